@@ -1,9 +1,7 @@
 """What every factory promises. One that is registered is tested here with no further work,
-unless it needs data to start from, which goes in `RECIPES`."""
+unless it needs data to start from, which goes in a recipe (recipes.py)."""
 
 import pickle
-from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,10 +12,9 @@ from spacy.tokens import Doc, DocBin, Span, Token
 import spacy_nlpext.registry  # noqa: F401
 from spacy_nlpext.annotation.runner import Runner, to_json_line
 from spacy_nlpext.core.errors import ModelError, NotTrainedError, ResultError
+from tests.recipes import recipe_of
 
-ASSETS = Path(__file__).parent.parent / "assets"
 FACTORIES = sorted(name for name in spacy.registry.factories.get_all() if name.startswith("nlpext"))
-NOW = {"reference": "2027-03-01T10:00+00:00"}
 TEXTS = {
     "en": [
         "Help me book a flight to Beijing tomorrow.",
@@ -37,41 +34,29 @@ TEXTS = {
 }
 
 
-@dataclass
-class Recipe:
-    lang: str = "en"
-    config: dict = field(default_factory=dict)
-    initialize: dict | None = None
-
-
-RECIPES = {
-    "nlpext_segmenter": Recipe("zh"),
-    "nlpext_dates": Recipe(config=NOW),
-    "nlpext_nlu": Recipe(config=NOW, initialize={"data": ASSETS / "assistant/en/data"}),
-    "nlpext_responder": Recipe(initialize={"data": ASSETS / "science/en.csv"}),
-    "nlpext_dialogue": Recipe(initialize={"data": ASSETS / "assistant/en"}),
-}
-
-
 class Case:
     """One factory in a pipeline, and what it gives for the texts."""
 
     def __init__(self, factory):
-        self.factory, self.recipe = factory, RECIPES.get(factory, Recipe())
+        self.factory, self.recipe = factory, recipe_of(factory)
         self.texts = TEXTS[self.recipe.lang]
-        self.nlp = self.blank()
+        self.nlp = self.recipe.pipeline(factory)
         self.pipe = self.nlp.get_pipe(factory)
-        if self.recipe.initialize:
-            self.pipe.initialize(list, nlp=self.nlp, **self.recipe.initialize)
         self.expected = [everything(self.nlp(text)) for text in self.texts]
 
     def blank(self):
-        nlp = spacy.blank(self.recipe.lang)
-        nlp.add_pipe(self.factory, config=self.recipe.config)
+        return spacy.util.load_model_from_config(self.nlp.config)
+
+    def before(self):
+        """Return a pipeline of the components that this one builds on."""
+        nlp = self.blank().from_bytes(self.nlp.to_bytes())
+        nlp.remove_pipe(self.factory)
         return nlp
 
     def add_to(self, nlp, name, **config):
-        pipe = nlp.add_pipe(self.factory, name, config=self.recipe.config | config)
+        settings = dict(self.nlp.config.interpolate()["components"][self.factory])
+        del settings["factory"]
+        pipe = nlp.add_pipe(self.factory, name, config=settings | config)
         pipe.from_bytes(self.pipe.to_bytes()) if hasattr(pipe, "from_bytes") else None
 
     def check(self, docs):
@@ -214,7 +199,7 @@ def test_initialize_keeps_the_model(case):
 
 
 def test_twice_under_two_names(case):
-    nlp = spacy.blank(case.recipe.lang)
+    nlp = case.before()
     case.add_to(nlp, "first")
     has_spans = getattr(case.pipe, "spans_key", None)
     if has_spans:
@@ -224,7 +209,8 @@ def test_twice_under_two_names(case):
     doc = nlp(case.texts[0])
     assert [token.text for token in doc] == [token[0] for token in case.expected[0]["tokens"]]
     if case.expected[0]["results"]:
-        assert_close(everything(doc)["results"][0], case.expected[0]["results"][0] * 2)
+        expected = case.expected[0]["results"][0]
+        assert_close(everything(doc)["results"][0], [*expected, expected[-1]])
 
 
 def test_without_a_model_it_says_how_to_train(case):

@@ -1,8 +1,9 @@
 """``nlpext evaluate``: a component's score in its field's own metrics."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -13,7 +14,7 @@ from .configs import parse_value
 from .filters import Encoding
 from .outputs import Overwrite, check_output_file
 from .pipelines import Code, Pipeline, import_code
-from .tasks import TASKS, load_task
+from .tasks import SPACY_TASKS, TASKS, load_task
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -54,7 +55,7 @@ def command(
 
     import_code(code)
     nlp = load_pipeline(pipeline)
-    scored = _choose_component(nlp, component)
+    scored = _choose_part(nlp, component)
     task = load_task(scored.task)
     values = {}
     for setting in settings or []:
@@ -63,7 +64,7 @@ def command(
     if unknown := values.keys() - set(task.settings):
         known = ", ".join(task.settings) or "none"
         raise NlpextError(f"{scored.task} has no setting {min(unknown)!r}; its settings: {known}")
-    report = task.evaluate(Evaluation(nlp, scored, data, encoding, target, folds, values))
+    report = task.evaluate(Evaluation(nlp, scored.component, data, encoding, target, folds, values))
     if output is not None:
         metrics = {"score": report.score, **report.metrics}
         with atomic_file(output) as file:
@@ -71,23 +72,44 @@ def command(
     _print(report)
 
 
-def _choose_component(nlp: "Language", name: str | None) -> Any:
-    """Return the named part, the assistant, or the only one with a scorer. Tokenizers come last."""
-    parts: dict[str, Any] = {
-        part_name: part
-        for part_name, part in [*nlp.pipeline, ("tokenizer", nlp.tokenizer)]
-        if getattr(part, "task", None) in TASKS
-    }
+class _Part(NamedTuple):
+    """Something in a pipeline that a task can score."""
+
+    name: str
+    task: str
+    component: Any
+    #: With no ``--component``, only the parts of the lowest rank are considered.
+    rank: int
+
+
+def _parts(nlp: "Language") -> Iterator[_Part]:
+    """Yield the parts, ranked so that what builds on others comes before them."""
+    for name, pipe in nlp.pipeline:
+        if (task := getattr(pipe, "task", None)) in TASKS:
+            yield _Part(name, task, pipe, 0 if task == "assistant" else 1)
+        elif task := SPACY_TASKS.get(nlp.get_pipe_meta(name).factory):
+            yield _Part(name, task, pipe, 2 if task == "linker" else 3)
+    if nlp.vocab.vectors.size:
+        yield _Part("vectors", "vectors", nlp.vocab.vectors, 4)
+    if (task := getattr(nlp.tokenizer, "task", None)) in TASKS:
+        yield _Part("tokenizer", task, nlp.tokenizer, 5)
+
+
+def _choose_part(nlp: "Language", name: str | None) -> _Part:
+    """Return the part with this name or task, or the one that the pipeline is for."""
+    parts = list(_parts(nlp))
     if not parts:
         raise NlpextError("the pipeline has no nlpext component to score: use spacy evaluate")
     if name is None:
-        matches = [part for part in parts if parts[part].task == "assistant"]
-        matches = matches or [part for part in parts if part != "tokenizer"] or list(parts)
+        lowest = min(part.rank for part in parts)
+        matches = [part for part in parts if part.rank == lowest]
     else:
-        matches = [name] if name in parts else [n for n in parts if parts[n].task == name]
-    if len(matches) != 1:
-        raise NlpextError(f"say what to score with --component: one of {', '.join(parts)}")
-    return parts[matches[0]]
+        matches = [p for p in parts if p.name == name] or [p for p in parts if p.task == name]
+    # Tags, lemmas and dependencies are several pipes with one report.
+    if len(matches) != 1 and {part.task for part in matches} != {"tagger"}:
+        names = ", ".join(part.name for part in parts)
+        raise NlpextError(f"say what to score with --component: one of {names}")
+    return matches[-1]
 
 
 def _print(report: Report) -> None:

@@ -17,6 +17,30 @@ TASKS = {
     "responder": "responder.task:TASK",
     "seq2seq": "responder.task:SEQ2SEQ",
     "assistant": "dialogue.task:TASK",
+    "tagger": "tagger.task:TASK",
+    "ner": "ner.task:TASK",
+    "textcat": "textcat.task:TASK",
+    "keywords": "keywords.task:TASK",
+    "multiword": "multiword.task:TASK",
+    "vectors": "vectors.task:TASK",
+    "relations": "relations.task:TASK",
+    "roles": "roles.task:TASK",
+    "graphs": "graphs.task:TASK",
+    "aspects": "aspects.task:TASK",
+    "senses": "senses.task:TASK",
+    "coref": "coref.task:TASK",
+    "linker": "linker.task:TASK",
+    "sql": "sql.task:TASK",
+}
+
+#: The task that scores each of spaCy's own factories. Our components name theirs in ``task``.
+SPACY_TASKS = {
+    "tagger": "tagger",
+    "morphologizer": "tagger",
+    "trainable_lemmatizer": "tagger",
+    "parser": "tagger",
+    "ner": "ner",
+    "entity_linker": "linker",
 }
 
 TaskName = Annotated[str, typer.Argument(metavar="TASK", help=f"One of {', '.join(TASKS)}.")]

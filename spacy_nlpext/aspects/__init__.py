@@ -1,0 +1,1 @@
+"""Aspects of a review, with their polarity and opinion words."""

@@ -1,0 +1,1 @@
+"""The networks that give a vector for each token, as spaCy architectures."""

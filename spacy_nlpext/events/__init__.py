@@ -1,0 +1,1 @@
+"""Events, from semantic roles, entities and dates."""

@@ -1,0 +1,1 @@
+"""TF-IDF weights, top terms and similarity."""

@@ -1,0 +1,1 @@
+"""Entity linking against the user's own knowledge base."""

@@ -1,0 +1,1 @@
+"""Named entities, on spaCy's recogniser."""

@@ -1,0 +1,1 @@
+"""Labels for spans and for pairs of spans."""

@@ -1,0 +1,1 @@
+"""The names that this folder registers with spaCy."""

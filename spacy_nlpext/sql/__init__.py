@@ -1,0 +1,1 @@
+"""Questions over a SQLite database."""

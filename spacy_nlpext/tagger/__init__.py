@@ -1,0 +1,1 @@
+"""Tags, lemmas and dependencies, on spaCy's own components."""
