@@ -1,1 +1,40 @@
-"""The names that this folder registers with spaCy."""
+"""The encoder and the training plan that the neural configs share, as registered with spaCy."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+
+
+@registry.architectures("spacy-nlpext.Encoder.v1")
+def make_encoder(
+    name: str = "cnn",
+    width: int | None = None,
+    n_layers: int | None = None,
+    frozen_layers: int = 0,
+    rate_share: float | None = None,
+    window: int = 128,
+    bfloat16: bool = False,
+    vocabulary: Path | None = None,
+    pretrained: Path | None = None,
+) -> Any:
+    """A vector for each token, from ``cnn``, ``bilstm``, or a transformer's name or folder."""
+    from .model import build_encoder
+
+    return build_encoder(
+        name, width, n_layers, frozen_layers, rate_share, window, bfloat16, vocabulary, pretrained
+    )
+
+
+@registry.callbacks("spacy-nlpext.Plan.v1")
+def make_plan(
+    epochs: float | None = None,
+    scratch: dict[str, float] | None = None,
+    pretrained: dict[str, float] | None = None,
+) -> Callable[[Language], Language]:
+    """For ``[initialize.before_init]``: fit the training's length and rate to the corpus."""
+    from .plan import PRETRAINED, SCRATCH, Plan
+
+    return Plan(epochs, SCRATCH.changed(scratch), PRETRAINED.changed(pretrained))

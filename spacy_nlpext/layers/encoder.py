@@ -93,6 +93,19 @@ class Encoder(Stored, torch.nn.Module):
         """Keep the table of pieces fixed. It is most of the weights, and of an update's cost."""
         self.network.get_input_embeddings().requires_grad_(False)
 
+    def freeze_layers(self, n_layers: int) -> None:
+        """Keep the lowest layers fixed, with all below them, which spares their backward pass."""
+        if not 0 <= n_layers <= self.n_layers:
+            raise NlpextError(f"the encoder has {self.n_layers} layers: cannot freeze {n_layers}")
+        if not n_layers:
+            return
+        stacks = (part for part in self.network.modules() if isinstance(part, torch.nn.ModuleList))
+        stack = next((stack for stack in stacks if len(stack) == self.n_layers), None)
+        if stack is None:
+            raise NlpextError("the encoder's layers share their weights, so none can be frozen")
+        self.network.requires_grad_(False)
+        stack[n_layers:].requires_grad_(True)
+
     def tokenize(self, text: str, spans: Sequence[tuple[int, int]] | Array = ()) -> Pieces:
         """Split a text, and find the pieces that overlap each (start, end) span of characters."""
         encoding = self._tokenizer.encode(_SURROGATES.sub("\ufffd", text), add_special_tokens=False)

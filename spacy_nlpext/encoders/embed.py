@@ -1,0 +1,116 @@
+"""What the CNN and the BiLSTM know of a token before they read its context."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ORTH
+from spacy.ml.featureextractor import FeatureExtractor
+from spacy.ml.staticvectors import StaticVectors as PipelineVectors
+from spacy.tokens import Doc
+from thinc.api import (
+    HashEmbed,
+    Maxout,
+    Model,
+    chain,
+    concatenate,
+    deserialize_attr,
+    list2ragged,
+    ragged2list,
+    serialize_attr,
+    with_array,
+)
+from thinc.types import Floats2d, Ragged
+
+from ..core.errors import ModelError
+from ..subwords.embed import build_embedding as build_pieces
+from ..subwords.vectors import StaticVectors
+
+#: The rows and the width of the hashed table of each attribute.
+_TABLES = {"NORM": (5000, 64), "PREFIX": (1000, 16), "SUFFIX": (2500, 32), "SHAPE": (1000, 32)}
+_PIECES_WIDTH = 48
+_VECTORS_WIDTH = 128
+_INPUT_WIDTH = sum(width for _, width in _TABLES.values()) + _PIECES_WIDTH + _VECTORS_WIDTH
+
+
+def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], list[Floats2d]]:
+    """Mix a token's pieces, its hashed form, affixes and shape, and its static vectors."""
+    tables = [
+        HashEmbed(size, n_rows, column=column, seed=column + 8, dropout=0.0)
+        for column, (n_rows, size) in enumerate(_TABLES.values())
+    ]
+    ragged: Any = list2ragged
+    hashed = chain(FeatureExtractor(list(_TABLES)), ragged(), with_array(concatenate(*tables)))
+    pieces = Model(
+        "pieces", _read_pieces, init=_init_pieces, layers=[build_pieces(_PIECES_WIDTH, vocabulary)]
+    )
+    vectors = Model(
+        "vectors",
+        _read_vectors,
+        init=_init_vectors,
+        layers=[PipelineVectors(_VECTORS_WIDTH, dropout=0.0)],
+        dims={"nM": None},
+        attrs={"bundled": _Table(), "dropout_rate": 0.0},
+    )
+    mix: Any = with_array(Maxout(width, _INPUT_WIDTH, nP=3, dropout=0.0, normalize=True))
+    return chain(concatenate(hashed, pieces, vectors), mix, ragged2list())
+
+
+def _init_pieces(layer: Model, X: Any = None, Y: Any = None) -> None:
+    """Hide the language: beside the other features, byte-level pieces serve any."""
+    layer.layers[0].initialize()
+
+
+def _read_pieces(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
+    rows, backprop = layer.layers[0](docs, is_train)
+    lengths = layer.ops.asarray1i([len(doc) for doc in docs])
+    return Ragged(layer.ops.flatten(rows), lengths), lambda d_rows: backprop([d_rows.data])
+
+
+class _Table:
+    """The bundled vectors, saved with the weights so that a later release's cannot replace them."""
+
+    def __init__(self, vectors: StaticVectors | None = None) -> None:
+        self.vectors = vectors
+
+
+@serialize_attr.register(_Table)
+def _serialize(_: Any, value: _Table, name: str, layer: Model) -> bytes:
+    return b"" if value.vectors is None else value.vectors.to_bytes()
+
+
+@deserialize_attr.register(_Table)
+def _deserialize(_: Any, value: bytes, name: str, layer: Model) -> _Table:
+    return _Table(StaticVectors.from_bytes(value) if value else None)
+
+
+def _init_vectors(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
+    """Set ``nM`` to the width of the pipeline's vectors, which is 0 if it has none."""
+    layer.attrs["bundled"] = _Table(StaticVectors.default())
+    if X is None and layer.has_dim("nM"):
+        return
+    layer.set_dim("nM", X[0].vocab.vectors_length if X else 0, force=True)
+    if layer.get_dim("nM"):
+        layer.layers[0].initialize(X=X)
+
+
+def _read_vectors(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
+    """Look each distinct word up in the bundled vectors, and add the pipeline's own."""
+    ops, vocab = layer.ops, docs[0].vocab
+    hashes = np.concatenate([doc.to_array(ORTH) for doc in docs])
+    distinct, words = np.unique(hashes, return_inverse=True)
+    table = layer.attrs["bundled"].vectors
+    rows = ops.asarray2f(table.embed_many(vocab.strings[key] for key in distinct.tolist())[words])
+    if is_train:
+        rows *= ops.get_dropout_mask(rows.shape, layer.attrs["dropout_rate"])
+    lengths = ops.asarray1i([len(doc) for doc in docs])
+    if not (width := layer.get_dim("nM")):
+        return Ragged(rows, lengths), lambda _: []
+    if vocab.vectors_length != width:
+        raise ModelError(
+            f"the encoder was trained with vectors of width {width}, and the pipeline's have "
+            f"{vocab.vectors_length}: keep the vectors that it was trained with"
+        )
+    own, backprop = layer.layers[0](docs, is_train)
+    return Ragged(rows + own.data, lengths), backprop

@@ -1,0 +1,128 @@
+"""One tok2vec layer, with a CNN, a BiLSTM or a pretrained transformer inside."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.ml.models.tok2vec import MaxoutWindowEncoder
+from spacy.tokens import Doc
+from thinc.api import Model, chain
+from thinc.types import Floats2d
+
+from ..core.arrays import batches
+from ..core.errors import ModelError, NlpextError
+
+Tok2Vec = Model[list[Doc], list[Floats2d]]
+
+#: The encoders that start from random weights, with their usual depths.
+FROM_SCRATCH = {"cnn": 4, "bilstm": 2}
+_WIDTH = 128
+# Prediction takes this many tokens at a time, so that the layers' arrays stay in the cache.
+_BATCH_TOKENS = 4096
+
+
+def build_encoder(
+    name: str,
+    width: int | None,
+    n_layers: int | None,
+    frozen_layers: int,
+    rate_share: float | None,
+    window: int,
+    bfloat16: bool,
+    vocabulary: Path | None,
+    pretrained: Path | None,
+) -> Tok2Vec:
+    """Return the layer. It reads no file and downloads nothing until it is initialised."""
+    for setting, value in {"width": width, "n_layers": n_layers}.items():
+        if value is not None and value < 1:
+            raise NlpextError(f"the encoder's {setting} must be at least 1, got {value}")
+    inner: Tok2Vec
+    if (kind := name.lower()) in FROM_SCRATCH:
+        width = width or _WIDTH
+        inner = _from_scratch(kind, width, n_layers or FROM_SCRATCH[kind], vocabulary)
+    else:
+        from .transformer import Tuning, build_transformer
+
+        if pretrained is not None:
+            raise NlpextError(f"weights from spacy pretrain are for cnn or bilstm, not {name!r}")
+        tuning = Tuning(name, n_layers, frozen_layers, rate_share, window, bfloat16)
+        inner = build_transformer(tuning, width)
+    layer: Tok2Vec = Model(
+        "nlpext_encoder",
+        _forward,
+        init=_Initializer(pretrained),
+        layers=[inner],
+        dims={"nO": width},
+    )
+    return layer
+
+
+def has_transformer(nlp: Language) -> bool:
+    """Say whether any pipe's model holds a pretrained transformer."""
+    models = [getattr(pipe, "model", None) for _, pipe in nlp.pipeline]
+    nodes = (node for model in models if isinstance(model, Model) for node in model.walk())
+    return any(node.name == "nlpext_transformer" for node in nodes)
+
+
+def _from_scratch(kind: str, width: int, n_layers: int, vocabulary: Path | None) -> Tok2Vec:
+    from .embed import build_embedding
+
+    if kind == "cnn":
+        encode = MaxoutWindowEncoder(width, window_size=1, maxout_pieces=3, depth=n_layers)
+    else:
+        from .bilstm import build_bilstm
+
+        encode = build_bilstm(width, n_layers)
+    return chain(build_embedding(width, vocabulary), encode)
+
+
+class _Initializer:
+    """Starts the layer from random weights, or from those that ``spacy pretrain`` saved."""
+
+    def __init__(self, pretrained: Path | None) -> None:
+        self.pretrained = pretrained
+
+    def __call__(self, layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
+        inner = layer.layers[0]
+        inner.initialize(X=[doc[:10].as_doc() for doc in X or [] if len(doc)][:1] or None)
+        if layer.has_dim("nO") is None:
+            layer.set_dim("nO", inner.get_dim("nO"))
+        if self.pretrained is not None:
+            _load_pretrained(layer, Path(self.pretrained))
+
+
+def _load_pretrained(layer: Model, path: Path) -> None:
+    source = path / "model-last.bin" if path.is_dir() else path
+    try:
+        stored = srsly.msgpack_loads(source.read_bytes())
+        fits = layer.can_from_dict(stored, strict=False)
+    except OSError as error:
+        raise ModelError(f"{source}: cannot read the weights: {error.strerror}") from error
+    except (ValueError, LookupError, AttributeError) as error:
+        raise ModelError(f"{source} does not hold weights from spacy pretrain") from error
+    if not fits:
+        raise ModelError(
+            f"{source} was pretrained with another encoder, width, n_layers, vocabulary or vectors"
+        )
+    layer.from_dict(stored)
+
+
+def _forward(layer: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    """Encode the Docs that have tokens."""
+    inner, width = layer.layers[0], layer.get_dim("nO")
+    filled = [doc for doc in docs if len(doc)]
+    backprop_filled = None
+    if is_train and filled:
+        rows, backprop_filled = inner(filled, True)
+    else:
+        rows = [row for part in batches(filled, _BATCH_TOKENS) for row in inner.predict(part)]
+
+    def backprop(d_docs: list[Floats2d]) -> list[Any]:
+        if backprop_filled:
+            backprop_filled([d_doc for d_doc in d_docs if len(d_doc)])
+        return []
+
+    found = iter(rows)
+    return [next(found) if len(doc) else layer.ops.alloc2f(0, width) for doc in docs], backprop
