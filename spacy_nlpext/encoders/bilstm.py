@@ -1,12 +1,13 @@
 """A bidirectional LSTM over each Doc's tokens."""
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 
 import numpy as np
 from thinc.api import Model
-from thinc.types import Floats2d
+from thinc.types import Ragged
 
-from ..core.arrays import Array, offsets_of
+from ..core.arrays import Array
 from ..layers.shim import ModuleShim
 from ..layers.torch_utils import torch
 from ..layers.windows import by_length, windows_of
@@ -35,7 +36,7 @@ class _Network(torch.nn.Module):
         """Encode ``[tokens, width]``, where a Doc lies between each bound and the next."""
         windows = [
             window
-            for start, end in zip(bounds, bounds[1:], strict=False)
+            for start, end in pairwise(bounds)
             for window in windows_of(np.arange(start, end), _NOTHING, _NOTHING, _WINDOW)
         ]
         lengths = np.array([len(window.ids) for window in windows])
@@ -67,7 +68,7 @@ def _take(rows: torch.Tensor, ids: Array) -> torch.Tensor:
     return torch.nn.functional.embedding(torch.from_numpy(ids).to(rows.device), rows)
 
 
-def build_bilstm(width: int, n_layers: int) -> Model[list[Floats2d], list[Floats2d]]:
+def build_bilstm(width: int, n_layers: int) -> Model[Ragged, Ragged]:
     """Return the layer."""
     return Model(
         "bilstm",
@@ -85,12 +86,7 @@ def _init(layer: Model, X: object = None, Y: object = None) -> None:
         part.reset_parameters()
 
 
-def _forward(layer: Model, docs: list[Floats2d], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    ops = layer.ops
-    lengths = ops.asarray1i([len(doc) for doc in docs])
-    inputs = (ops.flatten(docs), offsets_of(docs).tolist(), layer.attrs["dropout_rate"])
-    states, backprop = layer.shims[0](inputs, is_train)
-    return (
-        ops.unflatten(states, lengths),
-        lambda d_docs: ops.unflatten(backprop(ops.flatten(d_docs)), lengths),
-    )
+def _forward(layer: Model, tokens: Ragged, is_train: bool) -> tuple[Ragged, Callable]:
+    bounds = [0, *accumulate(tokens.lengths.tolist())]
+    states, backprop = layer.shims[0]((tokens.data, bounds, layer.attrs["dropout_rate"]), is_train)
+    return Ragged(states, tokens.lengths), lambda d: Ragged(backprop(d.data), tokens.lengths)

@@ -17,11 +17,10 @@ from thinc.api import (
     concatenate,
     deserialize_attr,
     list2ragged,
-    ragged2list,
     serialize_attr,
     with_array,
 )
-from thinc.types import Floats2d, Ragged
+from thinc.types import Ragged
 
 from ..core.errors import ModelError
 from ..subwords.embed import build_embedding as build_pieces
@@ -34,14 +33,16 @@ _VECTORS_WIDTH = 128
 _INPUT_WIDTH = sum(width for _, width in _TABLES.values()) + _PIECES_WIDTH + _VECTORS_WIDTH
 
 
-def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], list[Floats2d]]:
+def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], Ragged]:
     """Mix a token's pieces, its hashed form, affixes and shape, and its static vectors."""
     tables = [
         HashEmbed(size, n_rows, column=column, seed=column + 8, dropout=0.0)
         for column, (n_rows, size) in enumerate(_TABLES.values())
     ]
     ragged: Any = list2ragged
-    hashed = chain(FeatureExtractor(list(_TABLES)), ragged(), with_array(concatenate(*tables)))
+    forget = Model("word_dropout", _forget_words, attrs={"dropout_rate": 0.0})
+    lookup: Any = with_array(chain(forget, concatenate(*tables)))
+    hashed = chain(FeatureExtractor(list(_TABLES)), ragged(), lookup)
     pieces = Model(
         "pieces", _read_pieces, init=_init_pieces, layers=[build_pieces(_PIECES_WIDTH, vocabulary)]
     )
@@ -54,7 +55,17 @@ def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], lis
         attrs={"bundled": _Table(), "dropout_rate": 0.0},
     )
     mix: Any = with_array(Maxout(width, _INPUT_WIDTH, nP=3, dropout=0.0, normalize=True))
-    return chain(concatenate(hashed, pieces, vectors), mix, ragged2list())
+    return chain(concatenate(hashed, pieces, vectors), mix)
+
+
+def _forget_words(layer: Model, hashes: Any, is_train: bool) -> tuple[Any, Callable]:
+    """In training, give some words a random form, as an unknown word's hash will be."""
+    if is_train and (rate := layer.attrs["dropout_rate"]):
+        chosen = np.flatnonzero(np.random.random(len(hashes)) < rate)
+        forms: Any = np.random.randint(1 << 62, size=len(chosen), dtype=np.uint64)
+        hashes = hashes.copy()
+        hashes[chosen, 0] = layer.ops.asarray(forms)
+    return hashes, lambda d_hashes: d_hashes
 
 
 def _init_pieces(layer: Model, X: Any = None, Y: Any = None) -> None:

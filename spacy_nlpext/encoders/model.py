@@ -6,9 +6,8 @@ from typing import Any
 
 import srsly
 from spacy.language import Language
-from spacy.ml.models.tok2vec import MaxoutWindowEncoder
 from spacy.tokens import Doc
-from thinc.api import Model, chain
+from thinc.api import Model, NumpyOps, chain, ragged2list
 from thinc.types import Floats2d
 
 from ..core.arrays import batches
@@ -49,6 +48,7 @@ def build_encoder(
             raise NlpextError(f"weights from spacy pretrain are for cnn or bilstm, not {name!r}")
         tuning = Tuning(name, n_layers, frozen_layers, rate_share, window, bfloat16)
         inner = build_transformer(tuning, width)
+    use_numpy_products(inner)
     layer: Tok2Vec = Model(
         "nlpext_encoder",
         _forward,
@@ -59,6 +59,14 @@ def build_encoder(
     return layer
 
 
+def use_numpy_products(model: Model) -> None:
+    """Multiply with NumPy's BLAS, which on recent CPUs is up to 3 times as fast as thinc's BLIS."""
+    ops = NumpyOps(use_blis=False)
+    for node in model.walk():
+        if type(node.ops) is NumpyOps:
+            node.ops = ops
+
+
 def has_transformer(nlp: Language) -> bool:
     """Say whether any pipe's model holds a pretrained transformer."""
     models = [getattr(pipe, "model", None) for _, pipe in nlp.pipeline]
@@ -67,15 +75,16 @@ def has_transformer(nlp: Language) -> bool:
 
 
 def _from_scratch(kind: str, width: int, n_layers: int, vocabulary: Path | None) -> Tok2Vec:
+    from .cnn import build_cnn
     from .embed import build_embedding
 
     if kind == "cnn":
-        encode = MaxoutWindowEncoder(width, window_size=1, maxout_pieces=3, depth=n_layers)
+        encode = build_cnn(width, n_layers)
     else:
         from .bilstm import build_bilstm
 
         encode = build_bilstm(width, n_layers)
-    return chain(build_embedding(width, vocabulary), encode)
+    return chain(build_embedding(width, vocabulary), encode, ragged2list())
 
 
 class _Initializer:
