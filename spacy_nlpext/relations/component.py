@@ -1,0 +1,200 @@
+"""The ``nlpext_relations`` pipe."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ORTH
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..core.arrays import batches
+from ..core.errors import NlpextError, NotTrainedError
+from ..pipeline.base import Annotator
+from .batch import Batch
+from .candidates import Suggester
+from .corpus import ENTS, group_of
+from .finder import SPANS, finder_layer, gold_spans, spans_of
+from .layer import Layer, Question
+from .network import PairNetwork
+from .reading import Lesson, Reading
+from .results import GOLD, RESULTS, Arcs, arcs_of, as_json, store_arcs
+from .samples import MAIN
+from .scoring import score_relations
+
+_BATCH_TOKENS = 1 << 13
+# Marked passages are no use to the span finder, so it takes a second pass, of one Doc in this many.
+_FINDER_STRIDE = 4
+
+
+class RelationLabeller(Annotator, TrainablePipe):
+    """Finds spans if a Doc has none, then labels pairs of them.
+
+    A subclass may add to `layers`. Their gold arcs are the links with that layer's name, and
+    ``results.arcs_of(doc, pipe.name, layer)`` reads what they predict.
+    """
+
+    results = RESULTS
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: Model,
+        candidates: Suggester,
+        *,
+        task: str | None = "relations",
+        spans_key: str = "arguments",
+        decision: str = "any",
+        mark: str = "none",
+        context: str = "sentence",
+        typed: bool = False,
+        threshold: float = 0.5,
+        max_span_width: int = 32,
+        nested: bool = False,
+        span_threshold: float = 0.5,
+    ) -> None:
+        if context not in ("sentence", "doc"):
+            raise NlpextError(f"context must be sentence or doc, got {context!r}")
+        finds_spans = max_span_width > 0 and spans_key != ENTS
+        Annotator.__init__(self, nlp, name, spans_key if finds_spans else None)
+        self.model, self.cfg = model, {}
+        self.task, self.context, self.nested = task, context, nested
+        #: Where the spans are read. `spans_key` is None unless the pipe also writes them.
+        self.group_key = spans_key
+        self.max_span_width, self.span_threshold = max_span_width, span_threshold
+        self.layers = {MAIN: Layer(candidates, decision, mark, typed, threshold)}
+
+    @property
+    def network(self) -> PairNetwork:
+        """The trained scorers."""
+        if (network := self.model.shims[0].module) is None:
+            raise NotTrainedError(
+                f"{self.name} has not been trained: train it with "
+                f"'nlpext train {self.task or 'relations'} DATA --output DIR', then use "
+                "spacy.load(DIR)"
+            )
+        return network
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels that a pair can get."""
+        if self.model.shims[0].module is None:
+            return ()
+        return tuple(sorted({label for label, _ in self.network.scorers[MAIN].shape.classes}))
+
+    def group(self, doc: Doc) -> Iterable[Span]:
+        """Return the spans on a Doc that the pipe pairs."""
+        return group_of(doc, self.group_key)
+
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        scorers = self.network.scorers
+        for some in batches(docs, _BATCH_TOKENS):
+            reading = Reading(self.model.get_ref("tok2vec"), some, self.context)
+            self._find_spans([doc for doc in some if self.group_key not in doc.spans], reading)
+            answers = {
+                name: reading.answer(layer, scorers[name], [self._ask(layer, d) for d in some])
+                for name, layer in self.layers.items()
+            }
+            for i, doc in enumerate(some):
+                self.store(doc, {name: arcs[i] for name, arcs in answers.items()})
+
+    def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
+        """Keep each layer's predictions on a Doc."""
+        store_arcs(doc, self.name, layers)
+
+    def to_json(self, doc: Doc) -> dict[str, Any]:
+        """Return the spans, with offsets in characters, and the relations between them."""
+        return as_json(self.group(doc), arcs_of(doc, self.name).relations(doc))
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Return the labelled precision, recall and F-score of the relations."""
+        return score_relations(examples, self.name)
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        """Take the labels from the examples. If those have none, a trained model is kept."""
+        references = [example.reference for example in get_examples()]
+        if not any(any(arcs_of(doc, GOLD).labels) for doc in references):
+            if self.labels:
+                return
+            raise NlpextError(f"{self.name} needs training examples with labelled relations")
+        shapes = {
+            name: layer.survey(
+                name, self._cases(name, layer, references), self.model.attrs["pooling"]
+            )
+            for name, layer in self._all_layers(self.max_span_width).items()
+        }
+        if not shapes[MAIN].classes:
+            raise NlpextError(f"no relation in the examples is among the candidates of {self.name}")
+        sample = list(islice(filter(len, references), 10))
+        tok2vec = self.model.get_ref("tok2vec").initialize(X=sample)
+        width = self.model.attrs["width"]
+        self.model.shims[0].module = PairNetwork(shapes, tok2vec.get_dim("nO"), width)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from a batch. The pairs are those of the gold spans."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        docs = [example.reference for example in examples]
+        is_marked = all(layer.mark != "none" for layer in self.layers.values())
+        plain = docs if not is_marked else docs[::_FINDER_STRIDE] if self.spans_key else []
+        lessons = []
+        for name, layer in self._all_layers().items():
+            taught = plain if layer.mark == "none" else docs
+            if cases := [case for case in self._cases(name, layer, taught) if len(case[0].pairs)]:
+                batch = Batch(layer, self.network.scorers[name], [case[0] for case in cases])
+                lessons.append(Lesson(batch, [case[1] for case in cases], len(taught) / len(docs)))
+        reading = Reading(self.model.get_ref("tok2vec"), plain, self.context)
+        if self.context == "doc" and not is_marked:
+            reading.docs = [_doc_to_encode(example) for example in examples]
+        if any(map(len, reading.docs)) or lessons:
+            set_dropout_rate(self.model, drop)
+            losses[self.name] += reading.learn(lessons, drop)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def _ask(self, layer: Layer, doc: Doc) -> Question:
+        return layer.ask(doc, self.group(doc))
+
+    def _all_layers(self, widest: int | None = None) -> dict[str, Layer]:
+        if not self.spans_key:
+            return self.layers
+        widest = widest or self.network.scorers[SPANS].shape.widest
+        return self.layers | {SPANS: finder_layer(widest, self.span_threshold)}
+
+    def _cases(
+        self, name: str, layer: Layer, references: Iterable[Doc]
+    ) -> Iterator[tuple[Question, Arcs]]:
+        for doc in references:
+            if name == SPANS:
+                yield layer.ask(doc, ()), gold_spans(self.group(doc))
+            else:
+                yield self._ask(layer, doc), arcs_of(doc, GOLD, name)
+
+    def _find_spans(self, docs: Sequence[Doc], reading: Reading) -> None:
+        if finder := self._all_layers().get(SPANS):
+            questions = [finder.ask(doc, ()) for doc in docs]
+            found = reading.answer(finder, self.network.scorers[SPANS], questions)
+            for doc, arcs in zip(docs, found, strict=True):
+                doc.spans[self.group_key] = spans_of(doc, arcs, self.nested)
+
+
+def _doc_to_encode(example: Example) -> Doc:
+    """Return the predicted Doc, which is the one that a shared encoder has read, if it fits."""
+    fits = np.array_equal(example.x.to_array(ORTH), example.y.to_array(ORTH))
+    return example.predicted if fits else example.reference

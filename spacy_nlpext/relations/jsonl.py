@@ -1,0 +1,101 @@
+"""The JSON Lines format that all span and pair tasks share. Prodigy's is read as well."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..core.errors import DataError
+from ..core.files import PathLike, name_of, read_jsonl
+from .samples import Link, Mention, Sample
+
+
+def read_jsonl_samples(
+    path: PathLike, encoding: str = "utf-8", span_label: str = "label"
+) -> Iterator[Sample]:
+    """Yield a sample for each line, but for those that Prodigy marks as not accepted.
+
+    A span's label is read from the key `span_label`.
+    """
+    for line, record in read_jsonl(path, encoding):
+        if record.get("answer") not in ("reject", "ignore"):
+            yield sample_of(record, name_of(path), line, span_label)
+
+
+def sample_of(
+    record: dict[str, Any],
+    path: str | None = None,
+    line: int | None = None,
+    span_label: str = "label",
+) -> Sample:
+    """Return the sample that one line's object describes."""
+    try:
+        fields = _plain_keys(record)
+        entries = _objects(fields, "spans")
+        spans = [_mention(entry, span_label) for entry in entries]
+        links = _links(_objects(fields, "relations"), entries, spans)
+        sentences = _list_of(int, fields, "sentences", "whole numbers")
+        if isinstance(text := fields.get("text"), str):
+            return Sample(text, spans, links, None, sentences, path, line)
+        if (words := _list_of(str, fields, "words", "strings")) is None:
+            raise DataError('the object needs a "text" that is a string, or a list of "words"')
+        return Sample.from_words(words, spans, links, None, sentences, path, line)
+    except DataError as error:
+        raise DataError(error.cause, path, line) from None
+
+
+def _plain_keys(entry: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in entry.items()}
+
+
+def _list_of(kind: type, fields: dict[str, Any], key: str, what: str) -> list[Any] | None:
+    items = fields.get(key)
+    if items is not None and (type(items) is not list or any(type(i) is not kind for i in items)):
+        raise DataError(f'"{key}" must be a list of {what}')
+    return items
+
+
+def _objects(fields: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    return [_plain_keys(entry) for entry in _list_of(dict, fields, key, "objects") or ()]
+
+
+def _label(entry: dict[str, Any], key: str = "label") -> str | None:
+    label = entry.get(key)
+    if isinstance(label, (list, dict)):
+        raise DataError(f'a "{key}" must be text, not a list or an object')
+    return None if label is None else str(label).strip() or None
+
+
+def _mention(entry: dict[str, Any], label_key: str = "label") -> Mention:
+    if not type(entry.get("start")) is type(entry.get("end")) is int:
+        raise DataError('a span needs a "start" and an "end" that are whole numbers')
+    return Mention(entry["start"], entry["end"], _label(entry, label_key) or "")
+
+
+def _links(
+    relations: list[dict[str, Any]], entries: list[dict[str, Any]], spans: list[Mention]
+) -> list[Link]:
+    """Read the relations. A span that one spells out, and that is new, is added to `spans`."""
+    names = {str(entry.get("id", index)): index for index, entry in enumerate(entries)}
+    if len(names) < len(entries):
+        raise DataError('two spans have the same "id"')
+    places = {span[:2]: index for index, span in enumerate(spans)}
+
+    def index_of(end: Any) -> int:
+        if isinstance(end, dict):
+            span = _mention(_plain_keys(end))
+            if places.setdefault(span[:2], len(spans)) == len(spans):
+                spans.append(span)
+            return places[span[:2]]
+        if str(end) not in names:
+            raise DataError(f'a relation names the span {end!r:.40}, which is not in "spans"')
+        return names[str(end)]
+
+    links = []
+    for relation in relations:
+        head = relation.get("head_span", relation.get("head"))
+        if head is None or "label" not in relation:
+            raise DataError('a relation needs a "head" and a "label" (null for no relation)')
+        if "child" not in relation and relation.keys() & {"tail", "target", "to", "dep"}:
+            raise DataError('the other end of a relation must be named "child"')
+        child = relation.get("child_span", relation.get("child", head))
+        links.append(Link(index_of(head), index_of(child), _label(relation)))
+    return links
