@@ -103,6 +103,14 @@ class RelationLabeller(Annotator, TrainablePipe):
             for i, doc in enumerate(some):
                 self.store(doc, {name: arcs[i] for name, arcs in answers.items()})
 
+    def found_spans(self, doc: Doc, spans: list[Span]) -> list[Span]:
+        """Return the group to write, given what the finder found. A subclass may change it."""
+        return spans
+
+    def gold(self, layer: str, question: Question) -> Arcs:
+        """Return the arcs to learn for a reference Doc's candidates. A subclass may recode them."""
+        return arcs_of(question.doc, GOLD, layer)
+
     def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
         """Keep each layer's predictions on a Doc."""
         store_arcs(doc, self.name, layers)
@@ -184,14 +192,15 @@ class RelationLabeller(Annotator, TrainablePipe):
             if name == SPANS:
                 yield layer.ask(doc, ()), gold_spans(self.group(doc))
             else:
-                yield self._ask(layer, doc), arcs_of(doc, GOLD, name)
+                question = self._ask(layer, doc)
+                yield question, self.gold(name, question)
 
     def _find_spans(self, docs: Sequence[Doc], reading: Reading) -> None:
         if finder := self._all_layers().get(SPANS):
             questions = [finder.ask(doc, ()) for doc in docs]
             found = reading.answer(finder, self.network.scorers[SPANS], questions)
             for doc, arcs in zip(docs, found, strict=True):
-                doc.spans[self.group_key] = spans_of(doc, arcs, self.nested)
+                doc.spans[self.group_key] = self.found_spans(doc, spans_of(doc, arcs, self.nested))
 
 
 def _doc_to_encode(example: Example) -> Doc:

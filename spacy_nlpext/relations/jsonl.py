@@ -1,19 +1,21 @@
 """The JSON Lines format that all span and pair tasks share. Prodigy's is read as well."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..core.errors import DataError
 from ..core.files import PathLike, name_of, read_jsonl
 from .samples import Link, Mention, Sample
 
+Keys: TypeAlias = str | tuple[str, ...]
+
 
 def read_jsonl_samples(
-    path: PathLike, encoding: str = "utf-8", span_label: str = "label"
+    path: PathLike, encoding: str = "utf-8", span_label: Keys = "label"
 ) -> Iterator[Sample]:
     """Yield a sample for each line, but for those that Prodigy marks as not accepted.
 
-    A span's label is read from the key `span_label`.
+    A span's label is read from the key `span_label`, or the first of several that it has.
     """
     for line, record in read_jsonl(path, encoding):
         if record.get("answer") not in ("reject", "ignore"):
@@ -24,7 +26,7 @@ def sample_of(
     record: dict[str, Any],
     path: str | None = None,
     line: int | None = None,
-    span_label: str = "label",
+    span_label: Keys = "label",
 ) -> Sample:
     """Return the sample that one line's object describes."""
     try:
@@ -57,14 +59,15 @@ def _objects(fields: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return [_plain_keys(entry) for entry in _list_of(dict, fields, key, "objects") or ()]
 
 
-def _label(entry: dict[str, Any], key: str = "label") -> str | None:
+def _label(entry: dict[str, Any], keys: Keys = "label") -> str | None:
+    key = keys if isinstance(keys, str) else next((key for key in keys if key in entry), "")
     label = entry.get(key)
     if isinstance(label, (list, dict)):
         raise DataError(f'a "{key}" must be text, not a list or an object')
     return None if label is None else str(label).strip() or None
 
 
-def _mention(entry: dict[str, Any], label_key: str = "label") -> Mention:
+def _mention(entry: dict[str, Any], label_key: Keys = "label") -> Mention:
     if not type(entry.get("start")) is type(entry.get("end")) is int:
         raise DataError('a span needs a "start" and an "end" that are whole numbers')
     return Mention(entry["start"], entry["end"], _label(entry, label_key) or "")
