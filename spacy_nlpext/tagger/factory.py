@@ -1,1 +1,39 @@
-"""The names that this folder registers with spaCy."""
+"""The names that this folder registers with spaCy, which every spaCy program imports."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spacy.util import registry
+
+
+@registry.readers("spacy-nlpext.Conllu.v1")
+def make_reader(
+    path: Path | None, encoding: str = "utf-8", training: bool = False
+) -> Callable[..., Any]:
+    """A CoNLL-U file or folder: passages for `training`, otherwise gold sentences and tokens."""
+    from .corpus import Treebank
+
+    return Treebank(path, encoding, training)
+
+
+@registry.callbacks("spacy-nlpext.FitToTreebank.v1")
+def make_preparation(
+    path: Path | None, encoding: str = "utf-8", then: Callable[..., Any] | None = None
+) -> Callable[..., Any]:
+    """Drops the heads whose columns are blank, adapts the tokenizer, and calls `then`."""
+    from .corpus import Treebank
+    from .preparation import prepare
+
+    return partial(prepare, treebank=Treebank(path, encoding, True), then=then)
+
+
+@registry.architectures("spacy-nlpext.Parser.v1")
+def make_parser_network(
+    tok2vec: Any, extra_state_tokens: bool = False, hidden_width: int = 128, maxout_pieces: int = 2
+) -> Any:
+    """``spacy.TransitionBasedParser.v2`` for dependencies, with a faster backward pass."""
+    from .network import build_parser
+
+    return build_parser(tok2vec, extra_state_tokens, hidden_width, maxout_pieces)
