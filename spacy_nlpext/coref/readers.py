@@ -1,0 +1,95 @@
+"""Coreference files: ``Entity=`` in CoNLL-U, and the shared JSON Lines format."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from ..core import conllu
+from ..core.entities import read_entity_documents
+from ..core.errors import DataError
+from ..core.files import PathLike, list_files, name_of, suffix_of
+from ..core.texts import JSON_LINES
+from ..relations.jsonl import read_jsonl_samples
+from ..relations.samples import Link, Mention, Sample
+from ..text.sentences import sentence_starts
+from .clusters import LABEL, components
+
+
+def read_chains(
+    path: PathLike, encoding: str = "utf-8", longest: int | None = None
+) -> Iterator[Sample]:
+    """Yield documents in which each mention is linked to the last one of its entity.
+
+    A document of more than `longest` characters is cut into parts.
+    """
+    has_mentions = False
+    for file in list_files(path, (".jsonl", ".ndjson", *conllu.SUFFIXES)):
+        if suffix_of(file) in JSON_LINES:
+            samples = read_jsonl_samples(file, encoding, span_label="cluster")
+        else:
+            samples = _conllu_samples(file, encoding)
+        for sample in map(_numbered, samples):
+            has_mentions = has_mentions or bool(sample.spans)
+            for part in _parts(sample, longest) if longest else [sample]:
+                spans = [span._replace(label="") for span in part.spans]
+                yield replace(part, spans=spans, links=list(_chain(part.spans)))
+    if not has_mentions:
+        raise DataError("the file holds no mention", name_of(path))
+
+
+def _conllu_samples(path: PathLike, encoding: str) -> Iterator[Sample]:
+    for words, spaces, sentences, mentions, name in read_entity_documents(path, encoding):
+        spans = [Mention(*mention[:3]) for mention in mentions]
+        forms = [word.form for word in words]
+        yield Sample.from_words(forms, spans, [], spaces, sentences, name, words[0].line)
+
+
+def _chain(spans: Iterable[Mention]) -> Iterator[Link]:
+    """Link each labelled span to the last one with its label."""
+    last: dict[str, int] = {}
+    for index, span in enumerate(spans):
+        if span.label in last:
+            yield Link(last[span.label], index, LABEL)
+        if span.label:
+            last[span.label] = index
+
+
+def _numbered(sample: Sample) -> Sample:
+    """Sort the mentions and label each with its entity, whether labels or links gave that."""
+    links = [link[:2] for link in (*sample.links, *_chain(sample.spans)) if link.label is not None]
+    entities = components(len(sample.spans), links).tolist()
+    labels = {span[:2]: str(entity) for span, entity in zip(sample.spans, entities, strict=True)}
+    return replace(sample, spans=[Mention(*at, labels[at]) for at in sorted(labels)], links=[])
+
+
+def _parts(sample: Sample, longest: int) -> Iterator[Sample]:
+    """Cut a sample into parts of about equal length, between sentences where it has them."""
+    text, n_parts = sample.text, -(-len(sample.text) // longest)
+    if n_parts < 2:
+        yield sample
+        return
+    sentences = sorted({0, *(sample.sentences or sentence_starts(text))})
+    cuts = [0]
+    for wanted in (len(text) * i // n_parts for i in range(1, n_parts)):
+        cut = sentences[bisect_right(sentences, wanted) - 1]
+        cuts.append(cut if cut > cuts[-1] else wanted)
+    for start, end in pairwise([*cuts, len(text)]):
+        spans, words = (
+            [
+                (first - start, last - start, *rest)
+                for first, last, *rest in items[
+                    bisect_left(items, (start,)) : bisect_left(items, (end,))
+                ]
+                if last <= end
+            ]
+            for items in (sample.spans, sample.words or [])
+        )
+        inside = sentences[bisect_left(sentences, start) : bisect_left(sentences, end)]
+        yield replace(
+            sample,
+            text=text[start:end],
+            spans=[Mention(*span) for span in spans],
+            words=words or None,
+            sentences=[at - start for at in inside],
+        )

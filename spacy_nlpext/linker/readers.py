@@ -1,0 +1,149 @@
+"""The linker's files: a table of entities, and texts whose names are linked."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..core import conllu
+from ..core.entities import EntityDocument, EntityMention, read_entity_documents
+from ..core.errors import DataError
+from ..core.files import PathLike, list_files, name_of, read_lines, suffix_of
+from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
+from ..core.texts import JSON_LINES
+from ..relations.jsonl import read_jsonl_samples
+from ..relations.samples import Mention, Sample
+from .names import key_of
+
+#: spaCy's ID for a name that is not in the knowledge base.
+NIL = "NIL"
+_COLUMNS = {
+    "name": ("title", "label", "entity name", "名称"),
+    "id": ("kb_id", "qid", "entity_id", "entity id", "entity", "identifier", "uri"),
+    "aliases": ("alias", "synonym", "aka", "other name", "别名"),
+    "description": ("desc", "definition", "summary", "abstract", "描述"),
+    "type": ("category", "kind", "类型"),
+    "count": ("frequency", "freq", "popularity"),
+}
+_OPTIONAL = _COLUMNS.keys() - {"name"}
+
+
+@dataclass
+class Entity:
+    """One entry of a knowledge base."""
+
+    id: str
+    name: str
+    aliases: list[str] = field(default_factory=list)
+    description: str = ""
+    type: str = ""
+    #: How common it is beside other entities of the same name.
+    count: float = 1.0
+
+
+def read_sources(
+    data: PathLike, kb: PathLike | None = None, encoding: str = "utf-8"
+) -> tuple[list[Entity], list[Sample]]:
+    """Return the entities and the linked texts in `data`, with the entities of the table `kb`."""
+    files = list_files(data, (*TABLE_SUFFIXES, *conllu.SUFFIXES))
+    texts = [file for file in files if _holds_texts(file, encoding)]
+    tables = [file for file in files if file not in texts] + ([] if kb is None else [Path(kb)])
+    entities = read_entities(tables, encoding)
+    samples = [sample for file in texts for sample in read_linked(file, encoding)]
+    if not entities and all(span.label == NIL for sample in samples for span in sample.spans):
+        raise DataError("there is no entity: no row of a table, and no linked name", name_of(data))
+    return entities, samples
+
+
+def read_entities(paths: list[Path], encoding: str = "utf-8") -> list[Entity]:
+    """Read tables of entities. Further rows with the same ID add names and description."""
+    entities: dict[str, Entity] = {}
+    for path in paths:
+        for row in read_rows(path, _COLUMNS, optional=_OPTIONAL, encoding=encoding):
+            entity = _entity(row)
+            first = entities.setdefault(entity.id, entity)
+            if first is not entity and entity.description not in first.description:
+                if first.description and row.values.get("id") is None:
+                    raise row.error(f"two entities are named {entity.name!r}: add a column of ids")
+                first.description = f"{first.description} {entity.description}".strip()
+            if first is not entity:
+                first.aliases += [entity.name, *entity.aliases]
+                first.type, first.count = first.type or entity.type, max(first.count, entity.count)
+    return list(entities.values())
+
+
+def read_linked(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
+    """Yield texts in which each name is a span, labelled with its entity's ID or `NIL`."""
+    for file in list_files(path, (".jsonl", ".ndjson", *conllu.SUFFIXES)):
+        if suffix_of(file) in conllu.SUFFIXES:
+            yield from map(_sample, read_entity_documents(file, encoding))
+        elif suffix_of(file) in JSON_LINES:
+            yield from _json_samples(file, encoding)
+        else:
+            raise DataError("linked texts must be in a .jsonl or .conllu file", name_of(file))
+
+
+def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
+    """Read the shared format. Where spans have a ``kb_id``, their labels are types, not IDs."""
+    key = "kb_id" if _has_key(path, "kb_id", encoding) else "label"
+    for sample in read_jsonl_samples(path, encoding, span_label=key):
+        yield replace(sample, spans=[s._replace(label=s.label or NIL) for s in sample.spans])
+
+
+def _holds_texts(path: Path, encoding: str) -> bool:
+    if suffix_of(path) in JSON_LINES:
+        return _has_key(path, "spans", encoding)
+    return suffix_of(path) in conllu.SUFFIXES
+
+
+def _has_key(path: Path, key: str, encoding: str) -> bool:
+    pattern = re.compile(rf'(?<!\\)"\s*{key}\s*"\s*:', re.IGNORECASE)
+    return any(map(pattern.search, read_lines(path, encoding)))
+
+
+def _entity(row: TableRow) -> Entity:
+    cells = {
+        name: row.text(name)
+        for name in ("id", "description", "type", "count")
+        if row.values.get(name) is not None
+    }
+    name, aliases = row.text("name"), row.values.get("aliases") or []
+    if not isinstance(aliases, list):
+        aliases = re.split(r"[|;；\n]", row.text("aliases"))
+    if not all(isinstance(alias, str) for alias in aliases):
+        raise row.error("each alias must be text")
+    if not key_of(name):
+        raise row.error(f"the name {name!r} is only punctuation")
+    if cells.setdefault("id", name) == NIL:
+        raise row.error(f"{NIL} cannot be an id: spaCy gives it to names that have no link")
+    try:
+        count = float(cells.pop("count", 1))
+    except ValueError:
+        count = math.nan
+    if not 0 <= count < 1e30:
+        raise row.error(f"the count must be a plain number, 0 or more, not {row.text('count')!r}")
+    return Entity(
+        name=name, aliases=[a.strip() for a in aliases if key_of(a)], count=count, **cells
+    )
+
+
+def _sample(document: EntityDocument) -> Sample:
+    spans = {
+        mention[:2]: Mention(mention.start, mention.end, mention.fields.get("identity") or NIL)
+        for mention in document.mentions
+        if _is_name(mention, document)
+    }
+    words = [word.form for word in document.words]
+    return Sample.from_words(
+        words, list(spans.values()), [], document.spaces, document.sentences, document.path,
+        document.words[0].line,
+    )  # fmt: skip
+
+
+def _is_name(mention: EntityMention, document: EntityDocument) -> bool:
+    """Say whether a mention's head is a proper noun. GUM links pronouns too, by coreference."""
+    words = document.words[mention.start : mention.end]
+    inside = range(int(words[0].id), int(words[-1].id) + 1)
+    head = next((word for word in words if word.head not in inside), words[0])
+    return head.upos in ("PROPN", None)
