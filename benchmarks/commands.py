@@ -14,9 +14,8 @@ from pathlib import Path
 
 from spacy_nlpext.core.files import read_lines
 
-from .harness import CORPORA, Row, compare, print_rows
+from .harness import CORPORA, NLPEXT, Row, command_cost, compare, print_rows
 
-NLPEXT = [sys.executable, "-m", "spacy_nlpext"]
 PIPELINES = {
     "subwords and n-gram": (["nlpext_subwords", "nlpext_ngram"], 60_000),
     "parser": (["nlpext_pcfg"], 600),
@@ -84,14 +83,12 @@ def print_scaling(folder: Path, n_lines: int) -> None:
 
 def print_memory(folder: Path) -> None:
     pipeline, _ = prepare(folder, ["nlpext_ngram"], 1)
-    peak = "import resource as r; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss // 1024, 'MB')"
     for n_lines in (100_000, 1_000_000):
         records = (json.dumps({"text": f"Order A{n} is late."}) for n in range(n_lines))
         (folder / "in.jsonl").write_text("\n".join(records))
         command = [*NLPEXT, "annotate", pipeline, folder / "in.jsonl", "-o", folder / f"{n_lines}"]
-        code = f"import subprocess, sys; subprocess.run(sys.argv[1:]); {peak}"
-        used = subprocess.check_output([sys.executable, "-c", code, *command], text=True)
-        print(f"Peak memory on {n_lines:,} lines, each with a new word: {used.strip()}")
+        _, peak = command_cost(*command)
+        print(f"Peak memory on {n_lines:,} lines, each with a new word: {peak:.0f} MB")
 
 
 if __name__ == "__main__":

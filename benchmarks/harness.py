@@ -6,6 +6,8 @@ clock on a quiet machine; it also charges a peer for any extra threads.
 
 import os
 import resource
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,6 +16,15 @@ from pathlib import Path
 
 #: The folder of prepared corpora.
 CORPORA = Path(os.environ.get("NLPEXT_CORPORA", "corpora"))
+NLPEXT = [sys.executable, "-m", "spacy_nlpext"]
+
+# A child starts from its parent's peak memory, so a small process stands between.
+_COST = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 def processor_seconds() -> float:
@@ -29,6 +40,17 @@ def seconds(work: Callable[[], object]) -> float:
     return processor_seconds() - start
 
 
+def command_cost(*command: object) -> tuple[float, float]:
+    """Run a command, and return its processor seconds and its peak memory in MB (on Linux)."""
+    done = subprocess.run(
+        [sys.executable, "-c", _COST, *map(str, command)], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise OSError(done.stderr)
+    spent, peak = map(float, done.stdout.split())
+    return spent, peak
+
+
 @dataclass(frozen=True)
 class Row:
     """One comparison: the seconds that we and a peer took for the same work."""
@@ -36,22 +58,29 @@ class Row:
     name: str
     peer: str
     our_seconds: float
-    peer_seconds: float
+    #: None if no peer does this work.
+    peer_seconds: float | None
     #: The ratio aimed for.
     target: float | None = None
     #: How much work it was, in `unit`, to show a rate instead of a time.
     amount: float | None = None
     unit: str = ""
+    #: ``MB`` if the two figures are memory.
+    measure: str = "s"
 
     @property
     def ratio(self) -> float:
-        """How many times faster we are."""
-        return self.peer_seconds / self.our_seconds
+        """How many times faster, or smaller, we are. With no peer, the row sorts last."""
+        return float("inf") if self.peer_seconds is None else self.peer_seconds / self.our_seconds
 
     def _show(self, spent: float) -> str:
-        return f"{self.amount / spent:,.1f} {self.unit}/s" if self.amount else f"{spent:.3g} s"
+        if self.amount:
+            return f"{self.amount / spent:,.1f} {self.unit}/s"
+        return f"{spent:,.0f} MB" if self.measure == "MB" else f"{spent:.3g} s"
 
     def __str__(self) -> str:
+        if self.peer_seconds is None:
+            return f"| {self.name} | {self._show(self.our_seconds)} | | | |"
         target = f"{self.target:g}×" if self.target else ""
         return (
             f"| {self.name} | {self._show(self.our_seconds)} | {self.peer} "

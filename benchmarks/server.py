@@ -13,8 +13,8 @@ import psutil
 
 from spacy_nlpext.core.files import read_lines
 
-from .commands import NLPEXT, run
-from .harness import CORPORA, Row, print_rows, seconds
+from .commands import run
+from .harness import CORPORA, NLPEXT, Row, print_rows, seconds
 
 # Every request takes the next test utterance.
 SCRIPT = """

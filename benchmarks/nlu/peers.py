@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +38,18 @@ class TfidfCrf:
             tokens = list(self.token.finditer(utterance.text))
             trainer.append(_features(tokens), [_tag(token, utterance) for token in tokens])
         trainer.set_params({"c1": 0.1, "c2": 0.1, "max_iterations": 50})  # Rasa's settings
-        self.folder = tempfile.TemporaryDirectory()
-        trainer.train(path := str(Path(self.folder.name) / "crf"))
-        self.tagger = pycrfsuite.Tagger()
-        self.tagger.open(path)
+        with tempfile.TemporaryDirectory() as folder:
+            trainer.train(path := str(Path(folder) / "crf"))
+            self.crf = Path(path).read_bytes()
+
+    @cached_property
+    def tagger(self) -> Any:
+        """Opened on first use, since it cannot be pickled."""
+        import pycrfsuite
+
+        tagger = pycrfsuite.Tagger()
+        tagger.open_inmemory(self.crf)
+        return tagger
 
     def parse_many(self, texts: Sequence[str]) -> list[Frame]:
         """Return frames with the fields that scoring needs."""

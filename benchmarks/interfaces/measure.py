@@ -1,0 +1,171 @@
+"""Timing one pipeline through the class, spaCy, the command and HTTP."""
+
+import json
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from http.client import HTTPConnection
+from itertools import cycle
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+import spacy
+from spacy.language import Language
+
+from ..harness import NLPEXT, Row, command_cost, processor_seconds, seconds
+from . import plain
+from .features import FEATURES, Feature
+
+PLAIN = [sys.executable, "-m", plain.__name__]
+SHORT, CORPUS, LONG = "a short text", "a corpus", "one long document"
+_N_SHORT = 100
+_LEAST_SECONDS = 0.25
+
+#: The seconds, or megabytes, of each kind of work.
+Costs = dict[str, float]
+#: Different lists of texts of the same size, so that no cache has seen what is timed.
+Samples = list[list[str]]
+
+
+def all_rows(names: Sequence[str]) -> list[Row]:
+    rows = []
+    for name in names or FEATURES:
+        with tempfile.TemporaryDirectory() as folder:
+            rows += _rows(name, FEATURES[name], Path(folder))
+    return rows
+
+
+def _rows(name: str, feature: Feature, folder: Path) -> Iterator[Row]:
+    ours: Costs = {}
+    path = folder / "ours"
+    if feature.factory:
+        _blank(feature).to_disk(path)
+    elif feature.training:
+        ours["training"], _ = command_cost(*NLPEXT, "train", *feature.training, "-o", path)
+    elif not (path := Path("training", name)).is_dir():
+        print(f"Left out {name}: first 'spacy project run {name}'", file=sys.stderr)
+        return
+    nlp = spacy.load(path)
+    pipe = nlp.pipeline[-1][1] if nlp.pipeline else nlp.tokenizer
+    samples = _samples(feature)
+    ours["saving"] = seconds(lambda: nlp.to_disk(folder / "saved"))
+    ours |= _costs(path, feature.direct and feature.direct(pipe), samples, NLPEXT, folder)
+    theirs: Costs = {}
+    if feature.peer:
+        peer_path, direct = _save_peer(feature, pipe, folder)
+        theirs = _costs(peer_path, feature.direct and direct, samples, PLAIN, folder)
+        if feature.peer_loads_once:
+            del theirs["loading"]
+    for work, cost in ours.items():
+        measure = "MB" if work.startswith("peak") else "s"
+        yield Row(f"{name}, {work}", feature.peer_name, cost, theirs.get(work), measure=measure)
+
+    documents = [" ".join(texts) for texts in samples]
+    nlp(documents[-1])
+    linear = 10 * _mean(nlp, (text[: len(text) // 10] for text in cycle(documents[1:])))
+    whole = _mean(nlp, cycle(documents))
+    yield Row(f"{name}, ten times the length", "in proportion", whole, linear, target=0.7)
+
+
+def _blank(feature: Feature) -> Language:
+    if feature.factory.startswith("spacy-nlpext."):
+        tokenizer = {"@tokenizers": feature.factory}
+        return spacy.blank(feature.lang, config={"nlp": {"tokenizer": tokenizer}})
+    nlp = spacy.blank(feature.lang)
+    nlp.add_pipe(feature.factory)
+    return nlp
+
+
+def _samples(feature: Feature) -> Samples:
+    samples, size = [[]], 0
+    for text in filter(None, feature.texts()):
+        if size >= feature.n_characters:
+            samples, size = [*samples, []], 0
+        samples[-1].append(text)
+        size += len(text)
+    return samples[:-1]
+
+
+def _save_peer(feature: Feature, pipe: object, folder: Path) -> tuple[Path, Callable | None]:
+    """Save the peer as a pipeline. Return its folder, and its function of a list of texts."""
+    nlp, direct = feature.peer(pipe, folder), feature.peer_direct
+    if not isinstance(nlp, Language):
+        nlp, direct = spacy.blank(feature.lang), nlp
+        (folder / "pickle").write_bytes(pickle.dumps(direct))
+        nlp.add_pipe("glued_peer", config={"path": str(folder / "pickle")})
+    nlp.to_disk(folder / "peer")
+    return folder / "peer", direct
+
+
+def _mean(work: Callable, inputs: Iterator, clock: Callable = processor_seconds) -> float:
+    """Return the time of one call, from enough calls for the clock to resolve."""
+    start, n_calls = clock(), 0
+    while (spent := clock() - start) < _LEAST_SECONDS:
+        work(next(inputs))
+        n_calls += 1
+    return spent / n_calls
+
+
+def _sizes(one: Callable, many: Callable, samples: Samples, clock=processor_seconds) -> Costs:
+    one(samples[0][0])
+    many(samples[0])  # loads the kernels, and starts the server's worker
+    each = samples[1::3]
+    short = [texts[i : i + _N_SHORT] for texts in each for i in range(0, len(texts), _N_SHORT)]
+    short = [texts for texts in short if len(texts) == _N_SHORT]
+    return {
+        SHORT: _mean(lambda texts: list(map(one, texts)), cycle(short), clock) / _N_SHORT,
+        CORPUS: _mean(many, cycle(samples[2::3]), clock),
+        LONG: _mean(one, cycle([" ".join(texts) for texts in samples[3::3]]), clock),
+    }
+
+
+def _costs(
+    path: Path, direct: Callable | None, samples: Samples, program: list[str], folder: Path
+) -> Costs:
+    nlp, texts = spacy.load(path), samples[0]
+    nlp(texts[0])
+    costs = {"loading": _mean(lambda text: spacy.load(path)(text), cycle(texts))}
+    if direct:
+        for size, cost in _sizes(lambda text: direct([text]), direct, samples).items():
+            costs[f"class, {size}"] = cost
+    for size, cost in _sizes(nlp, lambda some: deque(nlp.pipe(some), 0), samples).items():
+        costs[f"`nlp.pipe`, {size}" if size == CORPUS else f"`nlp(text)`, {size}"] = cost
+    file = folder / "input.txt"
+    for size, text in {SHORT: texts[0], CORPUS: "\n".join(texts), LONG: " ".join(texts)}.items():
+        file.write_text(text, "utf-8")
+        costs[f"command, {size}"], peak = command_cost(*program, "annotate", path, file)
+        costs[f"peak memory, {size}"] = peak
+    for size, cost in _served([*program, "serve", str(path), "--port", "0"], samples).items():
+        costs[f"HTTP, {size}"] = cost
+    return costs
+
+
+def _served(command: list[str], samples: Samples) -> Costs:
+    """Return the processor time of the server and its worker, for one client that waits for each reply."""
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            while not (line := server.stderr.readline()).startswith("Serving"):
+                if not line:
+                    raise OSError(f"{' '.join(command)} did not start")
+            url = line.split()[-1]
+            connection, process = HTTPConnection(urlsplit(url).netloc), psutil.Process(server.pid)
+
+            def post(route: str, **body: object) -> None:
+                content = json.dumps(body, ensure_ascii=False).encode()
+                connection.request("POST", route, content, {"Content-Type": "application/json"})
+                reply = connection.getresponse()
+                if (answer := reply.read()) and reply.status != 200:
+                    raise OSError(f"{route} answered {reply.status}: {answer[:200]!r}")
+
+            return _sizes(
+                lambda text: post("/annotate", text=text),
+                lambda some: post("/annotate/batch", texts=some),
+                samples,
+                lambda: sum(sum(p.cpu_times()[:2]) for p in [process, *process.children()]),
+            )
+        finally:
+            server.terminate()
