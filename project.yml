@@ -79,6 +79,30 @@ assets:
   - dest: assets/downloads/woz2/repository.zip
     url: https://codeload.github.com/nmrksic/neural-belief-tracker/zip/63b5933d867fd9dacc2bfadcc5f6be3a3ef8ee77
     description: WOZ 2.0 (Apache-2.0)
+  - dest: assets/downloads/wnut17/repository.zip
+    url: https://codeload.github.com/leondz/emerging_entities_17/zip/e52a2d2a71ac1a051ca2d532eef28653c5c02603
+    description: WNUT 2017 entities (CC BY 4.0)
+  - dest: assets/downloads/uci_sentiment/repository.zip
+    url: https://codeload.github.com/microsoft/ML-Server-Python-Samples/zip/602efb8f561998d438fed0c51f63a6ecd3077248
+    description: UCI's Sentiment Labelled Sentences (CC BY 4.0)
+  - dest: assets/downloads/google_analogies/repository.zip
+    url: https://codeload.github.com/tmikolov/word2vec/zip/20c129af10659f7c50e86e3be406df663beff438
+    description: Google's word analogies (Apache-2.0; evaluation only)
+  - dest: assets/downloads/semeval2010_task8/repository.zip
+    url: https://codeload.github.com/sahitya0000/Relation-Classification/zip/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c
+    description: SemEval-2010 Task 8 (CC BY 3.0)
+  - dest: assets/downloads/up_ewt_srl/repository.zip
+    url: https://codeload.github.com/UniversalPropositions/UP-1.0/zip/b955f2aa8295834fcd0256c131de641116a8443a
+    description: Universal Proposition Bank 1.0, English-EWT (CDLA-Sharing-1.0 and CC BY-SA 4.0)
+  - dest: assets/downloads/mams_absa/repository.zip
+    url: https://codeload.github.com/siat-nlp/MAMS-for-ABSA/zip/cddcdb0f423b3fdb2c76b70744737abed3a00d17
+    description: MAMS aspect sentiment (Apache-2.0)
+  - dest: assets/downloads/coarsewsd20/repository.zip
+    url: https://codeload.github.com/danlou/bert-disambiguation/zip/d8728bc5f0bbd2a14cdeb19aa71844fb89a31cb6
+    description: CoarseWSD-20 (CC BY-NC 4.0)
+  - dest: assets/downloads/geoquery/repository.zip
+    url: https://codeload.github.com/jkkummerfeld/text2sql-data/zip/5050bad2309a93636ea4788d3660c9202bf11e0e
+    description: GeoQuery in SQL, with its database (GPL-2.0)
 
 commands:
   - name: prepare

@@ -27,6 +27,7 @@ def prepare(downloads: Path, corpora: Path) -> list[str]:
         try:
             with atomic_folder(corpora / corpus) as folder:
                 for name, content in convert(downloads / corpus):
+                    (folder / name).parent.mkdir(exist_ok=True)
                     (folder / name).write_bytes(_compress(name, content))
             print(f"Prepared {corpora / corpus}")
         except FileNotFoundError:

@@ -155,6 +155,20 @@ def golden_rules(folder: Path) -> Files:
     yield "english.jsonl.gz", as_jsonl(records)
 
 
+def coarsewsd20(folder: Path) -> Files:
+    """A folder for each word, without the three that have the most sentences."""
+    for word in (repository(folder) / "data/CoarseWSD-20").iterdir():
+        if word.is_dir() and word.name not in ("bass", "java", "pitcher"):
+            for part in ("classes_map", "train.data", "train.gold", "test.data", "test.gold"):
+                yield f"{word.name}/{part}.txt.gz", (word / f"{part}.txt").read_bytes()
+
+
+def geoquery(folder: Path) -> Files:
+    data = repository(folder) / "data"
+    yield "geography.json.gz", (data / "geography.json").read_bytes()
+    yield "geography-db.sqlite.gz", (data / "geography-db.added-in-2020.sqlite").read_bytes()
+
+
 CONVERTERS: dict[str, Converter] = {
     "sighan2005": unchanged(
         *(
@@ -195,4 +209,20 @@ CONVERTERS: dict[str, Converter] = {
         *(f"data/woz/woz_{split}_en.json" for split in ("train", "validate", "test")),
         "ontologies/ontology_dstc2_en.json",
     ),
+    "wnut17": unchanged("wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated"),
+    "uci_sentiment": unchanged(
+        *(
+            f"microsoftml/202/data/sentiment_analysis/{site}_labelled.txt"
+            for site in ("amazon_cells", "imdb", "yelp")
+        )
+    ),
+    "google_analogies": unchanged("questions-words.txt"),
+    "semeval2010_task8": unchanged(
+        "corpus/SemEval2010_task8_training/TRAIN_FILE.TXT",
+        "corpus/SemEval2010_task8_testing_keys/TEST_FILE_FULL.TXT",
+    ),
+    "up_ewt_srl": unchanged(*(f"UP_English-EWT/en_ewt-up-{s}.conllu" for s in ("dev", "test"))),
+    "mams_absa": unchanged(*(f"data/MAMS-ATSA/raw/{s}.xml" for s in ("train", "val", "test"))),
+    "coarsewsd20": coarsewsd20,
+    "geoquery": geoquery,
 }
