@@ -12,12 +12,17 @@ from ..core.task import Task
 if TYPE_CHECKING:
     from thinc.api import Config
 
+# Any other encoder that a shipped config names has only read English.
+_FOR_ANY_LANGUAGE = (None, "cnn", "bilstm")
+
 Lang = Annotated[
     str | None, typer.Option(help="Language code. Default: zh for the segmenter, otherwise en.")
 ]
 Encoder = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Train on this pretrained encoder: a hub name or a folder."),
+    typer.Option(
+        metavar="NAME", help="A pretrained encoder, by hub name or folder; or cnn or bilstm."
+    ),
 ]
 
 
@@ -61,6 +66,10 @@ def build_config(
         get_lang_class(lang)
     except ImportError:
         raise NlpextError(f"spaCy has no language {lang!r}: use a code such as en or zh") from None
+    if lang != "en" and shipped["vars"].get("encoder") not in _FOR_ANY_LANGUAGE and not encoder:
+        from ..layers.pretrained import default_name
+
+        shipped["vars"]["encoder"] = default_name(lang)
     if lang == "zh":
         shipped["nlp"].setdefault("tokenizer", {"@tokenizers": "spacy-nlpext.Segmenter.v1"})
     shipped.setdefault("training", {}).setdefault("logger", {"@loggers": "spacy-nlpext.Logger.v1"})

@@ -17,8 +17,9 @@ def setup_logger(
 ) -> tuple[Callable[[dict[str, Any] | None], None], Callable[[], None]]:
     """Print each evaluation, count the steps on the progress bar, and keep the curves in the meta.
 
-    Scores are printed as they are. spaCy's own table multiplies them by 100 and hides those with
-    no weight, which leaves no way to show a perplexity.
+    A loss is the mean of the steps since the last evaluation. Scores are printed as they are:
+    spaCy's own table multiplies them by 100 and hides those with no weight, which leaves no way to
+    show a perplexity.
     """
     settings = nlp.config.interpolate()["training"]
     steps = iter(track(count(), "Training", settings["max_steps"] or None))
@@ -34,7 +35,9 @@ def setup_logger(
             for name in settings["score_weights"]
             if isinstance(score := info["other_scores"].get(name), (int, float))
         }
-        losses = {name: float(loss) for name, loss in info["losses"].items() if not is_fitted}
+        n_steps = info["step"] - (history[-1]["step"] if history else -1)
+        summed = {} if is_fitted else info["losses"]
+        losses = {name: float(loss) / n_steps for name, loss in summed.items()}
         history.append({"step": info["step"], "losses": losses, "scores": scores})
         figures = {**{f"loss {name}": loss for name, loss in losses.items()}, **scores}
         if figures:
