@@ -1,5 +1,6 @@
 """Pictures of each layer. Each shows itself in Jupyter, and has ``save(path)``."""
 
+from .arcs import draw_arcs
 from .canvas import Picture
 from .curves import draw_curves
 from .grids import draw_attention, draw_confusion
@@ -10,6 +11,7 @@ from .tree import draw_tree
 
 __all__ = [
     "Picture",
+    "draw_arcs",
     "draw_attention",
     "draw_confusion",
     "draw_curves",

@@ -7,7 +7,8 @@ import numpy as np
 from spacy.tokens import Doc, Span, Token
 
 from ..core.arrays import Array
-from ..pipeline.results import KEY, Owner, ResultKind
+from ..core.errors import ResultError
+from ..pipeline.results import KEY, STAMPED, Owner, ResultKind
 from .samples import MAIN
 
 #: The names under which a reference Doc holds its relations, and any Doc the pairs to label.
@@ -86,8 +87,18 @@ def store_arcs(doc: Doc, name: str, layers: dict[str, Arcs]) -> None:
 
 def arcs_of(doc: Doc, name: str, layer: str = MAIN) -> Arcs:
     """Return a layer of what a component, `GOLD` or `GIVEN` left on a Doc. It may be empty."""
-    _, _, data = doc.user_data.get(KEY, {}).get(name, (None, None, {"layers": {}}))
-    return Arcs(*data["layers"][layer]) if layer in data["layers"] else Arcs.of([])
+    _, tokens, data = doc.user_data.get(KEY, {}).get(name, (None, None, {"layers": {}}))
+    if layer not in data["layers"]:
+        return Arcs.of([])
+    if tokens != doc.to_array(STAMPED).tobytes():
+        raise ResultError(f"the tokens have changed since the relations of {name!r} were stored")
+    return Arcs(*data["layers"][layer])
+
+
+def names_with_arcs(doc: Doc) -> list[str]:
+    """Return the names under which a Doc holds relations, in the order they were stored."""
+    stored = doc.user_data.get(KEY, {}).items()
+    return [name for name, (_, _, data) in stored if isinstance(data, dict) and "layers" in data]
 
 
 def set_relations(doc: Doc, relations: Iterable[Relation], name: str = GOLD) -> None:
