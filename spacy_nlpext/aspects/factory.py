@@ -1,1 +1,49 @@
-"""The names that this folder registers with spaCy."""
+"""The names that this folder registers with spaCy, which every spaCy program imports."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+from ..relations.factory import DEFAULTS, SCORE_WEIGHTS
+
+
+@Language.factory(
+    "nlpext_aspects",
+    assigns=["doc._.aspects", "span._.aspects", "doc.spans"],
+    default_config={
+        "model": DEFAULTS["model"],
+        "spans_key": "aspects",
+        "span_threshold": 0.3,
+        "opinion_words": [],
+    },
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_aspects(
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str,
+    span_threshold: float,
+    opinion_words: list[str],
+) -> Any:
+    """Finds the aspects of a review, with the polarity and opinion words of each."""
+    from .component import AspectLabeller
+
+    return AspectLabeller(
+        nlp, name, model, opinion_words, spans_key=spans_key, span_threshold=span_threshold
+    )
+
+
+@registry.readers("spacy-nlpext.Aspects.v1")
+def make_aspect_reader(
+    path: Path | None, encoding: str = "utf-8", spans_key: str = "aspects"
+) -> Callable[..., Any]:
+    """A corpus of aspect terms and polarities, in SemEval's XML or in JSON Lines."""
+    from ..relations.corpus import SampleCorpus
+    from .corpus import read_aspects
+
+    return SampleCorpus(read_aspects, path, encoding, spans_key)

@@ -1,0 +1,92 @@
+"""The ``nlpext_aspects`` pipe."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from thinc.api import Model
+
+from ..pipeline.places import place_of
+from ..pipeline.results import Result, ResultKind
+from ..relations.candidates import sentence_edges, single_spans
+from ..relations.component import RelationLabeller
+from ..relations.results import Arcs, Relation
+from ..relations.samples import MAIN
+from .opinion_words import OPINION_WORDS
+from .opinions import opinions_of
+
+#: The layer of arcs from each aspect to its opinions, labelled with its polarity.
+OPINIONS = "opinions"
+_WIDEST_ASPECT = 8
+
+
+class Aspect(NamedTuple):
+    """What a text has an opinion on."""
+
+    term: Span
+    polarity: str
+    #: The polarity's probability.
+    score: float
+    opinions: list[Span]
+
+
+def _aspects(data: dict[str, Any], owner: Doc | Span) -> list[Aspect]:
+    doc, span, arcs = owner.doc, owner[:], Arcs(*data["layers"][MAIN])
+    rows = np.arange(*np.searchsorted(arcs.spans[:, 0], [span.start, span.end]))
+    return [
+        Aspect(term, label or "", score, [doc[start:end] for start, end in data["opinions"][row]])
+        for row, (term, _, label, score) in zip(rows, arcs.relations(doc, rows), strict=True)
+    ]
+
+
+RESULTS = ResultKind("aspects", {"aspects": _aspects}, {"aspects": _aspects})
+
+
+class AspectLabeller(RelationLabeller):
+    """Finds aspect terms, the polarity of each, and the words that give the opinion."""
+
+    results = RESULTS
+
+    def __init__(
+        self, nlp: Language, name: str, model: Model, opinion_words: Iterable[str], **settings: Any
+    ) -> None:
+        settings |= {"task": "aspects", "decision": "all", "max_span_width": _WIDEST_ASPECT}
+        super().__init__(nlp, name, model, single_spans, **settings)
+        self.opinion_words = OPINION_WORDS | {word.strip().lower() for word in opinion_words}
+
+    def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
+        arcs, edges = layers[MAIN], sentence_edges(doc)
+        polarities = [label or "" for label in arcs.labels]
+        firsts = np.searchsorted(arcs.spans[:, 0], edges).tolist()
+        opinions = []
+        for (start, end), (first, last) in zip(
+            pairwise(edges.tolist()), pairwise(firsts), strict=True
+        ):
+            if first < last:
+                words = [token.text for token in doc[start:end]]
+                terms = [(a - start, b - start) for a, b in arcs.spans[first:last].tolist()]
+                for found in opinions_of(words, terms, polarities[first:last], self.opinion_words):
+                    opinions.append([(a + start, b + start) for a, b in found])
+        links = Arcs.of(
+            Relation(term, doc[start:end], polarity, score)
+            for (term, _, polarity, score), found in zip(arcs.relations(doc), opinions, strict=True)
+            for start, end in found
+        )
+        stored = {MAIN: tuple(arcs), OPINIONS: tuple(links)}
+        RESULTS.store(doc, self.name, {"layers": stored, "opinions": opinions})
+
+    def to_json(self, doc: Doc) -> dict[str, Any]:
+        """Return each aspect and its opinions, with offsets in characters."""
+        aspects = [
+            place_of(term)
+            | {
+                "polarity": polarity,
+                "score": round(score, 4),
+                "opinions": [*map(place_of, opinions)],
+            }
+            for term, polarity, score, opinions in Result(doc, self.name).aspects
+        ]
+        return {"aspects": aspects}

@@ -1,0 +1,50 @@
+"""``nlpext train aspects`` and its evaluation."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..core.task import Evaluation, Report, Task
+from ..relations.scoring import (
+    label_table,
+    macro_f,
+    micro,
+    predict,
+    refuse_folds,
+    tally,
+    tally_sets,
+)
+from .corpus import read_aspects
+
+
+def evaluate(evaluation: Evaluation) -> Report:
+    """Score polarities with the aspects given, beside the most frequent one; then from raw text."""
+    refuse_folds(evaluation)
+    nlp, pipe = evaluation.nlp, evaluation.component
+    key = pipe.group_key
+    samples = list(read_aspects(evaluation.data, evaluation.encoding))
+    tallies = tally(predict(nlp, samples, key), pipe.name)
+    counts = [score.tp + score.fn for score in tallies.values()]
+    raw = predict(nlp, samples, key, given=False)
+    found = micro(tally_sets((_terms(e.x, key), _terms(e.y, key)) for e in raw))
+    metrics = {
+        "accuracy": micro(tallies).recall,
+        "macro_f": macro_f(tallies),
+        "baseline_accuracy": max(counts) / sum(counts),
+        "raw_text_term_f": found.fscore,
+        "raw_text_term_and_polarity_f": micro(tally(raw, pipe.name)).fscore,
+    }
+    return Report(metrics["accuracy"], metrics, [label_table(tallies)])
+
+
+def _terms(doc: Doc, key: str) -> set[Any]:
+    return {(span.start_char, span.end_char, "") for span in doc.spans[key]}
+
+
+def _texts(path: Path, encoding: str) -> Iterable[str]:
+    return (sample.text for sample in read_aspects(path, encoding))
+
+
+TASK = Task(Path(__file__).with_name("config.cfg"), _texts, evaluate)
