@@ -34,8 +34,11 @@ def default_name(lang: str) -> str:
     return ENGLISH if lang == "en" else MULTILINGUAL
 
 
-def fetch(name: PathLike, n_layers: int | None = None) -> Pretrained:
-    """Load a model, or its first layers, by its name on Hugging Face or from a folder."""
+def fetch(name: PathLike, n_layers: int | None = None, head: str = "AutoModel") -> Pretrained:
+    """Load a model, or its first layers, by its name on Hugging Face or from a folder.
+
+    `head` names the class of ``transformers`` that builds it.
+    """
     source = str(name)
     if source.startswith(_SENTENCE_MODELS) and "/" not in source and not Path(source).exists():
         source = f"sentence-transformers/{source}"
@@ -49,11 +52,12 @@ def fetch(name: PathLike, n_layers: int | None = None) -> Pretrained:
             if not 1 <= n_layers <= config.num_hidden_layers:
                 raise ValueError(f"it has {config.num_hidden_layers} layers, not {n_layers}")
             config.num_hidden_layers = n_layers
-        network = _network(source, config)
+        network = _network(source, config, head)
         tokenizer_json = tokenizer.backend_tokenizer.to_str()
     except (OSError, ValueError, AttributeError) as error:
         cause = " ".join(str(error).split())
-        raise ModelError(f"cannot load the encoder {source!r}: {cause}") from error
+        role = "encoder" if head == "AutoModel" else "model"
+        raise ModelError(f"cannot load the {role} {source!r}: {cause}") from error
     # What sentence-transformers keeps beside a model: how it was pooled, and on what lengths.
     trained_length = _settings(source, "sentence_bert_config.json").get("max_seq_length")
     from_first = _settings(source, "1_Pooling/config.json").get("pooling_mode_cls_token")
@@ -74,18 +78,18 @@ def settings_of(network: Any) -> dict[str, Any]:
     return _inert(json.loads(network.config.to_json_string(use_diff=False)))
 
 
-def build(settings: dict[str, Any]) -> Any:
+def build(settings: dict[str, Any], head: str = "AutoModel") -> Any:
     """Make a network whose weights are yet to be filled in."""
     with require("transformers.initialization", "encoder").no_init_weights():
-        return transformers.AutoModel.from_config(_config(settings), trust_remote_code=False)
+        return getattr(transformers, head).from_config(_config(settings), trust_remote_code=False)
 
 
-def _network(source: str, config: Any) -> Any:
+def _network(source: str, config: Any, head: str) -> Any:
     """Load the weights, without the library's report on the task heads that are left out."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     try:
-        network, report = transformers.AutoModel.from_pretrained(
+        network, report = getattr(transformers, head).from_pretrained(
             source,
             config=config,
             dtype="float32",
