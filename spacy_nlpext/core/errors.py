@@ -1,8 +1,12 @@
 """The errors that users can act on. The command prints each as one line."""
 
+import warnings
+from collections.abc import Sequence
 from importlib import import_module
 from os import PathLike
 from types import ModuleType
+
+_MOST_LISTED = 10
 
 
 class NlpextError(ValueError):
@@ -47,6 +51,15 @@ class MissingExtraError(NlpextError, ImportError):
 
 class NlpextWarning(UserWarning):
     """Base class of this package's warnings."""
+
+
+def warn_of(summary: str, faults: Sequence[DataError]) -> None:
+    """Give one warning for all faults of a kind, with the places of the first few."""
+    if faults:
+        lines = [f"{summary} ({len(faults)}):", *map(str, faults[:_MOST_LISTED])]
+        if len(faults) > _MOST_LISTED:
+            lines.append(f"and {len(faults) - _MOST_LISTED} more")
+        warnings.warn("\n  ".join(lines), NlpextWarning, stacklevel=3)
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -1,6 +1,7 @@
 """The encoder and the training plan that the neural configs share, as registered with spaCy."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,3 +39,19 @@ def make_plan(
     from .plan import PRETRAINED, SCRATCH, Plan
 
     return Plan(epochs, SCRATCH.changed(scratch), PRETRAINED.changed(pretrained))
+
+
+@registry.architectures("spacy-nlpext.PretrainMasked.v1")
+def make_objective() -> Callable[..., Any]:
+    """An objective for ``spacy pretrain``: guess the words that are hidden."""
+    from .pretraining import build_objective
+
+    return build_objective
+
+
+@registry.readers("spacy-nlpext.RawText.v1")
+def make_reader(path: Path | None, encoding: str = "utf-8") -> Callable[..., Any]:
+    """A corpus for ``spacy pretrain``: plain text or JSON Lines, in a file or a folder."""
+    from .pretraining import read_raw_text
+
+    return partial(read_raw_text, path=path, encoding=encoding)

@@ -1,17 +1,17 @@
 """Labelled utterances, and the word lists that go with them."""
 
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from ..core.errors import DataError, NlpextWarning
+from ..core.errors import DataError
+from ..core.errors import warn_of as warn_of
+from ..core.offsets import trim
 
 #: In test data, these intents mean that the right answer is a refusal.
 OUT_OF_SCOPE = frozenset({None, "oos", "out_of_scope", "nlu_fallback"})
 #: What the model says of a text: ``domain``, ``intent``, ``confidence``, ``ranking``, ``slots``.
 Frame: TypeAlias = dict[str, Any]
-_MOST_LISTED = 10
 
 
 class Entity(NamedTuple):
@@ -67,14 +67,9 @@ def make_utterance(
         raise DataError("the example has no text", path, line)
     trimmed = []
     for entity in entities:
-        marked = text[entity.start : entity.end]
-        if not 0 <= entity.start < entity.end <= len(text) or not marked.strip():
-            cause = f"the entity {entity.name!r} at {entity.start}–{entity.end} marks no text"
-            raise DataError(f"{cause} in {text!r}", path, line)
-        start = entity.end - len(marked.lstrip())
-        marked = marked.strip()
-        value = None if entity.value == marked else entity.value
-        trimmed.append(entity._replace(start=start, end=start + len(marked), value=value))
+        start, end = trim(text, entity.start, entity.end, entity.name, path, line)
+        value = None if entity.value == text[start:end] else entity.value
+        trimmed.append(entity._replace(start=start, end=end, value=value))
     trimmed.sort(key=lambda entity: (entity.start, -entity.end))
     return Utterance(text, intent, tuple(dict.fromkeys(trimmed)), domain, path, line)
 
@@ -99,12 +94,3 @@ def entity_from_dict(
     if not isinstance(value, (str, int, float, type(None))):
         raise DataError(f'"value" must be a string or a number, got {value!r}', path, line)
     return Entity(start, end, name, role, group, value)
-
-
-def warn_of(summary: str, faults: Sequence[DataError]) -> None:
-    """Give one warning for all faults of a kind, with the places of the first few."""
-    if faults:
-        lines = [f"{summary} ({len(faults)}):", *map(str, faults[:_MOST_LISTED])]
-        if len(faults) > _MOST_LISTED:
-            lines.append(f"and {len(faults) - _MOST_LISTED} more")
-        warnings.warn("\n  ".join(lines), NlpextWarning, stacklevel=3)

@@ -1,15 +1,14 @@
 """Utterances as Docs: the intent in ``doc.cats``, the slots in a span group or ``doc.ents``."""
 
-import zlib
 from collections.abc import Iterator
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.vocab import Vocab
 
 from ...core.errors import DataError
-from ...core.files import PathLike, name_of, open_bytes
+from ...core.files import PathLike, name_of
+from ...pipeline.docbin import read_docs
 from ..data import Entity, Utterance, make_utterance
 
 #: The key in ``user_data`` of labels that tokens and categories cannot hold exactly.
@@ -50,12 +49,7 @@ def utterance_of(doc: Doc, spans_key: str = "slots", place: str | None = None) -
 
 def read_docbin(path: PathLike) -> Iterator[Utterance]:
     """Yield a ``.spacy`` file's utterances. With no slots or entities, its span group serves."""
-    with open_bytes(path) as file:
-        content = file.read()
-    try:
-        docs = list(DocBin(store_user_data=True).from_bytes(content).get_docs(Vocab()))
-    except (ValueError, LookupError, TypeError, zlib.error):
-        raise DataError("the file is not a DocBin, or is damaged", name_of(path)) from None
+    docs = read_docs(path)
     keys = {key for doc in docs for key, spans in doc.spans.items() if spans}
     if "slots" in keys or not keys or any(doc.ents for doc in docs):
         keys = {"slots"}

@@ -1,18 +1,18 @@
 """Utterances as JSON: one object a line, a list of objects, or Rasa's older ``rasa_nlu_data``."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from ...core.errors import DataError
 from ...core.files import PathLike, name_of, read_json, read_jsonl
+from ...core.offsets import read_offsets
+from ...core.tags import TAG_KEYS, are_tags
 from ..data import Entity, TrainingData, Utterance, entity_from_dict, label_of, make_utterance
-from .bio import are_tags, utterance_from_tags
+from .bio import utterance_from_tags
 from .markup import parse_markup
 
 TEXT_KEYS = ("text", "utterance", "sentence", "query")
 INTENT_KEYS = ("intent", "label", "category")
-TAG_KEYS = ("tags", "bio", "labels", "slot_labels", "ner_tags")
 
 
 def read_json_lines(path: PathLike, encoding: str, data: TrainingData) -> None:
@@ -79,19 +79,8 @@ def _tags(fields: Mapping[str, Any]) -> list[str]:
 
 
 def _entity(item: Any, text: str, path: str | None, line: int | None) -> Entity:
-    if isinstance(item, (list, tuple)) and len(item) == 3:
-        item = dict(zip(("start", "end", "entity"), item, strict=True))
-    # Data frames write whole numbers as 3.0.
-    bounds = [str(item.get(key)) for key in ("start", "end")] if isinstance(item, dict) else [""]
-    if not all(re.fullmatch(r"[0-9]{1,9}(\.0)?", bound) for bound in bounds):
-        cause = f'an entity needs whole numbers as "start" and "end", got {item!r}'
-        raise DataError(cause, path, line)
-    start, end = (int(float(bound)) for bound in bounds)
-    # Tools that count bytes or UTF-16 units shift the offsets after an emoji or an accent.
-    if isinstance(stated := item.get("text"), str) and stated.strip() != text[start:end].strip():
-        cause = f"characters {start}–{end} are {text[start:end]!r}, not the entity's {stated!r}"
-        raise DataError(cause, path, line)
-    return entity_from_dict(item, start, end, path, line)
+    start, end, fields = read_offsets(item, text, path, line)
+    return entity_from_dict(fields, start, end, path, line)
 
 
 def _add_word_lists(content: dict[str, Any], data: TrainingData) -> Any:

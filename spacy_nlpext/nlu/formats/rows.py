@@ -3,9 +3,10 @@
 from ...core.errors import DataError
 from ...core.files import PathLike, name_of, parse_json, read_lines
 from ...core.tables import find_header, read_table
+from ...core.tags import TAG_KEYS, are_tags
 from ..data import TrainingData, Utterance
-from .bio import are_tags, read_columns, utterance_from_tags
-from .records import INTENT_KEYS, TAG_KEYS, TEXT_KEYS, utterance_from_dict
+from .bio import read_columns, utterance_from_tags
+from .records import INTENT_KEYS, TEXT_KEYS, utterance_from_dict
 
 _TEXT_COLUMNS = (*TEXT_KEYS, "tokens", "words")
 _TAG_COLUMNS = ("tags", "slots", "bio")
