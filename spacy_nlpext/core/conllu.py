@@ -167,7 +167,7 @@ def _blocks(
             pending.update(parse_comment_line(line))
         elif line:
             row_id = line.split(None, 1)[0]
-            if rows and (after_blank or _starts_sentence(row_id, last_id)):
+            if rows and (after_blank or _starts_sentence(row_id, "" if pending else last_id)):
                 yield comments, rows
                 comments, rows = {}, []
             if pending:
@@ -181,7 +181,7 @@ def _blocks(
 
 
 def _starts_sentence(row_id: str, last_id: str) -> bool:
-    if last_id.startswith(("0.", "1-")):
+    if last_id in ("0", "1") or last_id.startswith(("0.", "1-")):
         return False
     return row_id in ("1", "0.1") or row_id.startswith("1-")
 

@@ -32,6 +32,9 @@ def doc_of(vocab: Vocab, sentences: Sequence[Sentence], *, annotated: bool = Tru
     if "heads" not in columns:
         columns["sent_starts"] = starts
     doc = Doc(vocab, [word.form for word in words], spaces, **columns)
+    for i, word in enumerate(words if annotated else ()):
+        if word.upos is None and word.feats is None:
+            doc[i].set_morph(None)
     if "heads" in columns and None in columns["heads"]:
         _keep_sentences(doc, starts)
     return doc
@@ -46,7 +49,7 @@ def _columns(sentences: Sequence[Sentence], words: list[Word]) -> dict[str, Any]
             for number, word in enumerate(sentence.words, 1)
         ]
     columns = {
-        "lemmas": [word.lemma or "_" * (word.form == "_") for word in words],
+        "lemmas": [word.lemma or "" for word in words],
         "tags": [word.xpos or "" for word in words],
         "pos": [_universal_tag(s, word) for s in sentences for word in s.words],
         "morphs": [_features(s, word) for s in sentences for word in s.words],

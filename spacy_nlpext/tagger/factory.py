@@ -20,13 +20,16 @@ def make_reader(
 
 @registry.callbacks("spacy-nlpext.FitToTreebank.v1")
 def make_preparation(
-    path: Path | None, encoding: str = "utf-8", then: Callable[..., Any] | None = None
+    path: Path | None,
+    encoding: str = "utf-8",
+    learn: str | None = None,
+    then: Callable[..., Any] | None = None,
 ) -> Callable[..., Any]:
-    """Drops the heads whose columns are blank, adapts the tokenizer, and calls `then`."""
+    """Keeps the heads named in `learn`, or all with data, adapts the tokenizer, calls `then`."""
     from .corpus import Treebank
     from .preparation import prepare
 
-    return partial(prepare, treebank=Treebank(path, encoding, True), then=then)
+    return partial(prepare, treebank=Treebank(path, encoding, True), learn=learn, then=then)
 
 
 @registry.architectures("spacy-nlpext.Parser.v1")

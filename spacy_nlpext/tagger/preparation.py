@@ -1,42 +1,44 @@
 """Fitting the shipped pipeline to a treebank, before anything is trained."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 
 from spacy.language import Language
+from spacy.pipeline import DependencyParser, EditTreeLemmatizer
 from spacy.tokenizer import Tokenizer
 
 from ..core.conllu import Sentence
-from ..core.errors import DataError
+from ..core.errors import DataError, NlpextError
 from .corpus import Treebank, as_written
 
-#: The columns that each of spaCy's factories learns from.
-COLUMNS = {
-    "tagger": ("xpos",),
-    "morphologizer": ("upos", "feats"),
-    "trainable_lemmatizer": ("lemma",),
-    "parser": ("head",),
+#: What can be learned: the factory that does it, and the columns that it needs one of.
+HEADS = {
+    "upos": ("morphologizer", ("upos", "feats")),
+    "xpos": ("tagger", ("xpos",)),
+    "lemmas": ("trainable_lemmatizer", ("lemma",)),
+    "dependencies": ("parser", ("head",)),
 }
 
+_SPLITTER = "nlpext_sentences"
 _MIN_COUNT = 2
+# A label may be dropped as rare only if it is seen less than once in so many words.
+_RARE_IN = 20_000
 
 
-def prepare(nlp: Language, treebank: Treebank, then: Callable[[Language], object] | None) -> None:
-    """Drop the heads that have nothing to learn, and teach the tokenizer the treebank's cuts."""
+def prepare(
+    nlp: Language, treebank: Treebank, learn: str | None, then: Callable[[Language], object] | None
+) -> None:
+    """Keep the heads that have something to learn, and teach the tokenizer the treebank's cuts."""
     sentences = [sentence for document in treebank.documents for sentence in document]
     if sentences:
-        _drop_idle_heads(nlp, sentences)
+        _choose_heads(nlp, sentences, learn)
+        _fit_heads(nlp, sum(len(sentence.words) for sentence in sentences))
         if isinstance(nlp.tokenizer, Tokenizer):
             for text, words in special_cases(nlp.tokenizer, sentences).items():
                 nlp.tokenizer.add_special_case(text, [{"ORTH": word} for word in words])
     if then is not None:
         then(nlp)
-
-
-def has_column(sentences: Iterable[Sentence], column: str) -> bool:
-    """Say whether any word has a value in a column."""
-    return any(getattr(word, column) is not None for s in sentences for word in s.words)
 
 
 def special_cases(tokenizer: Tokenizer, sentences: list[Sentence]) -> dict[str, tuple[str, ...]]:
@@ -73,16 +75,35 @@ def _unspaced_runs(sentence: Sentence) -> Iterator[tuple[str, ...]]:
         yield tuple(word.form for word in sentence.words[start:end])
 
 
-def _drop_idle_heads(nlp: Language, sentences: list[Sentence]) -> None:
-    heads = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
-    heads = {name: factory for name, factory in heads.items() if factory in COLUMNS}
-    idle = [
+def _choose_heads(nlp: Language, sentences: list[Sentence], learn: str | None) -> None:
+    words = [word for sentence in sentences for word in sentence.words]
+    given = {
         name
-        for name, factory in heads.items()
-        if not any(has_column(sentences, column) for column in COLUMNS[factory])
-    ]
-    if len(idle) == len(heads):
-        cause = "there is nothing to learn: the columns for lemmas, tags and heads are all blank"
-        raise DataError(cause, sentences[0].path)
-    for name in idle:
-        nlp.remove_pipe(name)
+        for name, (_, columns) in HEADS.items()
+        if any(getattr(word, column) is not None for column in columns for word in words)
+    }
+    wanted = set((learn or "").lower().replace(",", " ").split()) or given
+    if unknown := wanted - HEADS.keys():
+        raise NlpextError(f"cannot learn {min(unknown)!r}: choose among {', '.join(HEADS)}")
+    if not wanted or wanted - given:
+        missing = " or ".join(name for name in HEADS if name in (wanted - given or HEADS))
+        raise DataError(
+            f"there are no {missing} to learn: the columns are blank", sentences[0].path
+        )
+    idle = {factory for name, (factory, _) in HEADS.items() if name not in wanted}
+    factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
+    for name, factory in factories.items():
+        if factory in idle:
+            nlp.remove_pipe(name)
+    if "parser" in idle and not {"senter", "sentencizer", _SPLITTER} & {*factories.values()}:
+        nlp.add_pipe(_SPLITTER)
+
+
+def _fit_heads(nlp: Language, n_words: int) -> None:
+    """A small treebank has to keep the lemmas and relations that it shows only once."""
+    most = 1 + n_words // _RARE_IN
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, EditTreeLemmatizer):
+            pipe.min_tree_freq = min(pipe.min_tree_freq, most)
+        elif isinstance(pipe, DependencyParser):
+            pipe.cfg["min_action_freq"] = min(pipe.cfg["min_action_freq"], most)

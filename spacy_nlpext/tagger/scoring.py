@@ -16,10 +16,11 @@ from ..core.conllu import Sentence
 Place = tuple[float, float]
 
 ROOT: Place = (-1, -1)
-_UNIVERSAL_FEATURES = frozenset(
-    "PronType NumType Poss Reflex Foreign Abbr Gender Animacy Number Case Definite Degree "
-    "VerbForm Mood Tense Aspect Voice Evident Polarity Person Polite".split()
-)
+_UNIVERSAL_FEATURES = {
+    *("PronType", "NumType", "Poss", "Reflex", "Foreign", "Abbr", "Gender", "Animacy", "Number"),
+    *("Case", "Definite", "Degree", "VerbForm", "Mood", "Tense", "Aspect", "Voice", "Evident"),
+    *("Polarity", "Person", "Polite"),
+}
 
 
 class Row(NamedTuple):

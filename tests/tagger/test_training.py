@@ -1,0 +1,92 @@
+import json
+import pickle
+
+import pytest
+import spacy
+from typer.testing import CliRunner
+
+from spacy_nlpext.cli.main import app
+from tests.recipes import ASSETS
+
+SAMPLE = ASSETS / "tagger/en.conllu"
+SMALL = ["--width", 48, "--n-layers", 2, "--training.optimizer.learn_rate", 0.01]
+BRIEF = [*SMALL, "--epochs", 2]
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tagger") / "model"
+    arguments = ["train", "tagger", SAMPLE, "--output", folder, *SMALL, "--epochs", 80]
+    assert CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).exit_code == 0
+    return folder
+
+
+def without(columns, path):
+    rows = [line.split("\t") for line in SAMPLE.read_text().splitlines()]
+    blanked = [["_" if i in columns else cell for i, cell in enumerate(row)] for row in rows]
+    path.write_text("\n".join(map("\t".join, blanked)))
+    return path
+
+
+def test_raw_text_is_cut_tagged_lemmatized_and_parsed(trained):
+    doc = spacy.load(trained)("She is computing the sums. The cats don't sleep.")
+    assert [len(sentence) for sentence in doc.sents] == [6, 6]
+    assert (doc[2].lemma_, doc[2].pos_, doc[2].tag_) == ("compute", "VERB", "VBG")
+    assert (doc[9].text, doc[9].dep_, doc[9].head.text) == ("n't", "advmod", "sleep")
+
+
+def test_the_pipeline_keeps_its_cuts_pickles_and_takes_any_text(trained):
+    nlp = spacy.load(trained)
+    texts = ["Her e-mail, too.", "", " \n", "a\0b 🦉"]
+    results = [doc.to_json() for doc in nlp.pipe(texts)]
+    assert len(results[0]["tokens"]) == 5
+    assert pickle.loads(pickle.dumps(nlp))(texts[0]).to_json() == results[0]
+
+
+@pytest.mark.parametrize("settings", [[], ["--set", "raw"]])
+def test_evaluate_reports_las_beside_a_baseline(nlpext, trained, tmp_path, settings):
+    nlpext("evaluate", trained, SAMPLE, "--output", "metrics.json", *settings)
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics["score"] == metrics["las"] > 0.8 > metrics["baseline_las"]
+    assert metrics["upos"] > 0.95
+    assert metrics["tags"]["PUNCT"] == {"gold": 21, "f1": 1.0}
+    assert ("sentences" in metrics) == bool(settings)
+
+
+@pytest.mark.parametrize(
+    ("blank", "options", "pipes", "headline"),
+    [
+        ({2, 4}, [], ["morphologizer", "parser"], "las"),
+        ({3, 5, 6, 7}, [], ["tagger", "trainable_lemmatizer", "nlpext_sentences"], "xpos"),
+        (set(), ["--learn", "upos"], ["morphologizer", "nlpext_sentences"], "upos"),
+    ],
+)
+def test_only_heads_with_data_are_trained(nlpext, tmp_path, blank, options, pipes, headline):
+    data = without(blank, tmp_path / "part.conllu")
+    nlpext("train", "tagger", data, "--dev", SAMPLE, "--output", "model", *BRIEF, *options)
+    assert spacy.util.load_config("model/config.cfg")["nlp"]["pipeline"] == ["tok2vec", *pipes]
+    nlpext("evaluate", "model", SAMPLE, "--output", "metrics.json")
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics["score"] == metrics[headline]
+
+
+@pytest.mark.parametrize(
+    ("blank", "options", "message"),
+    [
+        (range(2, 8), [], "no upos or xpos or lemmas or dependencies to learn"),
+        ({2}, ["--learn", "upos,lemmas"], "no lemmas to learn"),
+        ((), ["--learn", "entities"], "cannot learn 'entities'"),
+    ],
+)
+def test_having_nothing_to_learn_is_an_error(nlpext, tmp_path, blank, options, message):
+    data = without(blank, tmp_path / "part.conllu")
+    assert message in nlpext("train", "tagger", data, "-o", "model", *options, status=1).output
+
+
+def test_chinese_is_tagged_on_the_segmenter(nlpext):
+    data = ASSETS / "tagger/zh.conllu"
+    options = ["--lang", "zh", "--learn", "upos", *SMALL, "--epochs", 30]
+    nlpext("train", "tagger", data, "--output", "model", *options)
+    assert [f"{token}/{token.pos_}" for token in spacy.load("model")("他喜欢下象棋。")] == [
+        *("他/PRON", "喜欢/VERB", "下/VERB", "象棋/NOUN", "。/PUNCT")
+    ]
