@@ -1,7 +1,7 @@
 """One layer's questions about a batch of Docs, as tensors: their loss, and their answers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .network import Scorer
 from .passages import Placed
 from .results import Arcs
 
-Tensor = torch.Tensor
+Tensor: TypeAlias = torch.Tensor
 
 _LABELLED_AT_ONCE = 4096
 

@@ -62,7 +62,8 @@ class RelationLabeller(Annotator, TrainablePipe):
             raise NlpextError(f"context must be sentence or doc, got {context!r}")
         finds_spans = max_span_width > 0 and spans_key != ENTS
         Annotator.__init__(self, nlp, name, spans_key if finds_spans else None)
-        self.model, self.cfg = model, {}
+        self.model: Any = model
+        self.cfg: dict[str, Any] = {}
         self.task, self.context, self.nested = task, context, nested
         #: Where the spans are read. `spans_key` is None unless the pipe also writes them.
         self.group_key = spans_key

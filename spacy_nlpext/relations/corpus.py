@@ -84,7 +84,7 @@ def reference_of(nlp: Language, sample: Sample, spans_key: str) -> Doc:
     is_start[np.searchsorted(starts, [0, *sentences])] = True
     for start, end in bounds.tolist():
         is_start[start + 1 : end] = False
-    doc.from_array([SENT_START], np.where(is_start[:-1], 1, -1).view(np.uint64))
+    doc.from_array([SENT_START], np.where(is_start[:-1], 1, -1).view(np.uint64))  # type: ignore[arg-type]
 
     labels = ["" if span.label == ENDPOINT else span.label for span in sample.spans]
     group = [
@@ -150,7 +150,7 @@ def _unlabelled(reference: Doc, spans_key: str) -> Doc:
     """Return a copy that says neither the pairs' labels nor their directions."""
     words, spaces = [t.text for t in reference], [bool(t.whitespace_) for t in reference]
     doc = Doc(reference.vocab, words, spaces)
-    doc.from_array([SENT_START], reference.to_array(SENT_START))
+    doc.from_array([SENT_START], reference.to_array(SENT_START))  # type: ignore[arg-type]
     group = group_of(reference, spans_key)
     _set_group(doc, spans_key, [Span(doc, span.start, span.end, span.label) for span in group])
     gold = arcs_of(reference, GOLD)

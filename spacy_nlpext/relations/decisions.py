@@ -7,9 +7,11 @@
 - ``some``: as ``any``, and each child also keeps its best head.
 """
 
+from typing import TypeAlias
+
 from ..layers.torch_utils import torch
 
-Tensor = torch.Tensor
+Tensor: TypeAlias = torch.Tensor
 
 
 def loss_of(rule: str, scores: Tensor, children: Tensor, is_gold: Tensor) -> Tensor:

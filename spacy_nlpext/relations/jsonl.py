@@ -1,13 +1,18 @@
 """The JSON Lines format that all span and pair tasks share. Prodigy's is read as well."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from ..core.errors import DataError
-from ..core.files import PathLike, name_of, read_jsonl
+from ..core.files import PathLike
+from ..core.rows import read_rows
 from .samples import Link, Mention, Sample
 
 Keys: TypeAlias = str | tuple[str, ...]
+
+# A data frame writes 5 as 5.0, and some tools as "5".
+_WHOLE = re.compile(r"\s*(-?[0-9]{1,18})(?:\.0*)?\s*")
 
 
 def read_jsonl_samples(
@@ -17,9 +22,9 @@ def read_jsonl_samples(
 
     A span's label is read from the key `span_label`, or the first of several that it has.
     """
-    for line, record in read_jsonl(path, encoding):
-        if record.get("answer") not in ("reject", "ignore"):
-            yield sample_of(record, name_of(path), line, span_label)
+    for row in read_rows(path, {}, encoding=encoding):
+        if row.values.get("answer") not in ("reject", "ignore"):
+            yield sample_of(row.values, row.path, row.line, span_label)
 
 
 def sample_of(
@@ -36,12 +41,23 @@ def sample_of(
         links = _links(_objects(fields, "relations"), entries, spans)
         sentences = _list_of(int, fields, "sentences", "whole numbers")
         if isinstance(text := fields.get("text"), str):
-            return Sample(text, spans, links, None, sentences, path, line)
-        if (words := _list_of(str, fields, "words", "strings")) is None:
+            sample = Sample(text, spans, links, None, sentences, path, line)
+        elif (words := _list_of(str, fields, "words", "strings")) is not None:
+            sample = Sample.from_words(words, spans, links, None, sentences, path, line)
+        else:
             raise DataError('the object needs a "text" that is a string, or a list of "words"')
-        return Sample.from_words(words, spans, links, None, sentences, path, line)
+        _check_texts(sample, entries)
+        return sample
     except DataError as error:
         raise DataError(error.cause, path, line) from None
+
+
+def _check_texts(sample: Sample, entries: list[dict[str, Any]]) -> None:
+    """Catch offsets that count something else, such as bytes, where a span also has its text."""
+    for entry, (start, end, _) in zip(entries, sample.spans, strict=False):
+        found, stated = sample.text[start:end], entry.get("text")
+        if isinstance(stated, str) and "".join(stated.split()) != "".join(found.split()):
+            raise DataError(f"the offsets of the span {stated!r:.60} give {found!r:.60}")
 
 
 def _plain_keys(entry: dict[str, Any]) -> dict[str, Any]:
@@ -68,16 +84,21 @@ def _label(entry: dict[str, Any], keys: Keys = "label") -> str | None:
 
 
 def _mention(entry: dict[str, Any], label_key: Keys = "label") -> Mention:
-    if not type(entry.get("start")) is type(entry.get("end")) is int:
+    start, end = (_WHOLE.fullmatch(str(entry.get(key))) for key in ("start", "end"))
+    if not (start and end):
         raise DataError('a span needs a "start" and an "end" that are whole numbers')
-    return Mention(entry["start"], entry["end"], _label(entry, label_key) or "")
+    return Mention(int(start[1]), int(end[1]), _label(entry, label_key) or "")
+
+
+def _name(value: Any) -> str:
+    return str(value).strip().removesuffix(".0")
 
 
 def _links(
     relations: list[dict[str, Any]], entries: list[dict[str, Any]], spans: list[Mention]
 ) -> list[Link]:
     """Read the relations. A span that one spells out, and that is new, is added to `spans`."""
-    names = {str(entry.get("id", index)): index for index, entry in enumerate(entries)}
+    names = {_name(entry.get("id", index)): index for index, entry in enumerate(entries)}
     if len(names) < len(entries):
         raise DataError('two spans have the same "id"')
     places = {span[:2]: index for index, span in enumerate(spans)}
@@ -88,9 +109,9 @@ def _links(
             if places.setdefault(span[:2], len(spans)) == len(spans):
                 spans.append(span)
             return places[span[:2]]
-        if str(end) not in names:
+        if _name(end) not in names:
             raise DataError(f'a relation names the span {end!r:.40}, which is not in "spans"')
-        return names[str(end)]
+        return names[_name(end)]
 
     links = []
     for relation in relations:

@@ -40,7 +40,7 @@ class Question(NamedTuple):
         keys = self.pairs @ [n_spans, 1]
         forward, backward = _find(keys, ends @ np.array([[n_spans, 1], [1, n_spans]])).T.tolist()
         rows: dict[int, tuple[str, bool]] = {}
-        is_known = (ends >= 0).all(1).tolist()
+        is_known = (ends.min(1) >= 0).tolist()
         for label, known, *both in zip(gold.labels, is_known, forward, backward, strict=True):
             if label is not None and known and max(both) >= 0:
                 rows.setdefault(both[both[0] < 0], (label, both[0] < 0))

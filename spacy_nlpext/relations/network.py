@@ -6,7 +6,7 @@ the pair's features. The wide hidden layer that gives labels runs only on kept o
 """
 
 from dataclasses import asdict
-from typing import Self
+from typing import Self, TypeAlias
 
 from ..core.record import Record
 from ..core.storage import Stored
@@ -14,7 +14,7 @@ from ..layers.torch_utils import current_device, load_module_record, module_reco
 from .candidates import N_VALUES
 from .shape import Shape
 
-Tensor = torch.Tensor
+Tensor: TypeAlias = torch.Tensor
 F = torch.nn.functional
 
 # Pairs are scored this many at a time, so that the product of their spans stays small.
@@ -67,7 +67,7 @@ class Scorer(torch.nn.Module):
     def labels(self, spans: Tensor, pairs: Tensor, features: Tensor) -> Tensor:
         """Return each pair's score for each class."""
         wide, _, own = spans.split(self.parts, 2)
-        hidden = _sum(*own.unbind(1), pairs, self.label_features, features)
+        hidden = _sum(own[:, 0], own[:, 1], pairs, self.label_features, features)
         products = wide[:, 0].index_select(0, pairs[:, 0]) * wide[:, 1].index_select(0, pairs[:, 1])
         return self.label(torch.cat([F.gelu(hidden), products], 1))
 

@@ -52,7 +52,7 @@ class Arcs(NamedTuple):
         rows = np.arange(len(self.pairs)) if rows is None else rows
         pairs = self.pairs[rows]
         spans = {
-            row: Span(doc, *self.spans[row].tolist(), self.span_labels[row])
+            row: Span(doc, self.spans[row, 0], self.spans[row, 1], self.span_labels[row])
             for row in set(pairs.ravel().tolist())
         }
         columns = zip(pairs.tolist(), rows.tolist(), self.scores[rows].tolist(), strict=True)

@@ -52,7 +52,7 @@ def test_bad_deps(tmp_path, row, cause):
 
 
 def test_markers_are_shared_by_conjuncts_and_may_be_several_words():
-    words = "left Because of rain , wind or hail".split()
+    words = ["left", "Because", "of", "rain", ",", "wind", "or", "hail"]
     arcs = [(3, 1, "case"), (1, 2, "fixed"), (7, 6, "cc"), (0, 4, "obl:unmarked")]
     arcs += [
         (0, 3, "obl:because_of"),

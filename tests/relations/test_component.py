@@ -38,7 +38,13 @@ def f_score(nlp, samples, given=True, key="arguments"):
 def test_spans_and_relations_from_raw_text():
     doc = companies()(TEXT)
     assert shown(doc) == FOUND
-    assert [span.label_ for span in doc.spans["arguments"]] == "PERSON ORG PLACE ORG PERSON".split()
+    assert [span.label_ for span in doc.spans["arguments"]] == [
+        "PERSON",
+        "ORG",
+        "PLACE",
+        "ORG",
+        "PERSON",
+    ]
     assert doc._.relations[0].head.label_ == "PERSON" and doc._.relations[0].score > 0.5
     assert shown(doc[3]) == FOUND[:2] and shown(doc[2]) == []
     assert shown(list(doc.sents)[1]) == FOUND[2:]
@@ -90,7 +96,7 @@ def test_only_the_given_pairs_are_labelled():
 def test_each_span_picks_one_earlier_span_or_none():
     spans = [Mention(i, i + 1) for i in (0, 2, 4, 6)]
     links = [Link(0, 2, "same"), Link(0, 3, "same"), Link(2, 3, "same")]
-    samples = [Sample.from_words("Ann saw Bo . She likes her".split(), spans, links)]
+    samples = [Sample.from_words(["Ann", "saw", "Bo", ".", "She", "likes", "her"], spans, links)]
     earlier = {"@misc": "spacy-nlpext.EarlierSpans.v1"}
     nlp = train(samples, candidates=earlier, decision="best", context="doc", steps=30)
     found = shown(nlp(samples[0].text))

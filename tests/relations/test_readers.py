@@ -48,6 +48,11 @@ def shown(doc):
             "spans": [SPANS[0] | {"id": "T1"}, SPANS[1] | {"id": 0}],
             "relations": [{"head": 0, "child": "T1", "label": "causes"}],
         },
+        {
+            "text": TEXT,
+            "spans": [{"start": "0", "end": 5.0, "text": "Smoke"}, SPANS[1]],
+            "relations": [{"head": 1.0, "child": "0", "label": "causes"}],
+        },
         {"text": TEXT, "relations": [{"head": SPANS[1], "child": SPANS[0], "label": "causes"}]},
         {
             "text": TEXT,
@@ -78,7 +83,8 @@ def test_each_spelling_of_json_lines(nlp, tmp_path, record):
     [
         ({"text": None}, 'needs a "text"'),
         ({"spans": {}}, "list of objects"),
-        ({"spans": [{"start": "0", "end": 5}]}, "whole numbers"),
+        ({"spans": [{"start": 0.5, "end": 5}]}, "whole numbers"),
+        ({"spans": [{"start": 0, "end": 4, "text": "Smoke"}]}, "give 'Smok'"),
         ({"spans": [{"start": 5, "end": 99}]}, "not within"),
         ({"spans": [{"start": 5, "end": 6}]}, "only whitespace"),
         ({"spans": [span | {"id": 1} for span in SPANS]}, 'same "id"'),
