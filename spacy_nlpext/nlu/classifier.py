@@ -1,12 +1,12 @@
 """A text classifier: linear SVMs on TF-IDF and on a vector for each text.
 
-It knows nothing of intents or slots. Besides each class's score, it says how near a text is to
-the examples of a class, which tells unrelated text from text that is merely hard.
+It knows nothing of intents or slots. `Classifier` also says how near a text is to the examples
+of a class, which tells unrelated text from text that is merely hard.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -21,17 +21,67 @@ _MOST_EXAMPLES = 300
 #: A class can overtake the best only from among this many, and from this close behind.
 N_RIVALS, CLOSE = 3, 0.5
 _COST = 1.0
-#: The weights of a constant and of an outline, beside a text's TF-IDF.
-_BIAS_WEIGHT, _OUTLINE_WEIGHT = 0.8, 0.7
+#: The weight of a constant, beside a text's TF-IDF.
+_BIAS_WEIGHT = 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier:
-    """Scores texts against classes numbered from 0."""
+class LinearClassifier:
+    """Scores texts against classes numbered from 0.
+
+    An outline is another view of its text, of which only the words count.
+    """
 
     #: One for the texts, and one for their outlines.
     tfidfs: tuple[Tfidf, Tfidf]
     svm: Svm
+    outline_weight: ClassVar[float] = 0.7
+
+    @classmethod
+    def train_svm(
+        cls,
+        tfidfs: tuple[Tfidf, Tfidf],
+        texts: Sequence[str],
+        outlines: Sequence[str],
+        vectors: Array,
+        classes: Array,
+        n_classes: int,
+        seed: int,
+    ) -> Svm:
+        """Fit the weights, with `classes` as `Svm.train` takes them."""
+        left, right = tfidfs[0].transform_many(texts), tfidfs[1].transform_many(outlines)
+        rows = _side_by_side(left, right, len(tfidfs[0]), cls.outline_weight)
+        width = 1 + sum(map(len, tfidfs))
+        return Svm.train(rows, width, vectors, classes, n_classes, cost=_COST, seed=seed)
+
+    def features(self, texts: Sequence[str], outlines: Sequence[str]) -> Rows:
+        """Return the TF-IDF rows of one batch."""
+        first, second = self.tfidfs
+        left, right = first.settings.count(texts), second.settings.count(outlines)
+        return _side_by_side(
+            first.weigh(left), second.weigh(right), len(first), self.outline_weight
+        )
+
+    def to_record(self) -> Record:
+        """Return the classifier, for `Record.add_part`."""
+        record = Record()
+        record.add_part("texts", self.tfidfs[0].to_record())
+        record.add_part("outlines", self.tfidfs[1].to_record())
+        record.add_part("svm", self.svm.to_record())
+        return record
+
+    @staticmethod
+    def parts_of(record: Record, width: int, n_classes: int) -> tuple[tuple[Tfidf, Tfidf], Svm]:
+        """Load what `to_record` gave, for vectors this wide."""
+        tfidfs = Tfidf.from_record(record.part("texts")), Tfidf.from_record(record.part("outlines"))
+        n_terms = sum(map(len, tfidfs))
+        return tfidfs, Svm.from_record(record.part("svm"), 1 + n_terms, width, n_classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier(LinearClassifier):
+    """Ranks the classes of a text, and measures how near it is to their examples."""
+
     #: The vectors of each class's examples in turn (float32), and where each class's start.
     examples: Array
     starts: Array
@@ -50,24 +100,15 @@ class Classifier:
     ) -> Self:
         """Learn from texts, their unit vectors (float32) and their classes (-1: none of them).
 
-        An outline is a coarser form of its text, of which only the words count. A text may
-        stand as its own.
+        An outline is a coarser form of its text. A text may stand as its own.
         """
         tfidfs = Tfidf.train(texts, char_ngrams=(2, 4)), Tfidf.train(outlines, char_ngrams=None)
-        left, right = tfidfs[0].transform_many(texts), tfidfs[1].transform_many(outlines)
-        rows, width = _side_by_side(left, right, len(tfidfs[0])), 1 + sum(map(len, tfidfs))
         weighted = vector_weight * vectors
-        svm = Svm.train(rows, width, weighted, classes, n_classes, cost=_COST, seed=seed)
+        svm = cls.train_svm(tfidfs, texts, outlines, weighted, classes, n_classes, seed)
         svm = Svm(svm.sparse, vector_weight * svm.dense)
         order = np.random.default_rng(seed).permutation(len(texts))
         kept = [order[classes[order] == c][:_MOST_EXAMPLES] for c in range(n_classes)]
         return cls(tfidfs, svm, vectors[np.concatenate(kept)], np.cumsum([0, *map(len, kept)]))
-
-    def features(self, texts: Sequence[str], outlines: Sequence[str]) -> Rows:
-        """Return the TF-IDF rows of one batch."""
-        first, second = self.tfidfs
-        left, right = first.settings.count(texts), second.settings.count(outlines)
-        return _side_by_side(first.weigh(left), second.weigh(right), len(first))
 
     def rank(self, rows: Rows, vectors: Array, n_best: int) -> tuple[Array, Array, Array]:
         """Return each text's best classes (int64), their scores, and its nearness to each.
@@ -80,23 +121,19 @@ class Classifier:
 
     def to_record(self) -> Record:
         """Return the classifier, for `Record.add_part`."""
-        record = Record(arrays={"examples": self.examples, "starts": self.starts})
-        record.add_part("texts", self.tfidfs[0].to_record())
-        record.add_part("outlines", self.tfidfs[1].to_record())
-        record.add_part("svm", self.svm.to_record())
-        return record
+        own, record = {"examples": self.examples, "starts": self.starts}, super().to_record()
+        return Record(record.meta, own | record.arrays)
 
     @classmethod
     def from_record(cls, record: Record, width: int, n_classes: int) -> Self:
         """Load what `to_record` gave, for vectors this wide."""
-        tfidfs = Tfidf.from_record(record.part("texts")), Tfidf.from_record(record.part("outlines"))
-        svm = Svm.from_record(record.part("svm"), 1 + sum(map(len, tfidfs)), width, n_classes)
+        tfidfs, svm = cls.parts_of(record, width, n_classes)
         examples = record.array("examples", np.float32, (None, width), finite=True)
         return cls(tfidfs, svm, examples, record.offsets("starts", len(examples), n_classes))
 
 
 @kernel
-def _side_by_side(left: Rows, right: Rows, left_width: int) -> Rows:
+def _side_by_side(left: Rows, right: Rows, left_width: int, right_weight: float) -> Rows:
     """Join two matrices after a first column that is constant."""
     indptr = np.zeros(len(left.indptr), np.int64)
     data = np.empty(len(left.data) + len(right.data) + len(indptr) - 1, np.float32)
@@ -110,7 +147,7 @@ def _side_by_side(left: Rows, right: Rows, left_width: int) -> Rows:
             size += 1
         for i in range(right.indptr[row], right.indptr[row + 1]):
             data[size], indices[size] = (
-                _OUTLINE_WEIGHT * right.data[i],
+                right_weight * right.data[i],
                 1 + left_width + right.indices[i],
             )
             size += 1

@@ -39,7 +39,11 @@ class Svm:
         cost: float,
         seed: int,
     ) -> Self:
-        """Learn each row's class (int64). A row of class -1 is an example against them all."""
+        """Learn each row's class (int64). A row of class -1 is an example against them all.
+
+        Where a row may have several, `classes` marks them: bool ``[rows, classes]``.
+        """
+        targets = classes if classes.ndim == 2 else classes[:, None] == np.arange(n_classes)
         sparse = np.zeros((width, n_classes), np.float32)
         dense = np.zeros((vectors.shape[1], n_classes), np.float32)
         alphas = np.zeros((len(classes), n_classes), np.float32)
@@ -47,7 +51,7 @@ class Svm:
         for _ in range(_MOST_EPOCHS):
             order = generator.permutation(len(classes))
             if (
-                _epoch(rows, vectors, classes, order, sparse, dense, alphas, 0.5 / cost)
+                _epoch(rows, vectors, targets, order, sparse, dense, alphas, 0.5 / cost)
                 < _TOLERANCE
             ):
                 break
@@ -104,7 +108,7 @@ def _scores(rows: Rows, vectors: Array, sparse: Array, dense: Array) -> Array:
 def _epoch(
     rows: Rows,
     vectors: Array,
-    classes: Array,
+    targets: Array,
     order: Array,
     sparse: Array,
     dense: Array,
@@ -123,7 +127,7 @@ def _epoch(
             curvature += vectors[row, d] * vectors[row, d]
         largest = 0.0
         for c in range(len(steps)):
-            is_own = c == classes[row]
+            is_own = targets[row, c]
             gradient = (steps[c] - 1 if is_own else -steps[c]) + ridge * alphas[row, c]
             change = max(-gradient / curvature, -alphas[row, c])
             alphas[row, c] += change

@@ -102,9 +102,20 @@ class Tfidf(Stored):
 
     kind = "tfidf"
 
-    def __init__(self, settings: TfidfSettings, table: KeyTable, df: Array, n_texts: int) -> None:
+    def __init__(
+        self,
+        settings: TfidfSettings,
+        table: KeyTable,
+        df: Array,
+        n_texts: int,
+        boosts: Array | None = None,
+    ) -> None:
         self.settings, self.table, self.df, self.n_texts = settings, table, df, n_texts
         self.idf = (np.log((1 + n_texts) / (1 + df)) + 1).astype(np.float32)
+        #: A positive factor on each term's IDF (float16), such as a classifier may learn.
+        self.boosts = boosts
+        if boosts is not None:
+            self.idf *= boosts
         both = settings.word_ngrams and settings.char_ngrams
         #: The characters' share of a cosine: 0 or 1 if only one kind of term is used.
         self.char_share = float(settings.char_share if both else bool(settings.char_ngrams))
@@ -148,16 +159,35 @@ class Tfidf(Stored):
         """Weigh counts (int32) whose columns are known (-1: unseen), given each one's key."""
         return Rows(*_weigh(*counts, keys, self.idf, *self._weighting))
 
+    def weigh_each(self, terms: TermCounts) -> tuple[Array, Array]:
+        """Return a weight for every counted term (float32), in two ways.
+
+        The first is the term's weight in `weigh`'s row, or 0 if it is unseen. In the second, an
+        unseen term weighs as one that is in no text would, and counts in the norm.
+        """
+        columns = self.table.find(terms.keys)
+        is_seen, unseen_idf = columns >= 0, np.float32(np.log(1 + self.n_texts) + 1)
+        rows = self.weigh_columns(Rows(terms.counts, columns, terms.offsets), terms.keys)
+        weights, idf = np.zeros(len(columns), np.float32), np.full(len(columns), unseen_idf)
+        weights[is_seen], idf[is_seen] = rows.data, self.idf[rows.indices]
+        places = np.arange(len(columns), dtype=np.int32)
+        every = _weigh(terms.counts, places, terms.offsets, terms.keys, idf, *self._weighting)
+        return weights, every[0]
+
     def to_record(self) -> Record:
         meta = {"settings": asdict(self.settings), "n_texts": self.n_texts}
-        return Record(meta, {"keys": self.table.keys, "df": self.df})
+        boosts = {} if self.boosts is None else {"boosts": self.boosts}
+        return Record(meta, {"keys": self.table.keys, "df": self.df, **boosts})
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
         n_texts = int(record.meta["n_texts"])
         table = KeyTable(record.array("keys", np.uint64))
         df = record.array("df", np.int32, (len(table),), within=(0, n_texts + 1))
-        return cls(TfidfSettings(**record.meta["settings"]), table, df, n_texts)
+        boosts = None
+        if "boosts" in record.arrays:
+            boosts = record.array("boosts", np.float16, (len(table),), within=(1e-3, 1e3))
+        return cls(TfidfSettings(**record.meta["settings"]), table, df, n_texts, boosts)
 
 
 @kernel

@@ -1,0 +1,194 @@
+"""A classifier of whole texts, for sentiment, topics and the like."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ..core.arrays import Array, batches
+from ..core.errors import DataError, NlpextError
+from ..core.progress import track
+from ..core.record import Record
+from ..core.storage import Stored
+from .calibration import Calibration
+from .data import Labelled
+from .linear import Linear
+from .views import BATCH_CHARACTERS, Viewer, Views
+
+_FOLDS = 5
+#: No more folds are trained for calibration once this many texts have been held out.
+_ENOUGH_HELD_OUT = 1000
+#: With fewer texts, an encoder is better left as it is.
+_TUNING_SIZE = 200
+#: Tuning leaves out one of this many folds, or more folds if that is still so many texts.
+_TUNING_FOLDS, _TUNING_HELD_OUT = 12, 500
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a classifier is trained."""
+
+    lang: str = "en"
+    #: A pretrained encoder's name or folder.
+    encoder: str | None = None
+    #: Epochs of fine-tuning it; None chooses by the size of the data.
+    tuning_epochs: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.tuning_epochs and (self.encoder is None or self.tuning_epochs < 0):
+            raise NlpextError(
+                f"tuning_epochs needs an encoder and must not be negative, got {self.tuning_epochs}"
+            )
+
+    def tunes(self, n_texts: int) -> bool:
+        """Say whether an encoder is fine-tuned on so many texts."""
+        if self.tuning_epochs is None:
+            return self.encoder is not None and n_texts >= _TUNING_SIZE
+        return self.tuning_epochs > 0
+
+
+@dataclass(frozen=True, eq=False)
+class TextClassifier(Stored):
+    """Gives every text a probability for each label. No text is out of scope."""
+
+    kind = "textcat"
+
+    labels: tuple[str, ...]
+    #: How many of the training texts had each label (int64).
+    counts: Array
+    settings: Settings
+    viewer: Viewer
+    linear: Linear
+    calibration: Calibration
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether the labels are independent, rather than summing to one."""
+        return self.calibration.multi_label
+
+    @classmethod
+    def train(cls, texts: Iterable[str], labels: Iterable[object], **settings: Any) -> Self:
+        """Learn from texts, each with a label or a list of labels. See `Settings`."""
+        return cls.fit(Labelled.of(texts, labels), Settings(**settings))
+
+    @classmethod
+    def fit(cls, data: Labelled, settings: Settings) -> Self:
+        """Train on all the data, and calibrate on models that each lack a part of it."""
+        labels = data.learnable_labels()
+        viewer = Viewer.load(settings.lang, settings.encoder)
+        if viewer.encoder is None or not settings.tunes(len(data.texts)):
+            return cls._from_views(data, labels, settings, viewer, viewer.view_all(data.texts))
+        from .tuning import fine_tune
+
+        n_folds = max(_TUNING_FOLDS, len(data.texts) // _TUNING_HELD_OUT)
+        is_held = data.folds(n_folds, settings.seed) == 0
+        seen = data.take(np.flatnonzero(~is_held))
+        fine_tune(
+            viewer.encoder,
+            seen.texts,
+            seen.targets(labels),
+            data.multi_label,
+            settings.tuning_epochs,
+            settings.seed,
+        )
+        views = viewer.view_all(data.texts)
+        return cls._from_views(data, labels, settings, viewer, views, is_held)
+
+    @classmethod
+    def cross_validate(
+        cls, data: Labelled, n_folds: int, settings: Settings
+    ) -> Iterator[tuple[Array, Self, Array]]:
+        """Yield each fold's rows, a model trained without them, and its probabilities for them."""
+        folds = data.folds(n_folds, 0)
+        if folds.max(initial=0) + 1 < n_folds:
+            raise DataError(f"there are fewer than {n_folds} texts to fold", data.source)
+        views = None
+        if not settings.tunes(len(data.texts)):  # then the vectors are the same in every fold
+            viewer = Viewer.load(settings.lang, settings.encoder)
+            views = viewer.view_all(data.texts)
+        for fold in track(range(n_folds), "Cross-validating", n_folds):
+            held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+            part = data.take(kept)
+            if views is None:
+                model = cls.fit(part, settings)
+                yield held, model, model.probabilities(data.take(held).texts)
+            else:
+                labels = part.learnable_labels()
+                model = cls._from_views(part, labels, settings, viewer, views.take(kept))
+                scores = model.linear.scores_in_batches(views.take(held))
+                yield held, model, model.calibration.probabilities(scores)
+
+    def predict(self, text: str) -> dict[str, float]:
+        """Return each label's probability."""
+        return self.predict_many([text])[0]
+
+    def predict_many(self, texts: Iterable[str]) -> list[dict[str, float]]:
+        """Return `predict` of each text."""
+        rows = self.probabilities(texts).tolist()
+        return [dict(zip(self.labels, row, strict=True)) for row in rows]
+
+    def probabilities(self, texts: Iterable[str]) -> Array:
+        """Return float64 ``[texts, labels]``."""
+        views = map(self.viewer.view, batches(texts, BATCH_CHARACTERS))
+        scores = [np.empty((0, len(self.labels)), np.float32), *map(self.linear.scores, views)]
+        return self.calibration.probabilities(np.concatenate(scores))
+
+    def choose(self, probabilities: Array, threshold: float = 0.5) -> Array:
+        """Mark each text's likeliest label, or if `multi_label` all that reach `threshold`."""
+        if self.multi_label:
+            return probabilities >= threshold
+        return probabilities.argmax(axis=1)[:, None] == np.arange(len(self.labels))
+
+    def to_record(self) -> Record:
+        multi_label, *weights = self.calibration
+        record = Record({"settings": asdict(self.settings), "multi_label": multi_label})
+        record.arrays.update(counts=self.counts, calibration=np.array(weights))
+        record.add_strings("labels", self.labels)
+        record.add_part("viewer", self.viewer.to_record())
+        record.add_part("linear", self.linear.to_record())
+        return record
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        labels, viewer = record.strings("labels"), Viewer.from_record(record.part("viewer"))
+        weights = record.array("calibration", np.float64, (2,), finite=True).tolist()
+        return cls(
+            tuple(labels),
+            record.array("counts", np.int64, (len(labels),)),
+            Settings(**record.meta["settings"]),
+            viewer,
+            Linear(*Linear.parts_of(record.part("linear"), viewer.width, len(labels))),
+            Calibration(bool(record.meta["multi_label"]), *weights),
+        )
+
+    @classmethod
+    def _from_views(
+        cls,
+        data: Labelled,
+        labels: list[str],
+        settings: Settings,
+        viewer: Viewer,
+        views: Views,
+        is_held: Array | None = None,
+    ) -> Self:
+        """With `is_held`, only those texts are new to the vectors, and fit to calibrate on."""
+        targets = data.targets(labels)
+        if is_held is None:
+            folds = data.folds(_FOLDS, settings.seed)
+            n_folds = min(-(-_ENOUGH_HELD_OUT * _FOLDS // len(folds)), int(folds.max()) + 1)
+            parts = [folds == fold for fold in range(n_folds)]
+        else:
+            parts = [is_held]
+        scores, truths = [np.empty((0, len(labels)), np.float32)], [targets[:0]]
+        for part in track(parts, "Calibrating on held-out folds", len(parts)):
+            held, kept = np.flatnonzero(part), np.flatnonzero(~part)
+            if len(kept):
+                linear = Linear.train(views.take(kept), targets[kept], settings.seed)
+                scores.append(linear.scores_in_batches(views.take(held)))
+                truths.append(targets[held])
+        held_out = np.concatenate(scores), np.concatenate(truths)
+        calibration = Calibration.fit(*held_out, data.multi_label)
+        linear = Linear.train(views, targets, settings.seed)
+        return cls(tuple(labels), targets.sum(axis=0), settings, viewer, linear, calibration)

@@ -1,0 +1,107 @@
+"""What the classifier sees of a text: the text, its negated words, and a vector."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from ..core.arrays import Array, batches
+from ..core.progress import track
+from ..core.record import Record
+from ..subwords.vectors import StaticVectors
+from .negation import split_negated
+
+if TYPE_CHECKING:
+    from ..layers.encoder import Encoder
+
+#: The languages of the bundled vectors.
+_STATIC_LANGUAGES = ("en", "zh")
+_PLAIN_WEIGHT, _NEGATED_WEIGHT, _ENCODER_WEIGHT = 0.8, 0.4, 1.3
+BATCH_CHARACTERS = 1 << 17
+
+
+class Views(NamedTuple):
+    """A batch of texts."""
+
+    texts: Sequence[str]
+    negated: Sequence[str]
+    #: float32 ``[texts, width]``.
+    vectors: Array
+
+    def take(self, rows: Array) -> "Views":
+        """Return the texts at these positions."""
+        chosen = rows.tolist()
+        texts, negated = ([side[i] for i in chosen] for side in (self.texts, self.negated))
+        return Views(texts, negated, self.vectors[rows])
+
+
+class Viewer(NamedTuple):
+    """Makes views, with vectors from an encoder, from a static table, or from neither."""
+
+    static: StaticVectors | None = None
+    encoder: "Encoder | None" = None
+
+    @classmethod
+    def load(cls, lang: str, encoder: str | None) -> Self:
+        """Take the named encoder, or else the best vectors that need no download."""
+        if encoder is None:
+            return cls(StaticVectors.default() if lang in _STATIC_LANGUAGES else None)
+        from ..layers.encoder import Encoder
+
+        return cls(encoder=Encoder.load(encoder))
+
+    @property
+    def width(self) -> int:
+        """The width of a text's vector."""
+        if self.encoder is not None:
+            return self.encoder.width
+        return 0 if self.static is None else 2 * self.static.width
+
+    def view(self, texts: Sequence[str]) -> Views:
+        """Return the views of one batch."""
+        parts = list(map(split_negated, texts))
+        negated = [part[1] for part in parts]
+        if self.encoder is not None:
+            return Views(texts, negated, _ENCODER_WEIGHT * self.encoder.embed_many(texts))
+        if self.static is None:
+            return Views(texts, negated, np.empty((len(texts), 0), np.float32))
+        # A sum of words' vectors cannot turn "good" round, so the negated words get their own.
+        pieces = self.static.piece_ids([side for part in parts for side in part])
+        vectors = self.static.pool(*pieces).reshape(len(texts), 2, self.static.width)
+        vectors *= np.array([[_PLAIN_WEIGHT], [_NEGATED_WEIGHT]], np.float32)
+        return Views(texts, negated, vectors.reshape(len(texts), self.width))
+
+    def view_all(self, texts: Iterable[str]) -> Views:
+        """Return the views of a training set. An encoder runs in bfloat16 where that is faster."""
+        precision = nullcontext()
+        if self.encoder is not None:
+            from ..layers.torch_utils import autocast
+
+            precision = autocast(self.encoder.device)  # type: ignore[assignment]
+        parts = list(batches(texts, BATCH_CHARACTERS))
+        with precision:
+            views = list(map(self.view, track(parts, "Reading", len(parts))))
+        return Views(
+            [text for view in views for text in view.texts],
+            [text for view in views for text in view.negated],
+            np.concatenate([view.vectors for view in views]),
+        )
+
+    def to_record(self) -> Record:
+        """Return the vectors or the encoder, for `Record.add_part`."""
+        record = Record()
+        for name, part in self._asdict().items():
+            if part is not None:
+                record.add_part(name, part.to_record())
+        return record
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        """Load what `to_record` gave."""
+        if "encoder" in record.meta:
+            from ..layers.encoder import Encoder
+
+            return cls(encoder=Encoder.from_record(record.part("encoder")))
+        has_table = "static" in record.meta
+        return cls(StaticVectors.from_record(record.part("static")) if has_table else None)
