@@ -11,6 +11,7 @@ from ..core.kernel import kernel
 from ..core.keytable import KeyTable
 from ..core.record import Record
 from ..core.storage import Stored
+from .terms import TermCounts
 from .tfidf import Rows, Tfidf, TfidfSettings
 
 
@@ -52,14 +53,23 @@ class TfidfIndex(Stored):
         """The terms of the current entries, with their weights."""
         return self._current().tfidf
 
+    def vocabulary(self) -> Tfidf:
+        """Return `tfidf` without the cost of getting ready for queries. It is not kept current."""
+        with self._lock:
+            return self._fit(self._counts())
+
     def add(self, texts: Iterable[str]) -> None:
         """Append entries."""
+        self.add_counts(self.settings.count_batches(texts))
+
+    def add_counts(self, batches: Iterable[TermCounts]) -> None:
+        """Append entries whose terms are counted already, by any tokenizer."""
         with self._lock:
             if self._postings is not None:  # queries in other threads still read the old table
                 self._table, self._postings = self._table.copy(), None
             added = [
                 Rows(terms.counts.copy(), self._table.add(terms.keys), terms.offsets)
-                for terms in self.settings.count_batches(texts)
+                for terms in batches
             ]
             self._parts += added
             self._waiting += added
@@ -85,10 +95,13 @@ class TfidfIndex(Stored):
 
     def scores_many(self, texts: Iterable[str]) -> Array:
         """Return the cosines as float32 ``[texts, entries]``."""
+        return self.scores_of_counts(self.settings.count_batches(texts))
+
+    def scores_of_counts(self, batches: Iterable[TermCounts]) -> Array:
+        """Return `scores_many` of texts whose terms are counted already."""
         tfidf, by_term, scales = self._current()
-        return _products(
-            *tfidf.transform_many(texts), *by_term, tfidf.table.keys, tfidf.idf, scales
-        )
+        rows = Rows.stack([tfidf.weigh(terms) for terms in batches])
+        return _products(*rows, *by_term, tfidf.table.keys, tfidf.idf, scales)
 
     def search(self, text: str, k: int = 10) -> list[tuple[int, float]]:
         """Return the position and cosine of the `k` nearest entries that share a term."""

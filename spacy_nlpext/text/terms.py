@@ -64,6 +64,18 @@ def count_terms(
     return TermCounts(*_count(points, offsets, _classes(punctuation), *ranges))
 
 
+def count_token_terms(
+    words: Array, offsets: Array, ngrams: tuple[int, int]
+) -> tuple[TermCounts, Array]:
+    """Count the n-grams of texts whose tokens are hashes (uint64). A hash of 0 is stepped over.
+
+    Also return where each term stands in its text, as a first token and the one after its last
+    (int32 ``[terms, 2]``): the first of the places where it steps over least.
+    """
+    keys, counts, starts, places = _count_tokens(words, offsets, *ngrams)
+    return TermCounts(keys, counts, starts), places
+
+
 @cache
 def _classes(punctuation: bool) -> Array:
     marks = (_SYMBOL if punctuation else _GAP, r"\p{P}")
@@ -173,3 +185,43 @@ def _count(
             counts[slots[slot]] += 1
         starts[i + 1] = size
     return keys[:size], counts[:size], starts
+
+
+@kernel
+def _count_tokens(
+    words: Array, offsets: Array, low: int, high: int
+) -> tuple[Array, Array, Array, Array]:
+    per_token, longest = high - low + 1, 0
+    for i in range(len(offsets) - 1):
+        longest = max(longest, offsets[i + 1] - offsets[i])
+    kept = np.empty(longest, np.int32)
+    slots = np.empty(4 * longest * per_token + 1, np.int32)
+    keys = np.empty(len(words) * per_token, np.uint64)
+    counts, places = np.empty(len(keys), np.int32), np.empty((len(keys), 2), np.int32)
+    starts = np.zeros(len(offsets), np.int64)
+    size = 0
+    for i in range(len(offsets) - 1):
+        text, n_kept, n_slots = words[offsets[i] : offsets[i + 1]], 0, 1
+        for token in range(len(text)):
+            kept[n_kept] = token
+            n_kept += text[token] != 0
+        while n_slots < 2 * n_kept * per_token:
+            n_slots *= 2
+        for slot in range(n_slots):
+            slots[slot] = -1
+        for start in range(n_kept):
+            state = _MULTIPLIER
+            for end in range(start, min(start + high, n_kept)):
+                state = _mix(state, text[kept[end]])
+                if end - start + 1 < low:
+                    continue
+                slot = probe(state & ~_ONE, keys, slots, n_slots - 1)
+                if slots[slot] < 0:
+                    slots[slot], keys[size], counts[size] = size, state & ~_ONE, 0
+                    size += 1
+                term, first, after = slots[slot], kept[start], kept[end] + 1
+                if not counts[term] or after - first < places[term, 1] - places[term, 0]:
+                    places[term, 0], places[term, 1] = first, after
+                counts[term] += 1
+        starts[i + 1] = size
+    return keys[:size], counts[:size], starts, places[:size]

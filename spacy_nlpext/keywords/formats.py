@@ -1,0 +1,70 @@
+"""Collections of documents: lines, paragraphs, files, or the rows of a table."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.errors import NlpextError
+from ..core.files import PathLike, list_files, read_lines, suffix_of
+from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
+
+UNITS = ("line", "paragraph", "file")
+_COLUMNS = {
+    "text": ("document", "content", "body", "abstract", "sentence", "review"),
+    "id": ("name", "title", "url"),
+    "keywords": ("keyword", "keyphrase", "tag"),
+}
+_BETWEEN_KEYWORDS = re.compile("[;,|\n\uff1b\uff0c\u3001]")
+
+
+class Document(NamedTuple):
+    """A text, what it is called, and the keywords that were given to it."""
+
+    id: str
+    text: str
+    keywords: tuple[str, ...] = ()
+
+
+def read_documents(
+    path: PathLike, encoding: str = "utf-8", unit: str | None = None
+) -> Iterator[Document]:
+    """Yield the documents that are not blank.
+
+    In plain text, `unit` says what one is: by default a line, or a file if there are several.
+    One with no name of its own is called by its line, and in a folder by its file too.
+    """
+    if unit not in (None, *UNITS):
+        raise NlpextError(f"unit must be one of {', '.join(UNITS)}, got {unit!r}")
+    # A .json file in a folder is more often a note on the corpus than a part of it.
+    files = list_files(path, {".txt", ".md", *TABLE_SUFFIXES} - {".json"})
+    for file in files:
+        name = file.relative_to(path).as_posix() if Path(path).is_dir() else file.name
+        prefix = f"{name}:" if len(files) > 1 else ""
+        if suffix_of(file) in TABLE_SUFFIXES:
+            for row in read_rows(file, _COLUMNS, optional=("id", "keywords"), encoding=encoding):
+                own = f"{prefix}{row.line}" if row.values.get("id") is None else row.text("id")
+                yield Document(own, row.text("text"), _keywords(row))
+        elif unit == "file" or (unit is None and len(files) > 1):
+            if text := "\n".join(read_lines(file, encoding)).strip():
+                yield Document(name, text)
+        else:
+            for line, text in _passages(file, encoding, unit == "paragraph"):
+                yield Document(f"{prefix}{line}", text)
+
+
+def _passages(path: Path, encoding: str, by_paragraph: bool) -> Iterator[tuple[int, str]]:
+    lines = enumerate(map(str.strip, read_lines(path, encoding)), 1)
+    for has_text, group in groupby(lines, lambda line: bool(line[1])):
+        if has_text and by_paragraph:
+            numbers, texts = zip(*group, strict=True)
+            yield numbers[0], "\n".join(texts)
+        elif has_text:
+            yield from group
+
+
+def _keywords(row: TableRow) -> tuple[str, ...]:
+    value = row.values.get("keywords") or []
+    listed = value if isinstance(value, list) else _BETWEEN_KEYWORDS.split(str(value))
+    return tuple(filter(None, (str(item).strip("[]'\" ") for item in listed)))
