@@ -6,20 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
+from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 from thinc.api import Model
 
 from ..pipeline.places import place_of
 from ..pipeline.results import Result, ResultKind
 from ..relations.candidates import sentence_edges, single_spans
 from ..relations.component import RelationLabeller
-from ..relations.results import Arcs, Relation
+from ..relations.results import GOLD, Arcs, Relation
 from ..relations.samples import MAIN
+from ..relations.scoring import micro, tally_sets, triples
 from .opinion_words import OPINION_WORDS
 from .opinions import opinions_of
 
-#: The layer of arcs from each aspect to its opinions, labelled with its polarity.
-OPINIONS = "opinions"
 _WIDEST_ASPECT = 8
 
 
@@ -34,7 +35,7 @@ class Aspect(NamedTuple):
 
 
 def _aspects(data: dict[str, Any], owner: Doc | Span) -> list[Aspect]:
-    doc, span, arcs = owner.doc, owner[:], Arcs(*data["layers"][MAIN])
+    doc, span, arcs = owner.doc, owner[:], Arcs(*data["terms"])
     rows = np.arange(*np.searchsorted(arcs.spans[:, 0], [span.start, span.end]))
     return [
         Aspect(term, label or "", score, [doc[start:end] for start, end in data["opinions"][row]])
@@ -70,13 +71,25 @@ class AspectLabeller(RelationLabeller):
                 terms = [(a - start, b - start) for a, b in arcs.spans[first:last].tolist()]
                 for found in opinions_of(words, terms, polarities[first:last], self.opinion_words):
                     opinions.append([(a + start, b + start) for a, b in found])
-        links = Arcs.of(
-            Relation(term, doc[start:end], polarity, score)
-            for (term, _, polarity, score), found in zip(arcs.relations(doc), opinions, strict=True)
+        own = arcs.relations(doc)
+        links = [
+            Relation(relation.head, doc[start:end], "opinion")
+            for relation, found in zip(own, opinions, strict=True)
             for start, end in found
+        ]
+        drawn = {MAIN: tuple(Arcs.of(own + links))}
+        RESULTS.store(doc, self.name, {"layers": drawn, "terms": tuple(arcs), "opinions": opinions})
+
+    def tally(self, examples: Iterable[Example]) -> dict[str, PRFScore]:
+        """Count right and wrong terms by polarity."""
+        return tally_sets(
+            ({arc for arc in triples(e.x, self.name) if arc[0] == arc[1]}, triples(e.y, GOLD))
+            for e in examples
         )
-        stored = {MAIN: tuple(arcs), OPINIONS: tuple(links)}
-        RESULTS.store(doc, self.name, {"layers": stored, "opinions": opinions})
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Return the F-score of terms with their polarity: with the terms given, the accuracy."""
+        return {"aspects_f": micro(self.tally(examples)).fscore}
 
     def to_json(self, doc: Doc) -> dict[str, Any]:
         """Return each aspect and its opinions, with offsets in characters."""

@@ -12,6 +12,7 @@ from ..core.files import PathLike, list_files, name_of, read_text, suffix_of
 from ..core.texts import JSON_LINES
 from ..relations.jsonl import read_jsonl_samples
 from ..relations.samples import Link, Mention, Sample
+from .variants import variants
 
 
 def read_aspects(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
@@ -24,6 +25,12 @@ def read_aspects(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
             yield _with_self_links(sample)
     if not has_aspects:
         raise DataError("the file holds no aspect terms", name_of(path))
+
+
+def read_with_variants(path: PathLike, encoding: str = "utf-8") -> list[Sample]:
+    """Return a file's samples and their variants, to train on."""
+    samples = list(read_aspects(path, encoding))
+    return [*samples, *variants(samples)]
 
 
 def _with_self_links(sample: Sample) -> Sample:

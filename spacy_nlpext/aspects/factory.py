@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
-from ..relations.factory import DEFAULTS, SCORE_WEIGHTS
+from ..relations.factory import DEFAULTS
 
 
 @Language.factory(
@@ -20,7 +20,7 @@ from ..relations.factory import DEFAULTS, SCORE_WEIGHTS
         "span_threshold": 0.3,
         "opinion_words": [],
     },
-    default_score_weights=SCORE_WEIGHTS,
+    default_score_weights={"aspects_f": 1.0},
 )
 def make_aspects(
     nlp: Language,
@@ -40,10 +40,13 @@ def make_aspects(
 
 @registry.readers("spacy-nlpext.Aspects.v1")
 def make_aspect_reader(
-    path: Path | None, encoding: str = "utf-8", spans_key: str = "aspects"
+    path: Path | None, encoding: str = "utf-8", spans_key: str = "aspects", variants: bool = False
 ) -> Callable[..., Any]:
-    """A corpus of aspect terms and polarities, in SemEval's XML or in JSON Lines."""
-    from ..relations.corpus import SampleCorpus
-    from .corpus import read_aspects
+    """A corpus of aspect terms and polarities, in SemEval's XML or in JSON Lines.
 
-    return SampleCorpus(read_aspects, path, encoding, spans_key)
+    With `variants`, English clauses are added that have aspects of other domains.
+    """
+    from ..relations.corpus import SampleCorpus
+    from .corpus import read_aspects, read_with_variants
+
+    return SampleCorpus(read_with_variants if variants else read_aspects, path, encoding, spans_key)

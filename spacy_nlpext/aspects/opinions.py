@@ -23,6 +23,7 @@ Bounds: TypeAlias = tuple[int, int]
 # What each obstacle adds to the distance between an opinion and an aspect, in words.
 _CONTRAST, _JOINER, _UNLIKELY, _WRONG_SIDE = 12, 3, 6, 8
 _FURTHEST = 16
+_LINKS = JOINERS | CONTRASTS
 
 
 def opinions_of(
@@ -39,7 +40,7 @@ def opinions_of(
     owner, last_end, is_predicate = None, 0, False
     for start, end in opinions:
         following = bisect_left(ends, end)
-        continues = last_end > 0 and all(w in JOINERS | CONTRASTS for w in words[last_end:start])
+        continues = last_end > 0 and all(w in _LINKS for w in words[last_end:start])
         is_predicate = is_predicate if continues else start > 0 and words[start - 1] in COPULAS
         has_next = following < len(aspects)
         if has_next and _modifies(words, end, aspects[following][0], starts, is_predicate):
@@ -74,9 +75,9 @@ def _find(words: Sequence[str], aspects: Sequence[Bounds], known: Collection[str
         start, word = at, "".join(words[at:end])
         while start and start - 1 not in inside and _is_degree(words[start - 1]):
             start -= 1
-        is_last = end == len(words) or words[end] in JOINERS | CONTRASTS or not words[end].isalnum()
+        is_last = end == len(words) or words[end] in _LINKS or not words[end].isalnum()
         is_said = start > 1 and words[start - 1] in COPULAS and start - 2 in inside and is_last
-        is_word = words[at].isalpha() and word not in FUNCTION_WORDS and not _is_degree(word)
+        is_word = words[at].isalpha() and word not in FUNCTION_WORDS and word not in DEGREES
         if inside.isdisjoint(range(at, end)) and (word in known or (is_said and is_word)):
             start -= start > 0 and words[start] == "n't"
             while opinions and opinions[-1][1] > start:

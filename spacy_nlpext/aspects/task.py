@@ -13,7 +13,6 @@ from ..relations.scoring import (
     micro,
     predict,
     refuse_folds,
-    tally,
     tally_sets,
 )
 from .corpus import read_aspects
@@ -25,7 +24,7 @@ def evaluate(evaluation: Evaluation) -> Report:
     nlp, pipe = evaluation.nlp, evaluation.component
     key = pipe.group_key
     samples = list(read_aspects(evaluation.data, evaluation.encoding))
-    tallies = tally(predict(nlp, samples, key), pipe.name)
+    tallies = pipe.tally(predict(nlp, samples, key))
     counts = [score.tp + score.fn for score in tallies.values()]
     raw = predict(nlp, samples, key, given=False)
     found = micro(tally_sets((_terms(e.x, key), _terms(e.y, key)) for e in raw))
@@ -34,7 +33,7 @@ def evaluate(evaluation: Evaluation) -> Report:
         "macro_f": macro_f(tallies),
         "baseline_accuracy": max(counts) / sum(counts),
         "raw_text_term_f": found.fscore,
-        "raw_text_term_and_polarity_f": micro(tally(raw, pipe.name)).fscore,
+        "raw_text_term_and_polarity_f": micro(pipe.tally(raw)).fscore,
     }
     return Report(metrics["accuracy"], metrics, [label_table(tallies)])
 

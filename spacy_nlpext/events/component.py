@@ -118,7 +118,8 @@ class EventFinder(Annotator):
             for i in range(entity.start, entity.end)
         }
         values = {i: v for v in _values(doc, mentions) for i in range(v.start, v.end)}
-        scene = Scene(tree, roles, names, values)
+        capitals = {t.i for t in doc if t.text[0].isupper() and not t.is_sent_start}
+        scene = Scene(tree, roles, names, values, capitals)
         ahead: dict[int, Mention] | None = None
         events, arcs = [], []
         for trigger, reading in self._readings(doc, scene, predicates):
@@ -187,7 +188,7 @@ class EventFinder(Annotator):
                 for t, r in found
                 if r.date or r.amount or any(p.name.label for p in r.participants)
             ]
-        # "agreed to buy" is one event unless the user named both words, and "offer to buy" likewise.
+        # "agreed to buy" is one event, unless its words are triggers of two types.
         supports = {(word, t.type) for t, reading in found for word in reading.supports}
         return [(t, reading) for t, reading in found if (t.head, t.type) not in supports]
 

@@ -65,6 +65,8 @@ class Scene:
     roles: Mapping[int, Mapping[int, str]]
     names: Mapping[int, Name]
     values: Mapping[int, Value]
+    #: The words with a capital inside a sentence, which may be names that were missed.
+    capitals: Collection[int]
 
     def read(self, trigger: int, own_words: Collection[int]) -> Reading:
         """Return the event whose trigger has this head and these words."""
@@ -73,6 +75,8 @@ class Scene:
         roles = self._roles(trigger)
         self._borrow(roles, chain)
         date, dated = self._nearest(chain, "date")
+        # Parsers often give "on Monday" in "said on Monday it would buy" to the second verb.
+        dated = next((i for i, w in enumerate(chain) if date and 0 < date.start - w < 3), dated)
         amount = self._nearest(chain, "money")[0] or self._nearest(chain[:1], "measure")[0]
         parts = {
             name: Part(name, role, tree.marker(head))
@@ -119,7 +123,8 @@ class Scene:
             if role not in roles.values():
                 roles.setdefault(word, role)
         for word in tree.children(trigger, "compound", "obl", "nmod"):
-            if any(member in self.names for member in [word, *tree.children(word, "appos")]):
+            members = [word, *tree.children(word, "appos")]
+            if any(member in self.names or member in self.capitals for member in members):
                 bare = "ARG0" if "ARG1" in roles.values() else "ARG1"
                 roles.setdefault(word, tree.marker(word) or bare)
         return {word: role for word, role in roles.items() if tree.words[word] not in RELATIVES}

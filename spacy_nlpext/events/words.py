@@ -27,7 +27,7 @@ agreement decide decision sign reach strike enter offer bid try attempt manage g
 consider pursue submit tender file secure deal transaction talk cost value worth total be come
 """).union(NEGATING, PLANNING)
 #: These name a state, or only help another verb.
-STATES = _inflected("be have do seem") | _words("'s 're 've 'm 'd")
+STATES = _inflected("be have do seem value price") | _words("'s 're 've 'm 'd")
 PRICING = _inflected("value worth price total cost pay")
 NEGATIONS = _words("not n't never no")
 FUTURE = _words("will 'll wo shall would may might could")

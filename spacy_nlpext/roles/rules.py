@@ -39,6 +39,8 @@ def roles_by_rule(tree: Tree, predicate: int) -> dict[int, str]:
     if label == "acl:relcl" and head != ROOT:
         for pronoun in [word for word in roles if tree.words[word] in RELATIVES][:1]:
             roles[head], roles[pronoun] = roles[pronoun], f"R-{roles[pronoun]}"
+    elif label == "acl" and head != ROOT and head < predicate and not tree.marker(predicate):
+        roles[head] = "ARG0" if tree.words[predicate].endswith("ing") else "ARG1"
     elif label in ("conj", "xcomp") and not tree.children(predicate, "nsubj"):
         role = "ARG1" if tree.children(predicate, "aux:pass") else "ARG0"
         for above in tree.ancestors(predicate):

@@ -17,7 +17,7 @@ from .rules import roles_by_rule
 def evaluate(evaluation: Evaluation) -> Report:
     """Score labelled arguments with the predicates given, then from raw text.
 
-    With trees, an argument is its head word, as in CoNLL-2009; without, its phrase, as in CoNLL-2005.
+    With trees, an argument is its head word (CoNLL-2009); without, its phrase (CoNLL-2005).
     """
     refuse_folds(evaluation)
     nlp, pipe = evaluation.nlp, evaluation.component

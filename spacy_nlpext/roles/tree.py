@@ -122,7 +122,7 @@ def _is_loose(word: str, rest: Sequence[str]) -> bool:
 def heads_for(
     phrases: Iterable[tuple[int, int]], predicates: Collection[int], n_words: int
 ) -> tuple[dict[tuple[int, int], int], list[int]]:
-    """Give each phrase a head word, and each word a head, so that phrases are their heads' branches.
+    """Give each phrase and each word a head, so that phrases are their heads' branches.
 
     A phrase's head is one of its words in no smaller phrase: the first predicate, or else the last.
     """
