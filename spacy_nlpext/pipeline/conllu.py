@@ -12,9 +12,6 @@ from ..core.conllu import Sentence, Word
 #: What spaCy's parser calls UD's ``root``.
 ROOT = "ROOT"
 
-# The names that the first version of UD used.
-_RENAMED_TAGS = {"CONJ": "CCONJ"}
-
 
 def doc_of(vocab: Vocab, sentences: Sequence[Sentence], *, annotated: bool = True) -> Doc:
     """Return one Doc with a token for each syntactic word, in order, and with sentence starts.
@@ -40,6 +37,11 @@ def doc_of(vocab: Vocab, sentences: Sequence[Sentence], *, annotated: bool = Tru
     return doc
 
 
+def universal_tag(tag: str) -> str:
+    """Return a UPOS as UD writes it today. Its first version had ``CONJ``."""
+    return "CCONJ" if tag.upper() == "CONJ" else tag.upper()
+
+
 def _columns(sentences: Sequence[Sentence], words: list[Word]) -> dict[str, Any]:
     heads: list[int | None] = []
     for sentence in sentences:
@@ -51,7 +53,7 @@ def _columns(sentences: Sequence[Sentence], words: list[Word]) -> dict[str, Any]
     columns = {
         "lemmas": [word.lemma or "" for word in words],
         "tags": [word.xpos or "" for word in words],
-        "pos": [_universal_tag(s, word) for s in sentences for word in s.words],
+        "pos": [_checked_tag(s, word) for s in sentences for word in s.words],
         "morphs": [_features(s, word) for s in sentences for word in s.words],
     }
     if any(head is not None for head in heads):
@@ -59,10 +61,8 @@ def _columns(sentences: Sequence[Sentence], words: list[Word]) -> dict[str, Any]
     return columns
 
 
-def _universal_tag(sentence: Sentence, word: Word) -> str:
-    tag = (word.upos or "").upper()
-    tag = _RENAMED_TAGS.get(tag, tag)
-    if tag not in IDS:
+def _checked_tag(sentence: Sentence, word: Word) -> str:
+    if (tag := universal_tag(word.upos or "")) not in IDS:
         cause = f"{word.upos!r} is not a universal tag: other tags go in the fifth column, XPOS"
         raise sentence.error(cause, word)
     return tag

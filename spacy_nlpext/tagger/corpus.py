@@ -18,9 +18,6 @@ from spacy.training import Example
 from ..core.conllu import Sentence, Word, read_documents
 from ..pipeline.conllu import doc_of
 
-#: How spaCy's own pipelines tag a whitespace token.
-SPACE_TAGS = {"POS": "SPACE", "TAG": "_SP", "MORPH": ""}
-
 _PASSAGE_SIZES = (1, 1, 2, 3, 4, 6)
 _RAW_SHARE = 0.2
 _BREAKS = ("\n", "\n", "\n", " ", "\t", "\r\n", "\n  ")
@@ -126,11 +123,12 @@ def _with_whitespace(passage: list[Sentence], rng: random.Random) -> list[Senten
 
 
 def _whitespace_after(word: Word, number: int, text: str) -> Word:
+    """Annotate whitespace as spaCy's own pipelines do, in the columns that `word` has."""
     return word._replace(
         form=text,
         lemma=word.lemma and text,
-        upos=word.upos and SPACE_TAGS["POS"],
-        xpos=word.xpos and SPACE_TAGS["TAG"],
+        upos=word.upos and "SPACE",
+        xpos=word.xpos and "_SP",
         feats=None,
         head=None if word.head is None else number,
         deprel="dep",

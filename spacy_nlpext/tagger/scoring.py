@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from ..core.conllu import Sentence
+from ..pipeline.conllu import universal_tag
 
 #: A word's first character and the one after its last.
 Place = tuple[float, float]
@@ -61,7 +62,7 @@ def gold_rows(sentences: Sequence[Sentence], as_written: bool) -> list[list[Row]
             [
                 Row(
                     place,
-                    word.upos and word.upos.upper().replace("CCONJ", "CONJ"),
+                    word.upos and universal_tag(word.upos),
                     word.xpos,
                     _universal(word.feats or ""),
                     word.lemma,
@@ -85,7 +86,7 @@ def predicted_rows(doc: Doc) -> list[list[Row]]:
             head = next((above for above in token.ancestors if not above.is_space), None)
             row = Row(
                 places[token.i],
-                token.pos_.replace("CCONJ", "CONJ") or None,
+                universal_tag(token.pos_) or None,
                 token.tag_ or None,
                 _universal(str(token.morph)) if token.has_morph() else None,
                 token.lemma_ or None,

@@ -1,11 +1,16 @@
 import json
 import pickle
+import re
 
 import pytest
 import spacy
 from typer.testing import CliRunner
 
 from spacy_nlpext.cli.main import app
+from spacy_nlpext.core.conllu import read_documents
+from spacy_nlpext.core.files import read_text
+from spacy_nlpext.tagger.scoring import METRICS
+from spacy_nlpext.tagger.task import text_of
 from tests.recipes import ASSETS
 
 SAMPLE = ASSETS / "tagger/en.conllu"
@@ -90,3 +95,40 @@ def test_chinese_is_tagged_on_the_segmenter(nlpext):
     assert [f"{token}/{token.pos_}" for token in spacy.load("model")("他喜欢下象棋。")] == [
         *("他/PRON", "喜欢/VERB", "下/VERB", "象棋/NOUN", "。/PUNCT")
     ]
+
+
+def test_raw_scores_are_those_of_the_official_script(nlpext, trained, corpus, tmp_path):
+    udeval = pytest.importorskip("udtools.udeval")
+    text = read_text(corpus("ud_english_ewt/en_ewt-ud-dev.conllu.gz"))
+    # Words inside a multiword token are matched by their forms there, and by their places here.
+    blocks = [block for block in text.split("\n\n")[:300] if not re.search(r"\n\d+-\d+\t", block)]
+    (tmp_path / "gold.conllu").write_text("\n\n".join([*blocks, ""]), encoding="utf-8")
+    nlpext("evaluate", trained, "gold.conllu", "--output", "metrics.json", "--set", "raw")
+    docs = spacy.load(trained).pipe(map(text_of, read_documents("gold.conllu")))
+    written = "".join(as_conllu(sentence) for doc in docs for sentence in doc.sents)
+    (tmp_path / "found.conllu").write_text(written, encoding="utf-8")
+    kind = {"multiple_roots_okay": True}
+    sides = (udeval.load_conllu_file(f"{side}.conllu", kind) for side in ("gold", "found"))
+    official = {name.lower(): score.f1 for name, score in udeval.evaluate(*sides).items()}
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    for name in ("words", "sentences", *METRICS):
+        assert metrics[name] == pytest.approx(official[name])
+
+
+def as_conllu(sentence):
+    numbers = {t: i for i, t in enumerate((t for t in sentence if not t.is_space), 1)}
+    lines = []
+    for t, number in numbers.items():
+        head = next((numbers[above] for above in t.ancestors if above in numbers), 0)
+        cells = [
+            number,
+            t.text,
+            t.lemma_,
+            t.pos_,
+            t.tag_,
+            str(t.morph) or "_",
+            head,
+            t.dep_.lower(),
+        ]
+        lines.append("\t".join(map(str, [*cells, "_", "_\n"])))
+    return "".join([*lines, "\n"]) if lines else ""
