@@ -33,7 +33,7 @@ _PRONOUN_KIND, _DETERMINER_KIND, _JOINER_KIND = (
     for lists in (_PRONOUNS, _DETERMINERS, _JOINERS)
 )
 _AFTER_HEAD = frozenset(
-    ", ( : of in on at for from with to by about that which who whom whose where when as like "
+    ", ( : of in on at for from with to by about that which who whom whose where when as like "  # noqa: SIM905
     "between into over under than i we you they he she".split()
 )
 _POSSESSIVE = ("'s", "’s", "'", "’")

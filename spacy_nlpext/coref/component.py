@@ -1,6 +1,6 @@
 """The ``nlpext_coref`` pipe: the pair labeller, with each mention choosing one antecedent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from spacy.training import Example
 from ..core.arrays import Array, offsets_of
 from ..pipeline.results import Result, ResultKind
 from ..relations.component import RelationLabeller
-from ..relations.layer import Layer, Question
+from ..relations.layer import Question
 from ..relations.results import GOLD, Arcs, arcs_of, two_columns
 from ..relations.samples import MAIN
 from .clusters import LABEL, components, grouped
@@ -49,7 +49,7 @@ class Coreferencer(RelationLabeller):
     def entities(self, doc: Doc, arcs: Arcs) -> list[list[tuple[int, int]]]:
         """Return the token bounds of each entity's mentions, lone ones included, in order."""
         linked = list(map(tuple, arcs.spans[arcs.pairs.ravel()].tolist()))
-        mentions = sorted({*linked, *((span.start, span.end) for span in self.group(doc))})
+        mentions = sorted({*linked, *((s.start, s.end) for s in self.group(doc) if len(s))})
         rows = {mention: row for row, mention in enumerate(mentions)}
         numbers = components(len(mentions), [rows[mention] for mention in linked])
         return grouped(mentions, numbers.tolist())
@@ -94,14 +94,11 @@ class Coreferencer(RelationLabeller):
         keys = {"coref_f": False, "coref_singletons_f": True}
         return {k: conll_scores(pairs, lone)["conll"]["f1"] for k, lone in keys.items() if pairs}
 
-    def _cases(
-        self, name: str, layer: Layer, references: Iterable[Doc]
-    ) -> Iterator[tuple[Question, Arcs]]:
-        for question, gold in super()._cases(name, layer, references):
-            yield question, self._closed(question, gold) if name == MAIN else gold
-
-    def _closed(self, question: Question, gold: Arcs) -> Arcs:
+    def gold(self, layer: str, question: Question) -> Arcs:
         """Return each candidate pair of one entity: any earlier mention is a right antecedent."""
+        gold = super().gold(layer, question)
+        if layer != MAIN:
+            return gold
         entities = enumerate(self.entities(question.doc, gold))
         number_of = {mention: number for number, mentions in entities for mention in mentions}
         numbers: Array = np.array([number_of[s, e] for s, e in question.spans.tolist()], np.int64)

@@ -25,17 +25,22 @@ def read_chains(
     """
     has_mentions = False
     for file in list_files(path, (".jsonl", ".ndjson", *conllu.SUFFIXES)):
-        if suffix_of(file) in JSON_LINES:
-            samples = read_jsonl_samples(file, encoding, span_label="cluster")
-        else:
-            samples = _conllu_samples(file, encoding)
-        for sample in map(_numbered, samples):
+        read = _json_samples if suffix_of(file) in JSON_LINES else _conllu_samples
+        for sample in map(_numbered, read(file, encoding)):
             has_mentions = has_mentions or bool(sample.spans)
             for part in _parts(sample, longest) if longest else [sample]:
                 spans = [span._replace(label="") for span in part.spans]
                 yield replace(part, spans=spans, links=list(_chain(part.spans)))
     if not has_mentions:
         raise DataError("the file holds no mention", name_of(path))
+
+
+def _json_samples(path: PathLike, encoding: str) -> Iterator[Sample]:
+    """Read the shared format. In a file with no cluster and no relation, labels name entities."""
+    samples = list(read_jsonl_samples(path, encoding, "cluster"))
+    if any(sample.links or any(span.label for span in sample.spans) for sample in samples):
+        return iter(samples)
+    return read_jsonl_samples(path, encoding)
 
 
 def _conllu_samples(path: PathLike, encoding: str) -> Iterator[Sample]:

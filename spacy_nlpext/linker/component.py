@@ -17,7 +17,7 @@ from .readers import NIL, Entity, read_sources
 LABEL = "ENTITY"
 #: Words that have a capital beside a name without being part of it.
 _NOT_NAMES = TITLES | frozenset(
-    "monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow yesterday "
+    "monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow yesterday "  # noqa: SIM905
     "ask dear email meet tell thank thanks visit".split()
 )
 _VERBS_AND_ADVERBS = ("ing", "ed", "ally", "ely", "tly", "sly", "ily")

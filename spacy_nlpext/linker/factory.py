@@ -45,6 +45,14 @@ def make_no_model() -> Any:
     return model
 
 
+@registry.scorers("spacy-nlpext.LinkScorer.v1")
+def make_scorer() -> Callable[..., Any]:
+    """spaCy's scorer of links, but with no scores where there is no dev set."""
+    from .kb import score_links
+
+    return score_links
+
+
 @registry.readers("spacy-nlpext.LinkedTexts.v1")
 def make_reader(path: Path | None, encoding: str = "utf-8") -> Callable[..., Any]:
     """A corpus of texts whose names are linked."""

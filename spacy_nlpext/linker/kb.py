@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from spacy.attrs import SENT_START
 from spacy.kb import Candidate, KnowledgeBase
 from spacy.language import Language
+from spacy.pipeline.entity_linker import entity_linker_score
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import filter_spans
@@ -36,12 +38,6 @@ class ContextKnowledgeBase(EngineHolder[Knowledge], KnowledgeBase):
 
     def __init__(self, vocab: Vocab, entity_vector_length: int = 1) -> None:
         KnowledgeBase.__init__(self, vocab, entity_vector_length)
-
-    def __reduce__(self) -> tuple[type, tuple[Vocab], dict[str, Knowledge | None]]:
-        return type(self), (self.vocab,), {"_engine": self._engine}
-
-    def __setstate__(self, state: dict[str, Knowledge | None]) -> None:
-        self._engine = state["_engine"]
 
     def get_candidates(self, mention: Span) -> Iterable[Candidate]:
         return self.get_candidates_batch([mention])[0]
@@ -94,6 +90,12 @@ def build_kb(
     return base
 
 
+def score_links(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Return spaCy's scores, if there is anything to score."""
+    examples = list(examples)
+    return entity_linker_score(examples, **kwargs) if examples else {}
+
+
 def read_examples(nlp: Language, path: Path | None, encoding: str) -> Iterator[Example]:
     """Yield the examples of a file of linked texts, or none if there is no file."""
     for sample in read_linked(path, encoding) if path else ():
@@ -112,7 +114,9 @@ def examples_of(nlp: Language, sample: Sample) -> Iterator[Example]:
         pair = [Doc(nlp.vocab, words, spaces) for _ in range(2)]
         for copy, is_gold in zip(pair, (False, True), strict=True):
             copy.from_array([SENT_START], doc.to_array(SENT_START))
-            copy.set_ents([Span(copy, s.start, s.end, LABEL, s.label * is_gold) for s in layer])
+            copy.set_ents(
+                [Span(copy, s.start, s.end, LABEL, kb_id=s.label * is_gold) for s in layer]
+            )
         for span in layer:
             del remaining[span.start, span.end]
         yield Example(*pair)

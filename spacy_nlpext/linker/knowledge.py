@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -16,9 +17,10 @@ if TYPE_CHECKING:
     from ..layers.encoder import Encoder
 
 # What each piece of evidence adds to a candidate's log score.
-_CONTEXT, _POPULARITY, _SAME_TYPE, _NAMED_IN_FULL = 20.0, 0.5, 2.0, 2.0
-#: The similarity of context that "no link" is taken to have.
-_NIL_SIMILARITY = 0.2
+_CONTEXT, _POPULARITY, _SAME_TYPE, _NAMED_IN_FULL = 15.0, 0.5, 2.0, 2.0
+#: "No link" gains this much for each unit by which the best entity's context is less similar
+#: than this. Context tells less here than between entities: a famous name turns up anywhere.
+_NIL_CONTEXT, _NIL_SIMILARITY = 5.0, 0.2
 #: The weight of a shortened name, and of "no link" for a name that no table lists.
 _SHORTENED, _UNLISTED = 0.5, 1.0
 _MOST_CONTEXTS = 20
@@ -130,22 +132,37 @@ class Knowledge(Stored):
         Those less likely than `NIL` are left out.
         """
         options = [self._options(occurrence.name) for occurrence in document]
-        unclear = [i for i, (entities, _) in enumerate(options) if len(entities) > 1]
-        contexts = list(dict.fromkeys(document[i].context for i in unclear))
-        vectors = dict(zip(contexts, self._encoder.embed_many(contexts), strict=True))
         in_full = defaultdict(set)
         for occurrence, (entities, _) in zip(document, options, strict=True):
             name = without_titles(occurrence.name)
-            for short in {surname(name), without_qualifier(name)} - {name, None}:
-                in_full[key_of(short or "")].update(entities.tolist())
+            if last := surname(name):
+                for short in {last, name.split()[0]}:
+                    in_full[key_of(short)].update(entities.tolist())
+            elif without_qualifier(name) != name and entities.any():
+                in_full[key_of(without_qualifier(name))].update(entities.tolist())
+        for i, (entities, scores) in enumerate(options):
+            named = in_full[key_of(without_titles(document[i].name))]
+            # After "Denzel Washington", "Washington" may be someone who is not listed.
+            if named == {0} and len(entities) > 1 and 0 not in entities:
+                entities, scores = np.append(entities, 0), np.append(scores, scores.max())
+            options[i] = entities, scores + [_NAMED_IN_FULL * (e in named) for e in entities]
+
+        unclear = [i for i, (entities, _) in enumerate(options) if len(entities) > 1]
+        # Each candidate resembles the name itself, so the sentence is also read without it.
+        readings = {
+            i: (document[i].context, document[i].context.replace(document[i].name, ""))
+            for i in unclear
+        }
+        contexts = list(dict.fromkeys(chain.from_iterable(readings.values())))
+        vectors = dict(zip(contexts, self._encoder.embed_many(contexts), strict=True))
         for i in unclear:
-            (name, context, label), (entities, scores) = document[i], options[i]
-            similarity = self.vectors[entities].astype(np.float32) @ vectors[context]
-            scores += _CONTEXT * np.where(entities, similarity, _NIL_SIMILARITY)
-            scores += _NAMED_IN_FULL * np.isin(
-                entities, list(in_full[key_of(without_titles(name))])
-            )
-            if kind := "person" if without_titles(name) != name else _type(label):
+            (name, _, label), (entities, scores) = document[i], options[i]
+            vector = np.mean([vectors[context] for context in readings[i]], 0)
+            similarity = self.vectors[entities].astype(np.float32) @ vector
+            best = similarity[entities > 0].max()
+            for_nil = _NIL_CONTEXT * (_NIL_SIMILARITY - best)
+            scores += np.where(entities, _CONTEXT * (similarity - best), for_nil)
+            if kind := "person" if without_titles(name).split() != name.split() else _type(label):
                 scores += [_SAME_TYPE * (self._types[entity] == kind) for entity in entities]
         return [_ranked(*option) for option in options]
 

@@ -11,13 +11,15 @@ from ..core.record import Record
 from ..core.storage import Stored
 
 TITLES = frozenset(
-    "admiral bishop capt captain chancellor col colonel dame dr doctor gen general gov governor "
+    "admiral bishop capt captain chancellor col colonel dame dr doctor gen general gov governor "  # noqa: SIM905
     "judge justice king lady lord madam mayor minister miss mr mrs ms pope president prime prince "
     "princess prof professor queen rep representative rev secretary sen senator sir vice".split()
 )
 # Symbols stay, or C++ and C# would be one name. So do the vowel signs of Indic scripts.
 _IGNORED = regex.compile(r"[\s\p{Pd}\u0300-\u036f.,_'’\"“”·()]+")
-_ARTICLE_OR_POSSESSIVE = regex.compile(r"^the\s+(?=\S)|(?<=\S)\s*['’]s$", regex.IGNORECASE)
+_ARTICLE_OR_POSSESSIVE = regex.compile(
+    r"^(?:the|this|these|our|my)\s+(?=\S)|(?<=\S)\s*['’]s$", regex.IGNORECASE
+)
 _QUALIFIER = regex.compile(r"(?<=\S)\s*[(,].*")
 _PERSONAL_NAME = regex.compile(r"(?:\p{Lu}[\p{L}.'’-]*\s+){1,3}(\p{Lu}[\p{L}'’-]{2,})")
 _LONGEST_NAME = 32

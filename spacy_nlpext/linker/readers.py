@@ -62,14 +62,15 @@ def read_entities(paths: list[Path], encoding: str = "utf-8") -> list[Entity]:
     for path in paths:
         for row in read_rows(path, _COLUMNS, optional=_OPTIONAL, encoding=encoding):
             entity = _entity(row)
-            first = entities.setdefault(entity.id, entity)
-            if first is not entity and entity.description not in first.description:
-                if first.description and row.values.get("id") is None:
-                    raise row.error(f"two entities are named {entity.name!r}: add a column of ids")
+            if (first := entities.setdefault(entity.id, entity)) is entity:
+                continue
+            differs = (first.description, first.type) != (entity.description, entity.type)
+            if differs and (entity.description or entity.type) and "id" not in row.values:
+                raise row.error(f"two entities are named {entity.name!r}: give each an id")
+            if entity.description not in first.description:
                 first.description = f"{first.description} {entity.description}".strip()
-            if first is not entity:
-                first.aliases += [entity.name, *entity.aliases]
-                first.type, first.count = first.type or entity.type, max(first.count, entity.count)
+            first.aliases += [entity.name, *entity.aliases]
+            first.type, first.count = first.type or entity.type, max(first.count, entity.count)
     return list(entities.values())
 
 

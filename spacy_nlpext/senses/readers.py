@@ -39,7 +39,7 @@ def read_senses(path: PathLike, encoding: str = "utf-8", split: str = "train") -
 
 
 def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
-    for sample in read_jsonl_samples(path, encoding):
+    for sample in read_jsonl_samples(path, encoding, ("sense", "label")):
         senses = [span.label for span in sample.spans]
         for link in sample.links:
             if link.head != link.child:
