@@ -9,6 +9,7 @@ from thinc.types import Floats2d
 
 from ..core.errors import NlpextError, NotTrainedError
 from ..layers import pretrained
+from ..layers.dropout import use_cheap_dropout
 from ..layers.encoder import Encoder
 from ..layers.shim import ModuleShim
 from ..layers.torch_utils import autocast, current_device, torch
@@ -60,6 +61,7 @@ class _EncoderShim(ModuleShim):
         return self
 
     def _adopt(self, encoder: Encoder) -> None:
+        use_cheap_dropout(encoder.network)
         encoder.freeze_embeddings()
         encoder.freeze_layers(self.tuning.frozen_layers)
         usual = _NARROW_SHARE if encoder.width <= _NARROW else _WIDE_SHARE

@@ -14,13 +14,22 @@ from ..core.record import Record
 from ..core.storage import Stored
 from . import pretrained
 from .pretrained import default_name as default_name
-from .torch_utils import autocast, current_device, load_module_record, module_record, torch
-from .windows import Window, by_length, windows_of
+from .torch_utils import (
+    autocast,
+    current_device,
+    has_fast_bfloat16,
+    load_module_record,
+    module_record,
+    torch,
+)
+from .windows import Window, by_length, packed, windows_of
 
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _BATCH_PIECES = 2048
 _BATCH_CHARACTERS = 1 << 16
 _SHORTEST_WINDOW = 8
+#: The networks that can read several windows in one row, given their positions and a mask.
+_PACKABLE = ("bert", "distilbert", "roberta", "xlm-roberta")
 
 
 class Pieces(NamedTuple):
@@ -88,6 +97,13 @@ class Encoder(Stored, torch.nn.Module):
     def n_layers(self) -> int:
         """How many layers the network has."""
         return self.network.config.num_hidden_layers
+
+    def train(self, mode: bool = True) -> Self:
+        """Set the mode. On a CPU, plain attention trains in bfloat16 3 times as fast as fused."""
+        if self._can_pack:
+            is_plain = mode and self.device.type == "cpu" and has_fast_bfloat16()
+            self.network.config._attn_implementation = "eager" if is_plain else "sdpa"
+        return super().train(mode)
 
     def freeze_embeddings(self) -> None:
         """Keep the table of pieces fixed. It is most of the weights, and of an update's cost."""
@@ -185,6 +201,28 @@ class Encoder(Stored, torch.nn.Module):
         ids = np.array(encoding.ids, np.int64)
         return ids[: inner[0]], ids[inner[-1] + 1 :]
 
+    @property
+    def _can_pack(self) -> bool:
+        config = self.network.config
+        is_causal = getattr(config, "is_decoder", False)
+        return config.model_type in _PACKABLE and not is_causal
+
+    def _inputs(self, grids: Array, is_packed: bool) -> dict[str, torch.Tensor | None]:
+        """Return the network's arguments, from each place's piece, window and position in it."""
+        ids, owners, positions = torch.from_numpy(grids).to(self.device)
+        if not is_packed:
+            return {
+                "input_ids": ids,
+                "attention_mask": None if grids[1].min() >= 0 else owners >= 0,
+            }
+        apart = owners[:, None, :, None] != owners[:, None, None, :]
+        dtype = torch.bfloat16 if torch.is_autocast_enabled(self.device.type) else torch.float32
+        return {
+            "input_ids": ids,
+            "attention_mask": apart.to(dtype) * torch.finfo(dtype).min,
+            "position_ids": positions + pretrained.first_position(self.network),
+        }
+
     def _read(
         self, windows: Sequence[Window], layer: int | None
     ) -> tuple[torch.Tensor, torch.Tensor, Array]:
@@ -194,20 +232,29 @@ class Encoder(Stored, torch.nn.Module):
         inner = states.copy()
         rows = [np.empty(0, np.int64)] * (len(windows) + 1)
         n_rows = 0
-        for batch in by_length(lengths, _BATCH_PIECES):
-            longest = max(lengths[batch[-1]], 1)
-            mask = np.arange(longest) < np.array([lengths[i] for i in batch])[:, None]
-            ids = np.full(mask.shape, self.network.config.pad_token_id or 0, np.int64)
-            ids[mask] = np.concatenate([windows[i].ids for i in batch])
-            for i in batch:
-                rows[i] = np.arange(n_rows, n_rows + longest)[windows[i].kept]
-                n_rows += longest
+        # A training batch is too small for sorting to spare much of its padding.
+        if self.training and self._can_pack:
+            batches_of_rows = packed(lengths, _BATCH_PIECES)
+        else:
+            batches_of_rows = ([[i] for i in batch] for batch in by_length(lengths, _BATCH_PIECES))
+        for batch in batches_of_rows:
+            longest = max(1, *(sum(lengths[i] for i in row) for row in batch))
+            ids = np.full(len(batch) * longest, self.network.config.pad_token_id or 0, np.int64)
+            owners, positions = np.full_like(ids, -1), np.zeros_like(ids)
+            for number, row in enumerate(batch):
+                start = number * longest
+                for i in row:
+                    own = np.arange(start, start + lengths[i])
+                    ids[own], owners[own], positions[own] = windows[i].ids, i, own - start
+                    rows[i] = n_rows + own[windows[i].kept]
+                    start += lengths[i]
+            n_rows += len(ids)
+            grids = np.stack([ids, owners, positions]).reshape(3, len(batch), longest)
             # Outside training, the precision is the caller's choice.
             with autocast(self.device) if self.training else nullcontext():
+                inputs = self._inputs(grids, is_packed=max(map(len, batch)) > 1)
                 output = self.network(
-                    input_ids=torch.from_numpy(ids).to(self.device),
-                    attention_mask=None if mask.all() else torch.from_numpy(mask).to(self.device),
-                    output_hidden_states=self.n_averaged > 1 or layer is not None,
+                    **inputs, output_hidden_states=self.n_averaged > 1 or layer is not None
                 )
             top = output.last_hidden_state.float()
             if self.n_averaged > 1:

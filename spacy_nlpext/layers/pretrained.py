@@ -65,12 +65,17 @@ def fetch(name: PathLike, n_layers: int | None = None, head: str = "AutoModel") 
     return Pretrained(network, tokenizer_json, window, "first" if from_first else "mean")
 
 
-def longest_window(network: Any) -> int:
-    """Return how many positions a network can read. RoBERTa's kin skip the first few."""
+def first_position(network: Any) -> int:
+    """Return the position of a window's first piece. RoBERTa's kin skip the first few."""
     positions = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
     padding = getattr(positions, "padding_idx", None)
+    return 0 if padding is None else padding + 1
+
+
+def longest_window(network: Any) -> int:
+    """Return how many positions a network can read."""
     total = getattr(network.config, "max_position_embeddings", _LONGEST_WINDOW)
-    return min(total - (0 if padding is None else padding + 1), _LONGEST_WINDOW)
+    return min(total - first_position(network), _LONGEST_WINDOW)
 
 
 def settings_of(network: Any) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, batches
+
+_SHORTEST_ROW = 64
 
 
 class Window(NamedTuple):
@@ -51,3 +53,21 @@ def by_length(lengths: Sequence[int], max_pieces: int) -> Iterator[list[int]]:
         filled += lengths[i]
     if batch:
         yield batch
+
+
+def packed(lengths: Sequence[int], max_pieces: int) -> Iterator[list[list[int]]]:
+    """Group positions into batches of rows, where a row holds several end to end.
+
+    A batch's rows come out about equally long, even if it has few windows and those are unlike.
+    """
+    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+    n_batches = max(-(-sum(lengths) // max_pieces), 1)
+    for batch in batches(order, (sum(lengths) + len(order)) // n_batches + 1, lengths.__getitem__):
+        n_rows = sum(lengths[i] for i in batch) / max(lengths[batch[0]], _SHORTEST_ROW)
+        rows: list[list[int]] = [[] for _ in range(max(int(n_rows), 1))]
+        filled = np.zeros(len(rows), np.int64)
+        for i in batch:
+            row = filled.argmin()
+            rows[row].append(i)
+            filled[row] += lengths[i]
+        yield rows
