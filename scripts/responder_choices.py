@@ -16,7 +16,7 @@ from scipy.special import log_softmax
 from spacy_nlpext.core.files import read_json
 from spacy_nlpext.responder.entries import Entry, Question
 from spacy_nlpext.responder.formats import read_pairs
-from spacy_nlpext.responder.retrieval.retriever import Retriever
+from spacy_nlpext.responder.model import Responder
 
 
 def measured(corpora: Path, encoder: str | None) -> tuple[np.ndarray, np.ndarray, int]:
@@ -32,7 +32,7 @@ def measured(corpora: Path, encoder: str | None) -> tuple[np.ndarray, np.ndarray
         for entries in (read_pairs(corpora / "arc/easy_validation.jsonl.gz"), train[::3])
     )
     asked = validation + held_out
-    chooser = Retriever.train(store, encoder).chooser
+    chooser = Responder.from_entries(store, encoder).retriever.chooser
     found = chooser.measure([Question(entry.key, choices=entry.meta["choices"]) for entry in asked])
     gold = np.array([entry.meta["answer_index"] for entry in asked])
     return np.stack([measures for measures, _ in found]), gold, len(validation)

@@ -20,12 +20,13 @@ from ..pipeline.base import Annotator, EngineHolder
 from ..pipeline.results import ResultKind
 from .corpus import gold_entries, gold_pairs
 from .entries import Entry, Question
-from .formats import read_entries, read_pairs
+from .formats import has_squad, read_entries, read_pairs
 from .generator.decoding import Decoding
 from .generator.model import Attention
 from .generator.vocabulary import Vocabulary
 from .metrics import text_scores
 from .model import Responder
+from .reading.stage import choose_reader
 
 _STREAMED_SAMPLE = 100
 _CHECKPOINT = "checkpoint.nlpext"
@@ -49,7 +50,7 @@ RESULTS = ResultKind(
 
 
 class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
-    """Writes ``doc._.response`` and ``._.responses``; reads ``._.history`` and ``._.choices``."""
+    """Writes ``doc._.response`` and ``._.responses``; reads the Doc's history, choices, passage."""
 
     engine_class = Responder
     results = RESULTS
@@ -98,13 +99,18 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         generator = self._engine and self._engine.generator
         return generator.vocabulary if generator else None
 
+    @property
+    def has_reader(self) -> bool:
+        """Whether the corpus reader should take a table with passages as questions about them."""
+        return self._engine is not None and self._engine.reader is not None
+
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Respond to a batch of Docs."""
         decoding = self.decoding
         if self._course is not None and self._course.steps and not self._course.is_over:
             decoding = replace(decoding, beam=1)  # the checks on the way need only be rough
         responses = self.engine.respond_many(
-            [Question(doc.text, _given(doc, "history"), _given(doc, "choices")) for doc in docs],
+            [_question(doc) for doc in docs],
             n_best=self.n_best,
             threshold=self.threshold,
             decoding=decoding,
@@ -127,16 +133,22 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         target: Path | None = None,
         encoding: str = "utf-8",
         encoder: str | None = None,
+        reader: str | bool | None = None,
         generate: bool = False,
         steps: int | None = None,
         resume: Path | None = None,
     ) -> None:
         """Store the entries of `data`, or else of the examples, and set a generator up to train.
 
-        `steps` is the length of that training. `resume` names a pipeline to go on from.
+        `steps` is the length of that training. `resume` names a pipeline to go on from. `reader`
+        names a pretrained one, or is true for the default; SQuAD's format implies that.
         """
-        if data is not None:
-            entries = (read_pairs if self.always_generate else read_entries)(data, target, encoding)
+        is_implied = data is not None and target is None and has_squad(data, encoding)
+        reader = choose_reader(reader, is_implied, self.vocab.lang)
+        if data is not None and self.always_generate:
+            entries = read_pairs(data, target, encoding)
+        elif data is not None:
+            entries = read_entries(data, target, encoding, to_read=bool(reader))
         else:
             entries = gold_entries(get_examples()) if get_examples else []
             streamed = nlp is not None and nlp.config["training"]["max_epochs"] == -1
@@ -145,11 +157,12 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
                     f"a streamed corpus shows {self.name!r} only its first examples: name the "
                     f"file as data under [initialize.components.{self.name}]"
                 )
-        if not entries:
+        if not entries and (not reader or self.has_engine):
             return
-        self.engine = (
-            Responder() if self.always_generate else Responder.from_entries(entries, encoder)
-        )
+        if self.always_generate:
+            self.engine = Responder()
+        else:
+            self.engine = Responder.from_entries(entries, encoder, reader)
         has_pairs = any(entry.question for entry in entries)
         if self.always_generate or (generate and has_pairs and _has_torch()):
             seed = nlp.config.interpolate()["training"]["seed"] if nlp else 0
@@ -219,7 +232,7 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
 
     def _register(self) -> None:
         super()._register()
-        for name in ("history", "choices"):
+        for name in ("history", "choices", "passage"):
             if not Doc.has_extension(name):
                 Doc.set_extension(name, default=None)
 
@@ -230,6 +243,8 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
 
     def _place(self) -> None:
         """Put the generator on the device that spaCy uses."""
+        if self._engine is not None and self._engine.reader is not None:
+            self._engine.reader.half_precision = self.half_precision
         if self._engine is not None and self._engine.generator is not None:
             ops = get_current_ops()
             if ops.device_type == "gpu":
@@ -257,9 +272,14 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
             course.restore(Checkpoint.from_disk(folder))
 
 
-def _given(doc: Doc, name: str) -> Sequence[str]:
+def _question(doc: Doc) -> Question:
+    history, choices = _given(doc, "history") or (), _given(doc, "choices") or ()
+    return Question(doc.text, history, choices, _given(doc, "passage"))
+
+
+def _given(doc: Doc, name: str) -> Any:
     """Read an input extension where spaCy keeps it; the getter would write its default there."""
-    return doc.user_data.get(("._.", name, None, None)) or ()  # type: ignore[call-overload]
+    return doc.user_data.get(("._.", name, None, None))  # type: ignore[call-overload]
 
 
 def _has_torch() -> bool:

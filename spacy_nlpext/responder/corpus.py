@@ -10,8 +10,11 @@ from spacy.training import Example
 from ..core.files import PathLike
 from ..pipeline.corpus import read_placeholder
 from .entries import Entry, source_text
-from .formats import Paths, read_entries
+from .formats import Paths, files_of, read_entries
 from .generator.schedule import length_buckets
+from .reading.squad import read_questions
+
+_MOST_READ = 200
 
 
 def read_examples(
@@ -20,8 +23,12 @@ def read_examples(
     """Yield an example for each pair, or with `distinct` for each question and all its answers."""
     if path is None:
         return
+    to_read = any(getattr(pipe, "has_reader", False) for _, pipe in nlp.pipeline)
+    if to_read and distinct:
+        yield from _questions_to_read(nlp, path, encoding)
+        return
     groups: dict[object, list[Entry]] = {}
-    for index, entry in enumerate(read_entries(path, target, encoding)):
+    for index, entry in enumerate(read_entries(path, target, encoding, to_read=to_read)):
         if entry.question is not None:
             key = (entry.question, entry.history) if distinct else index
             groups.setdefault(key, []).append(entry)
@@ -41,6 +48,15 @@ def read_examples(
         yield Example(doc, reference)
     if not groups:  # passages alone leave nothing to learn, but spaCy wants an example
         yield from read_placeholder(nlp)
+
+
+def _questions_to_read(nlp: Language, path: Paths, encoding: str) -> Iterator[Example]:
+    """Yield a sample of a reader's questions: it does not learn from them, and reads slowly."""
+    questions = [asked for file in files_of(path) for asked in read_questions(file, encoding)]
+    for asked in questions[:: (len(questions) - 1) // _MOST_READ + 1 or 1]:
+        reference = nlp.make_doc(asked.question)
+        reference.user_data["answers"] = asked.answers
+        yield Example(nlp.make_doc(asked.question), reference)
 
 
 def _lengths(nlp: Language, entries: list[Entry]) -> list[tuple[int, int] | None]:

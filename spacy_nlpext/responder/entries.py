@@ -60,11 +60,15 @@ class Question:
     text: str
     history: Sequence[str] = ()
     choices: Sequence[str] = ()
+    #: For a reader: the text to find the answer in, instead of the stored passages.
+    passage: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.history, str) or isinstance(self.choices, str):
             raise TypeError("history and choices are lists of strings, not one string")
-        size = len(self.text) + sum(map(len, self.choices))
+        if not isinstance(self.passage, str | None):
+            raise TypeError(f"a passage is one string, got {type(self.passage).__name__}")
+        size = len(self.text) + sum(map(len, self.choices)) + len(self.passage or "")
         if size > MAX_CHARACTERS:
             raise LimitError(f"a question may have {MAX_CHARACTERS:,} characters, got {size:,}")
 
@@ -73,7 +77,8 @@ class Response(NamedTuple):
     """`text` is None when the responder does not know; `ranking` is there even then."""
 
     text: str | None
-    #: Best first, each with ``text``, ``score``, ``source``, ``id`` and ``meta``.
+    #: Best first, each with ``text``, ``score``, ``source``, ``id`` and ``meta``; and if it
+    #: was read, ``passage``, ``start`` and ``end``.
     ranking: list[dict[str, Any]]
     #: For a generated text, if it was asked for.
     attention: Attention | None = None

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import batches
-from ..core.errors import NlpextError
 from ..core.progress import track
 from ..core.task import Evaluation, Report, Table
 from .entries import Entry, Question, Response
@@ -21,8 +20,6 @@ _LENGTH_BOUNDS = (0, 5, 10, 15, 20, 30, 50, 100, None)
 
 def evaluate(evaluation: Evaluation) -> Report:
     """Score a pipe. The headline is BLEU if it always generates, else top-1 accuracy."""
-    if evaluation.folds:
-        raise NlpextError("the responder is not cross-validated: leave out --folds")
     pipe, settings = evaluation.component, dict(evaluation.settings)
     engine: Responder = pipe.engine
     entries = read_pairs(evaluation.data, evaluation.target, evaluation.encoding)

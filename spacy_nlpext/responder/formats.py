@@ -15,6 +15,7 @@ from ..core.files import PathLike, list_files, read_lines, read_text, suffix_of
 from ..core.rows import TABLE_SUFFIXES, MissingColumnError, TableRow, read_rows
 from ..core.yaml import read_yaml
 from .entries import Entry
+from .reading.squad import is_squad, read_squad
 
 Paths: TypeAlias = PathLike | Sequence[PathLike]
 
@@ -25,27 +26,32 @@ _PAIR_COLUMNS = {
     "history": (),
     "choices": ("options",),
 }
-_PASSAGE_COLUMNS = {"passage": ("text", "fact"), "id": ()}
+_PASSAGE_COLUMNS = {"passage": ("text", "fact", "context", "paragraph"), "id": ()}
+_CONTEXT_COLUMNS = {"passage": ("context", "paragraph"), "question": ("q", "query", "问题")}
 _PASSAGE_SUFFIXES = (".txt", ".md")
 _CONVERSATION_SUFFIXES = (".yml", ".yaml")
+_SUFFIXES = (*TABLE_SUFFIXES, *_PASSAGE_SUFFIXES, *_CONVERSATION_SUFFIXES)
 
 
 def read_entries(
-    data: Paths, target: PathLike | None = None, encoding: str = "utf-8"
+    data: Paths, target: PathLike | None = None, encoding: str = "utf-8", *, to_read: bool = False
 ) -> list[Entry]:
-    """Read files and folders; or, with `target`, two files that are parallel line by line."""
-    paths = [data] if isinstance(data, (str, os.PathLike)) else list(data)
+    """Read files and folders; or, with `target`, two files that are parallel line by line.
+
+    With `to_read`, a table of questions about passages gives just the passages, as SQuAD does.
+    """
+    paths = _listed(data)
     if target is not None:
         if len(paths) != 1:
             raise DataError("a target file goes with one source file", target)
         entries = list(_parallel(paths[0], target, encoding))
     else:
-        suffixes = (*TABLE_SUFFIXES, *_PASSAGE_SUFFIXES, *_CONVERSATION_SUFFIXES)
         entries = [
             entry
             for path in paths
-            for file in list_files(path, suffixes)
-            for entry in _file(file, Path(path), encoding)
+            for file in list_files(path, _SUFFIXES)
+            for entry in (to_read and _contexts(file, encoding))
+            or _file(file, Path(path), encoding)
         ]
     if not entries:
         raise DataError("there are no entries to read", ", ".join(map(str, paths)))
@@ -64,11 +70,40 @@ def read_pairs(data: Paths, target: PathLike | None = None, encoding: str = "utf
     return entries
 
 
+def files_of(data: Paths) -> list[Path]:
+    """Return the files that `read_entries` reads."""
+    return [file for path in _listed(data) for file in list_files(path, _SUFFIXES)]
+
+
+def has_squad(data: Paths, encoding: str = "utf-8") -> bool:
+    """Say whether any of the files is in SQuAD's format."""
+    return any(is_squad(file, encoding) for file in files_of(data))
+
+
+def _listed(data: Paths) -> list[PathLike]:
+    return [data] if isinstance(data, (str, os.PathLike)) else list(data)
+
+
+def _contexts(path: Path, encoding: str) -> list[Entry]:
+    """Return the distinct passages of a table that has questions beside them."""
+    if suffix_of(path) in TABLE_SUFFIXES and not is_squad(path, encoding):
+        with suppress(MissingColumnError):
+            rows = read_rows(path, _CONTEXT_COLUMNS, encoding=encoding)
+            lines = {row.text("passage"): row.line for row in reversed(list(rows))}
+            return [
+                Entry(None, text, f"{path.name}:{lines[text]}")
+                for text in sorted(lines, key=lines.__getitem__)
+            ]
+    return []
+
+
 def _file(path: Path, root: Path, encoding: str) -> list[Entry]:
     suffix = suffix_of(path)
     name = path.name if path == root else path.relative_to(root).as_posix()
     if suffix in _CONVERSATION_SUFFIXES:
         return list(_conversations(path, encoding))
+    if is_squad(path, encoding):
+        return read_squad(path, encoding)[0]
     if suffix == ".md":  # a table in it is part of the text
         return list(_paragraphs(path, name, encoding))
     read = partial(read_rows, path, optional=("id", "history", "choices"), encoding=encoding)

@@ -20,8 +20,10 @@ from .generator.schedule import check_steps
 from .generator.shape import Shape
 from .metrics import tokens
 from .policy import Trust
+from .reading import stage
 
 if TYPE_CHECKING:
+    from .reading.reader import Reader
     from .retrieval.retriever import Retriever
 
 _BATCH_CHARACTERS = 1 << 18
@@ -30,7 +32,8 @@ _BATCH_CHARACTERS = 1 << 18
 class Responder(Stored):
     """Gives the stored answer to a question that means the same, else generates one, else None.
 
-    It generates only if the generator has earned `trust`; with no retriever, it always does.
+    It generates only if the generator has earned `trust`; with no retriever, it always does. With
+    a `reader`, it gives the words of a passage that answer the question, not the whole passage.
     """
 
     kind = "responder"
@@ -39,6 +42,7 @@ class Responder(Stored):
         self, retriever: "Retriever | None" = None, generator: Generator | None = None
     ) -> None:
         self.retriever, self.generator = retriever, generator
+        self.reader: Reader | None = None
         self.trust: Trust | None = None
         self._reads_history = False
         # Digests of the answers that the generator has seen, or that were removed. Only retrieval
@@ -46,18 +50,36 @@ class Responder(Stored):
         self._taught: set[int] = set()
 
     @classmethod
-    def from_entries(cls, entries: Iterable[EntryLike], encoder: PathLike | None = None) -> Self:
-        """Build a responder that only retrieves. `encoder` names a pretrained one to use."""
+    def from_entries(
+        cls,
+        entries: Iterable[EntryLike],
+        encoder: PathLike | None = None,
+        reader: PathLike | bool = False,
+    ) -> Self:
+        """Build a responder with no generator. `encoder` and `reader` name pretrained models.
+
+        ``reader=True`` takes the default one, for English.
+        """
         from .retrieval.retriever import Retriever
 
-        return cls(Retriever.train(as_entries(entries), encoder))
+        listed = as_entries(entries)
+        responder = cls(Retriever.empty(encoder))
+        responder.reader = stage.load_reader(reader) if reader else None
+        responder.add_many(listed)
+        return responder
 
     @classmethod
     def from_file(
-        cls, data: Paths, *, encoding: str = "utf-8", encoder: PathLike | None = None
+        cls,
+        data: Paths,
+        *,
+        encoding: str = "utf-8",
+        encoder: PathLike | None = None,
+        reader: PathLike | bool = False,
     ) -> Self:
-        """Build a responder that only retrieves, from files or folders of pairs or passages."""
-        return cls.from_entries(read_entries(data, None, encoding), encoder)
+        """Build a responder with no generator, from files or folders of pairs or passages."""
+        entries = read_entries(data, None, encoding, to_read=bool(reader))
+        return cls.from_entries(entries, encoder, reader)
 
     @classmethod
     def train(
@@ -96,10 +118,16 @@ class Responder(Stored):
         return () if self.retriever is None else self.retriever.entries
 
     def respond(
-        self, text: str, *, history: Sequence[str] = (), choices: Sequence[str] = (), **options: Any
+        self,
+        text: str,
+        *,
+        history: Sequence[str] = (),
+        choices: Sequence[str] = (),
+        passage: str | None = None,
+        **options: Any,
     ) -> Response:
         """Respond to one text. The options are those of `respond_many`."""
-        return self.respond_many([Question(text, history, choices)], **options)[0]
+        return self.respond_many([Question(text, history, choices, passage)], **options)[0]
 
     def respond_many(
         self,
@@ -152,7 +180,8 @@ class Responder(Stored):
 
     def add_many(self, entries: Iterable[EntryLike]) -> list[str]:
         """Store entries; return their ids."""
-        return self._retriever().add(as_entries(entries))
+        parts = None if self.reader is None else stage.in_parts
+        return self._retriever().add(as_entries(entries), parts)
 
     def remove(self, *ids: str) -> None:
         """Forget the entries with these ids."""
@@ -184,8 +213,8 @@ class Responder(Stored):
         """Return the entries, the generator and the thresholds."""
         meta = {"trust": self.trust and asdict(self.trust), "reads_history": self._reads_history}
         record = Record(meta, {"taught": np.array(sorted(self._taught), np.uint64)})
-        for name, part in (("retriever", self.retriever), ("generator", self.generator)):
-            if part is not None:
+        for name in ("retriever", "generator", "reader"):
+            if (part := getattr(self, name)) is not None:
                 record.add_part(name, part.to_record())
         return record
 
@@ -199,6 +228,10 @@ class Responder(Stored):
             responder.retriever = Retriever.from_record(record.part("retriever"))
         if "generator" in record.meta:
             responder.generator = Generator.from_record(record.part("generator"))
+        if "reader" in record.meta:
+            from .reading.reader import Reader
+
+            responder.reader = Reader.from_record(record.part("reader"))
         responder.trust = record.meta["trust"] and Trust(**record.meta["trust"])
         responder._reads_history = bool(record.meta["reads_history"])
         responder._taught = set(record.array("taught", np.uint64).tolist())
@@ -212,13 +245,21 @@ class Responder(Stored):
         decoding: Decoding | None,
         attention: bool,
     ) -> list[Response]:
+        if self.reader is None and any(question.passage is not None for question in questions):
+            raise NotTrainedError("a passage can only be given to a responder with a --reader")
         if self.retriever is None:
             outputs = self.generate_many(questions, decoding, attention=attention)
             return [_generated(ranked[:n_best]) for ranked in outputs]
         found = self.retriever.search_many(questions, n_best, threshold)
         responses = [Response(one.answer, one.ranking) for one in found]
+        if self.reader is not None:
+            responses = stage.respond_many(self.reader, questions, found, n_best, threshold)
         if self.trust is not None:
-            unsure = [i for i, one in enumerate(found) if one.answer is None]
+            unsure = [
+                i
+                for i, (question, response) in enumerate(zip(questions, responses, strict=True))
+                if response.text is None and question.passage is None
+            ]
             outputs = self.generate_many(
                 [questions[i] for i in unsure], decoding, attention=attention
             )
@@ -226,7 +267,9 @@ class Responder(Stored):
                 is_new = ranked and _digest(ranked[0].text) not in self._taught
                 if is_new and self.trust.admits(ranked[0], found[i].familiarity):
                     text, ranking, weights = _generated(ranked[:1])
-                    responses[i] = Response(text, (ranking + found[i].ranking)[:n_best], weights)
+                    responses[i] = Response(
+                        text, (ranking + responses[i].ranking)[:n_best], weights
+                    )
         return responses
 
     def _choose(self, questions: list[Question]) -> list[Response]:

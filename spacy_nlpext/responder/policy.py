@@ -26,6 +26,10 @@ class Trust:
     #: its data too.
     familiarity: float
 
+    def __post_init__(self) -> None:
+        if not (0 <= self.confidence <= 1 and 0 <= self.familiarity <= 1):
+            raise ValueError("the generator's trust must be from 0 to 1")
+
     def admits(self, output: "Output", familiarity: float) -> bool:
         """Say whether an output may be given."""
         return output.confidence >= self.confidence and familiarity >= self.familiarity

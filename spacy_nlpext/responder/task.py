@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..core.errors import NlpextError
 from ..core.files import read_lines, suffix_of
 from ..core.rows import TABLE_SUFFIXES
 from ..core.task import Evaluation, Report, Task
@@ -16,14 +17,20 @@ def _texts(path: Path, encoding: str) -> Iterable[str]:
         return read_lines(path, encoding)
     from .formats import read_entries
 
-    return (entry.key for entry in read_entries(path, None, encoding))
+    return (entry.key for entry in read_entries(path, None, encoding, to_read=True))
 
 
 def _evaluate(evaluation: Evaluation) -> Report:
     from .evaluation import evaluate
+    from .reading.evaluation import evaluate as evaluate_reading
 
-    return evaluate(evaluation)
+    reads = evaluation.component.engine.reader is not None
+    if evaluation.folds:
+        raise NlpextError("the responder is not cross-validated: leave out --folds")
+    if not reads and "passage" in evaluation.settings:
+        raise NlpextError("the setting passage is for a responder with a --reader")
+    return (evaluate_reading if reads else evaluate)(evaluation)
 
 
-TASK = Task(_FOLDER / "config.cfg", _texts, _evaluate, _SETTINGS)
+TASK = Task(_FOLDER / "config.cfg", _texts, _evaluate, (*_SETTINGS, "passage"))
 SEQ2SEQ = Task(_FOLDER / "seq2seq.cfg", _texts, _evaluate, _SETTINGS)

@@ -132,3 +132,14 @@ def test_weights_that_do_not_fit_are_refused(translator):
 def test_bad_settings_are_named(make):
     with pytest.raises(NlpextError, match=r"must be .*, got"):
         make()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("growth", float("nan")), ("growth", "1"), ("longest_target", -1)]
+)
+def test_edited_habits_are_a_model_error(translator, monkeypatch, name, value):
+    record = translator.to_record()
+    record.meta["generator"]["habits"][name] = value
+    monkeypatch.setattr(translator, "to_record", lambda: record)
+    with pytest.raises(ModelError, match="damaged"):
+        type(translator).from_bytes(translator.to_bytes())

@@ -14,6 +14,7 @@ from ...text.sentences import sentence_starts
 _WORD = regex.compile(r"\s*(?:\p{Han}|[^\s\p{Han}]{1,40})")
 _LONGEST_BLOCKED_RUN = 12
 _RARE = 0.005
+_LARGEST = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class Habits:
     no_repeat: int
     #: Target pieces per source piece if one length follows the other, as in translation; else 0.
     growth: float
+
+    def __post_init__(self) -> None:
+        lengths = (self.longest_source, self.longest_target, self.no_repeat)
+        if not all(type(length) is int and 0 <= length < _LARGEST for length in lengths):
+            raise ValueError(f"the generator's lengths are out of range: {lengths}")
+        if not 0 <= self.growth < _LARGEST:
+            raise ValueError(f"the generator's growth is out of range: {self.growth}")
 
     @classmethod
     def of(cls, texts: Sequence[str], sources: Sequence[Array], targets: Sequence[Array]) -> Self:

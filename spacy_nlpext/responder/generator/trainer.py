@@ -13,7 +13,6 @@ from .model import Generator
 from .names import NameSwapper
 from .runner import attention_cells, batches_by_length, build_network, padded
 
-_LABEL_SMOOTHING = 0.1
 # Attention holds sequences × source × target vectors at once; a larger batch is done in parts.
 _MAX_CELLS = 1 << 18
 
@@ -51,6 +50,7 @@ class Trainer:
     `to_record` ends with the weights of one that was never stopped.
     """
 
+    label_smoothing = 0.1
     _random: np.random.Generator
     _has_gradient: bool
     _n_pieces: int
@@ -86,7 +86,7 @@ class Trainer:
                 padded([targets[row] for row in rows], device),
                 lambda values: drop(values, self._random),
             )
-            loss = -torch.lerp(log_probs.sum(), uniform.sum(), _LABEL_SMOOTHING)
+            loss = -torch.lerp(log_probs.sum(), uniform.sum(), self.label_smoothing)
             parts = torch.autograd.grad(loss, list(self._parameters.values()))
             for so_far, part in zip(self._gradient.split(self._sizes), parts, strict=True):
                 add = Tensor.add_ if self._has_gradient else Tensor.copy_

@@ -1,11 +1,12 @@
 """Deciding whether the nearest stored answer is the one asked for."""
 
+from collections.abc import Sequence
 from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..entries import Question, candidate
+from ..entries import Entry, Question, candidate
 from .scoring import Match, Query, Scorer
 from .twins import SAME_MEANING, is_twin, same_stem
 from .word_lists import FUNCTION_WORDS
@@ -29,6 +30,10 @@ class Found(NamedTuple):
     answer: str | None
     ranking: list[dict[str, Any]]
     familiarity: float
+    #: The nearest passages with their scores, for a reader.
+    passages: Sequence[tuple[Entry, float]] = ()
+    #: Whether the best match is a passage.
+    is_passage: bool = False
 
 
 def judge(
@@ -61,7 +66,9 @@ def judge(
         for entry in [scorer.entries[match.row]]
     ]
     answer = ranking[0]["text"] if is_sure else None
-    return Found(answer, ranking, familiarity(scorer, query, matches))
+    passages = [(scorer.entries[m.row], m.score) for m in matches if scorer.is_passage[m.row]]
+    is_passage = bool(scorer.is_passage[matches[0].row])
+    return Found(answer, ranking, familiarity(scorer, query, matches), passages, is_passage)
 
 
 def familiarity(scorer: Scorer, query: Query, matches: list[Match]) -> float:

@@ -1,7 +1,7 @@
 """A store of entries that can be searched, added to and removed from, with no training."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
 from threading import RLock
@@ -42,13 +42,9 @@ class Retriever:
         self.lock = RLock()
 
     @classmethod
-    def train(cls, entries: Sequence[Entry], encoder: PathLike | None = None) -> Self:
-        """Store entries, with the bundled vectors and the pretrained encoder of this name."""
-        retriever = cls(
-            StaticVectors.default(), _encoder_class().load(encoder) if encoder else None
-        )
-        retriever.add(entries)
-        return retriever
+    def empty(cls, encoder: PathLike | None = None) -> Self:
+        """Make a store with the bundled vectors and the pretrained encoder of this name."""
+        return cls(StaticVectors.default(), _encoder_class().load(encoder) if encoder else None)
 
     @property
     def scorer(self) -> Scorer:
@@ -77,8 +73,10 @@ class Retriever:
                 self._threshold, self._n_changed = calibrate(self.scorer), 0
             return self._threshold
 
-    def add(self, entries: Sequence[Entry]) -> list[str]:
-        """Store entries, and return their ids. Several questions may share one."""
+    def add(
+        self, entries: Sequence[Entry], parts: Callable[[Entry], Iterable[Entry]] | None = None
+    ) -> list[str]:
+        """Store entries, or the `parts` of each, and return their ids. Several may share one."""
         try:
             metas = json.loads(json.dumps([entry.meta for entry in entries]))
         except (TypeError, ValueError) as error:
@@ -89,11 +87,14 @@ class Retriever:
                 replace(e, id=self._number(taken) if e.id is None else str(e.id), meta=meta)
                 for e, meta in zip(entries, metas, strict=True)
             ]
+            ids = [str(entry.id) for entry in added]
+            if parts is not None:
+                added = [part for entry in added for part in parts(entry)]
             keys = [entry.key for entry in added]
             vectors = self.encoder.embed_many(keys) if self.encoder else np.empty((len(keys), 0))
             self._sparse.add(keys)
             self._change((*self.entries, *added), np.vstack([self._encoded, vectors], dtype="f4"))
-        return [str(entry.id) for entry in added]
+        return ids
 
     def remove(self, ids: Iterable[str]) -> list[Entry]:
         """Delete every entry that has one of these ids, and return them."""
@@ -156,6 +157,8 @@ class Retriever:
         shape = (len(rows), self._encoded.shape[1])
         self._encoded = record.array("encoded", np.float32, shape, finite=True)
         self._threshold = float(record.meta["threshold"])
+        if not np.isfinite(self._threshold):
+            raise ValueError("the threshold is not finite")
         self._n_numbered, self._n_changed = map(int, record.meta["counts"])
         return self
 

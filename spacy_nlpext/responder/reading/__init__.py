@@ -1,0 +1,1 @@
+"""Reading comprehension: the words of a passage that answer a question."""

@@ -1,0 +1,140 @@
+"""The reader after retrieval: which passages are read, and whether their answer is given.
+
+The constants were fitted for the default reader, on a quarter of XQuAD's English articles.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import regex
+
+from ...core.errors import NlpextError
+from ...core.files import PathLike
+from ..entries import Entry, Question, Response, candidate
+
+if TYPE_CHECKING:
+    from ..retrieval.judging import Found
+    from .reader import Answer, Reader
+
+DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
+#: Passages with their retrieval scores, best first.
+Retrieved: TypeAlias = Sequence[tuple[Entry, float]]
+#: The retrieval score of a passage that came with its question.
+_GIVEN = 0.7
+
+_MOST_READ, _RIVAL_GAP = 4, 0.06
+# Between passages, a retrieval score of 1 is worth this many of the reader's logits.
+_RETRIEVAL_WEIGHT = 60
+# The log-odds that a passage holds the answer, from the reader's logit and the retrieval score.
+_PER_LOGIT, _PER_SCORE, _BIAS = 0.27, 10.5, -8.0
+_THRESHOLD = 0.35
+_LONGEST_WHOLE, _PART, _OVERLAP = 4000, 1200, 300
+# Where to cut a passage: after a sentence, or else at a space.
+_CUTS = (regex.compile(r"(?r)[.!?\n]\s+|[。！？]"), regex.compile(r"(?r)\s+"))
+
+
+def choose_reader(name: str | bool | None, is_implied: bool, lang: str) -> str | bool:
+    """Settle a config's ``reader``: null leaves it to the data, and the default is for English."""
+    name = is_implied if name is None else name
+    if name is True and lang != "en":
+        raise NlpextError(
+            f"the default reader is for 'en', not {lang!r}: name another with --reader NAME, or "
+            "give whole passages as answers with --reader false"
+        )
+    return name
+
+
+def load_reader(name: PathLike | bool) -> "Reader":
+    """Load a reader by its name on Hugging Face or its folder; True is the default one."""
+    from .reader import Reader
+
+    return Reader.load(DEFAULT_READER if isinstance(name, bool) else name)
+
+
+def in_parts(entry: Entry) -> Iterator[Entry]:
+    """Cut a long passage into overlapping parts, which say in ``meta["offset"]`` where they are.
+
+    As a whole it would be hard to retrieve, and would have to be read to its end.
+    """
+    text, start = entry.answer, 0
+    if entry.question is not None or len(text) <= _LONGEST_WHOLE:
+        yield entry
+        return
+    while start < len(text):
+        is_last = len(text) - start <= _PART + _OVERLAP
+        end = len(text) if is_last else _cut(text, start + _PART)
+        if text[start:end].strip():
+            yield replace(entry, answer=text[start:end], meta=entry.meta | {"offset": start})
+        start = end if is_last else _cut(text, end - _OVERLAP // 2)
+
+
+def respond_many(
+    reader: "Reader",
+    questions: Sequence[Question],
+    found: Sequence["Found"],
+    n_best: int,
+    threshold: float | None,
+) -> list[Response]:
+    """Give the stored answer where a stored question is the one asked, and otherwise read."""
+    asked: list[tuple[str, Retrieved]] = []
+    for question, one in zip(questions, found, strict=True):
+        if question.passage is not None:
+            passages = [(Entry(None, question.passage), _GIVEN)] if question.passage.strip() else []
+            asked.append((question.text, passages))
+        else:
+            asked.append((question.text, one.passages if one.is_passage or not one.answer else ()))
+    responses = _answer_many(reader, asked, threshold)
+    for i, (question, one) in enumerate(zip(questions, found, strict=True)):
+        text, ranking, _ = responses[i]
+        if question.passage is None:
+            passage_texts = {entry.answer for entry, _ in one.passages}
+            stored = [item for item in one.ranking if item["text"] not in passage_texts]
+            if text is None and not one.is_passage:
+                text, ranking = one.answer, stored + ranking
+            else:
+                ranking += stored
+        responses[i] = Response(text, ranking[:n_best])
+    return responses
+
+
+def _answer_many(
+    reader: "Reader", asked: Sequence[tuple[str, Retrieved]], threshold: float | None
+) -> list[Response]:
+    """Answer each question from its passages, with one candidate for each passage read.
+
+    At first only the best passage and its close rivals are read; if they give no answer, more are.
+    """
+    limit = _THRESHOLD if threshold is None else threshold
+    read: list[list[tuple[float, dict[str, Any]]]] = [[] for _ in asked]
+    for are_rivals in (True, False):
+        jobs = [
+            (index, entry, score)
+            for index, (_, passages) in enumerate(asked)
+            if not read[index] or read[index][0][1]["score"] < limit
+            for entry, score in passages[:_MOST_READ]
+            if (score >= passages[0][1] - _RIVAL_GAP) == are_rivals
+        ]
+        answers = reader.read_many([(asked[index][0], entry.answer) for index, entry, _ in jobs])
+        for (index, entry, score), answer in zip(jobs, answers, strict=True):
+            if answer is not None:
+                item = _candidate(entry, score, answer)
+                rank = answer.logit + _RETRIEVAL_WEIGHT * score
+                read[index].append((rank + 1e6 * (item["score"] >= limit), item))
+                read[index].sort(key=lambda one: -one[0])
+    rankings = ([item for _, item in items] for items in read)
+    return [Response(r[0]["text"] if r and r[0]["score"] >= limit else None, r) for r in rankings]
+
+
+def _candidate(entry: Entry, score: float, answer: "Answer") -> dict[str, Any]:
+    spanned = entry.answer[answer.start : answer.end]
+    text, start = spanned.strip(), answer.end - len(spanned.lstrip())
+    log_odds = _PER_LOGIT * answer.logit + _PER_SCORE * min(score, _GIVEN) + _BIAS
+    item = candidate(text, (1 + math.tanh(log_odds / 2)) / 2, "read", entry)
+    return item | {"passage": entry.answer, "start": start, "end": start + len(text)}
+
+
+def _cut(text: str, latest: int) -> int:
+    found = (cut.search(text, latest - _OVERLAP, latest) for cut in _CUTS)
+    return next((match.end() for match in found if match), latest)
