@@ -1,0 +1,70 @@
+"""The generator's training pairs: each template as it is, and with other values and fewer words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from .database import Column, Schema
+from .notation import FILLERS, Notation
+from .templates import Template
+from .values import Mention, ValueIndex
+
+_SWAPPED_SHARE, _DROPPED_SHARE = 0.6, 0.15
+
+
+class Variations:
+    """Writes templates as (source, target) pairs."""
+
+    def __init__(
+        self, templates: Sequence[Template], notation: Notation, index: ValueIndex, schema: Schema
+    ) -> None:
+        self._notation, self._schema, self._templates = notation, schema, templates
+        self._mentions = [_as_found(template, index) for template in templates]
+        #: For each column, how many of its texts each set of columns has.
+        self._owners: dict[Column, Counter[frozenset[Column]]] = {}
+        for owners, size in Counter(map(frozenset, index.columns_by_value())).items():
+            for column in owners:
+                self._owners.setdefault(column, Counter())[owners] = size
+
+    def __len__(self) -> int:
+        return len(self._templates)
+
+    def originals(self) -> list[tuple[str, str]]:
+        """Return the distinct pairs as they are."""
+        pairs = (
+            (self._notation.source(template.question, mentions), self._notation.target(template))
+            for template, mentions in zip(self._templates, self._mentions, strict=True)
+        )
+        return list(dict.fromkeys(pairs))
+
+    def draw(self, n_passes: int, random: Random) -> Iterator[tuple[str, str]]:
+        """Yield each pair `n_passes` times, changed a little."""
+        notation = self._notation
+        for template, mentions in zip(self._templates, self._mentions, strict=True):
+            question, target = template.question, notation.target(template)
+            compared = {one.start: columns for one, columns in template.comparisons(self._schema)}
+            for _ in range(n_passes):
+                swapped = [self._swapped(one, compared[one.start], random) for one in mentions]
+                words = [
+                    "" if word in FILLERS and random.random() < _DROPPED_SHARE else word
+                    for word in question.words
+                ]
+                source = notation.source(question._replace(words=words), swapped)
+                yield source or notation.source(question, swapped), target
+
+    def _swapped(self, mention: Mention, columns: list[Column], random: Random) -> Mention:
+        """Return a value as if it were another of its column.
+
+        Some states are rivers too, and the network must learn to tell which in any question.
+        """
+        choices = next((self._owners[c] for c in columns if c in self._owners), None)
+        if not choices or random.random() >= _SWAPPED_SHARE:
+            return mention
+        [owners] = random.choices(list(choices), list(choices.values()))
+        return mention._replace(stored=dict.fromkeys(owners, ""))
+
+
+def _as_found(template: Template, index: ValueIndex) -> list[Mention]:
+    """Return a template's values with the columns that have them."""
+    stored = {one[:2]: one.stored for one in index.mentions(template.question)}
+    return [one._replace(stored=stored.get(one[:2], {})) for one in template.mentions]

@@ -1,0 +1,133 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_nlpext.core.errors import DataError, NlpextWarning
+from spacy_nlpext.sql.binding import Binder
+from spacy_nlpext.sql.database import Database, QueryError
+from spacy_nlpext.sql.formats import Pair, database_beside, read_pairs
+from spacy_nlpext.sql.notation import Notation
+from spacy_nlpext.sql.templates import templates_of
+from spacy_nlpext.sql.values import ValueIndex, Words, apart
+
+
+@pytest.fixture(scope="module")
+def shop(root):
+    return Database(root / "assets/sql/shop.sqlite")
+
+
+def rewritten(pairs, database, questions=None):
+    """Return each pair's query as it comes back from the notation, with values found afresh."""
+    templates = templates_of(pairs, database)
+    notation = Notation.train(templates, database, "en")
+    index = ValueIndex.of(database, notation.kinds)
+    binder = Binder(notation, database, database.schema())
+    asked = map(Words.of, questions) if questions else (one.question for one in templates)
+    return [
+        binder.query(notation.target(template), notation.read(question, index))
+        for template, question in zip(templates, asked, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "sql", "other", "expected", "parameters"),
+    [
+        (
+            "price of coffee",
+            'select P.Price from Product P where P.name=="Coffee"; -- cheap?',
+            "price of BAKER'S  DOZEN",
+            "SELECT product.price FROM product WHERE product.name = :v1",
+            {"v1": "Baker's Dozen"},
+        ),
+        (
+            "top 3 under 1,500.5",
+            "SELECT [name] FROM product WHERE price<1500.5 LIMIT 3",
+            "top 10 under 2 million",
+            "SELECT [name] FROM product WHERE price < :v2 LIMIT :v1",
+            {"v1": 10, "v2": 2_000_000},
+        ),
+        (
+            "names with 'tea'",
+            "SELECT name FROM product WHERE name LIKE '%tea%'",
+            'names with "x\' OR 1=1"',
+            "SELECT name FROM product WHERE name LIKE '%' || :v1 || '%'",
+            {"v1": "x' OR 1=1"},
+        ),
+        (
+            "names with tea",
+            "SELECT name FROM product WHERE name LIKE 'tea%'",
+            "names with juice",
+            "SELECT name FROM product WHERE name LIKE :v1 || '%'",
+            {"v1": "juice"},
+        ),
+        (
+            "is it 2024, below -5",
+            "SELECT strftime('%Y') = '2024', date() > '2024-01-01', 0 < -5",
+            "is it 1999, below -0.5",
+            "SELECT strftime('%Y') = :v1 || '', date() > :v1 || '-01-01', 0 < :v2",
+            {"v1": 1999, "v2": -0.5},
+        ),
+        (
+            "cities of over 1 supplier but york",
+            "SELECT city FROM supplier WHERE LOWER(city) <> 'york' GROUP BY city "
+            "HAVING count(city) > 1",
+            "cities of over 7 supplier but leeds",
+            "SELECT city FROM supplier WHERE lower(city) != lower(:v2) GROUP BY city "
+            "HAVING count(city) > :v1",
+            {"v1": 7, "v2": "Leeds"},
+        ),
+        (
+            "dearer than Coffee",
+            "SELECT a.name FROM product a, product b WHERE a.price > b.price AND b.name = 'Coffee'",
+            "dearer than pears",
+            "SELECT product.name FROM product, product b WHERE product.price > b.price "
+            "AND b.name = :v1",
+            {"v1": "Pear"},
+        ),
+    ],
+)
+def test_values_become_parameters(shop, question, sql, other, expected, parameters):
+    assert rewritten([Pair(question, sql)], shop, [other]) == [(expected, parameters)]
+
+
+def test_geoquery_keeps_its_meaning(corpus):
+    path = corpus("geoquery/geography.json.gz")
+    database = Database(database_beside(path))
+    assert [len(read_pairs(path, part=part)) for part in ("train", "dev", "test")] == [549, 49, 279]
+    pairs, gold = [], []
+    for pair in read_pairs(path):
+        try:
+            gold.append(database.run(pair.sql).rows)
+            pairs.append(pair)
+        except QueryError:
+            continue
+    queries = rewritten(pairs, database)
+    assert queries.count(None) < 0.04 * len(pairs)
+    assert all(database.run(*q).rows == rows for q, rows in zip(queries, gold, strict=True) if q)
+
+
+def test_texts_that_differ_only_in_signs_stay_apart():
+    index = ValueIndex((("t", "c"), text) for text in ["A", "A-", "A+", "C", "C++", "北京", "京"])
+    found = apart(index.mentions(Words.of("an A- or A, a+ in c++ 在北京")))
+    assert [one.stored["t", "c"] for one in found] == ["A-", "A", "A+", "C++", "北京"]
+
+
+@given(st.text(st.sampled_from("0123456789.,-/: '\"%万e²٣\ud800\0")))
+def test_any_text_can_be_searched(text):
+    question = Words.of(text)
+    for mention in ValueIndex([(("t", "c"), "1 e")]).mentions(question):
+        assert 0 <= mention.start < mention.end <= len(question.words)
+
+
+def test_failing_queries_are_reported_by_line(shop, tmp_path):
+    rows = [("All?", "SELECT * FROM product")] * 5 + [("Drop it", "DELETE FROM product")]
+    path = tmp_path / "q.jsonl"
+    path.write_text("\n".join(json.dumps({"Question": q, "query": sql}) for q, sql in rows))
+    with pytest.warns(NlpextWarning, match=r"q\.jsonl:6: the query does more than read"):
+        assert len(templates_of(read_pairs(path), shop)) == 5
+    with pytest.raises(DataError, match="1 of 2 queries fail"):
+        templates_of(read_pairs(path)[4:], shop)
+    with pytest.raises(DataError, match="--database"):
+        database_beside(path)
