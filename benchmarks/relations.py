@@ -28,7 +28,9 @@ def pipeline_rows(task: str, folder: Path, samples: list) -> list[Row]:
     """Time a corpus, single texts and one long Doc."""
     nlp = spacy.load(folder / task)
     name = nlp.config["vars"]["encoder"]
-    tokenizer, network = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+    n_layers = nlp.config["vars"]["n_layers"]
+    cut = {"num_hidden_layers": n_layers} if n_layers else {}
+    tokenizer, network = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, **cut)
     texts = [sample.text for sample in samples]
     key = nlp.pipeline[-1][1].group_key
     given = [example.predicted for example in examples_of(nlp, samples, key)]

@@ -3,7 +3,9 @@ from dataclasses import replace
 
 import pytest
 import spacy
-from spacy.tokens import Span
+from spacy.tokens import DocBin, Span
+from spacy.training import Corpus
+from thinc.api import Adam, fix_random_seed
 from typer.testing import CliRunner
 
 pytest.importorskip("torch")
@@ -182,3 +184,16 @@ def test_the_commands(tmp_path):
         assert result.exit_code == 0, result.output
     scores = json.loads(metrics.read_text())
     assert scores["score"] == scores["macro_f"] > 0.9 > 0.3 > scores["baseline_macro_f"] > 0
+
+
+def test_gold_docs_come_through_a_docbin(tmp_path):
+    nlp = spacy.blank("en")
+    docs = [reference_of(nlp, sample, "arguments") for sample in FEW]
+    DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / "gold.spacy")
+    examples = list(Corpus(tmp_path / "gold.spacy")(nlp))
+    nlp.add_pipe("nlpext_relations", config={"model": MODEL})
+    fix_random_seed(0)
+    optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.01))
+    for _ in range(40):
+        nlp.update(examples, sgd=optimizer)
+    assert nlp.evaluate(examples)["relations_f"] == 1
