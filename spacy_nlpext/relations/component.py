@@ -21,6 +21,7 @@ from .corpus import ENTS, group_of
 from .finder import SPANS, finder_layer, gold_spans, spans_of
 from .layer import Layer, Question
 from .network import PairNetwork
+from .passages import thinned
 from .reading import Lesson, Reading
 from .results import GOLD, RESULTS, Arcs, arcs_of, as_json, store_arcs
 from .samples import MAIN
@@ -61,7 +62,13 @@ class RelationLabeller(Annotator, TrainablePipe):
         if context not in ("sentence", "doc"):
             raise NlpextError(f"context must be sentence or doc, got {context!r}")
         finds_spans = max_span_width > 0 and spans_key != ENTS
-        Annotator.__init__(self, nlp, name, spans_key if finds_spans else None)
+        # Another kind of pipe may write the group: the finder then leaves it be.
+        has_rival = any(
+            isinstance(pipe, RelationLabeller) and pipe.spans_key == spans_key
+            for _, pipe in nlp.components
+        )
+        Annotator.__init__(self, nlp, name, spans_key if finds_spans and has_rival else None)
+        self.spans_key = spans_key if finds_spans else None
         self.model: Any = model
         self.cfg: dict[str, Any] = {}
         self.task, self.context, self.nested = task, context, nested
@@ -93,13 +100,17 @@ class RelationLabeller(Annotator, TrainablePipe):
         return group_of(doc, self.group_key)
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        scorers = self.network.scorers
+        scorers, layers = self.network.scorers, self._trained_layers()
+        finder = layers.pop(SPANS, None)
         for some in batches(docs, _BATCH_TOKENS):
             reading = Reading(self.model.get_ref("tok2vec"), some, self.context)
-            self._find_spans([doc for doc in some if self.group_key not in doc.spans], reading)
+            if finder:
+                self._find_spans(
+                    finder, [d for d in some if self.group_key not in d.spans], reading
+                )
             answers = {
                 name: reading.answer(layer, scorers[name], [self._ask(layer, d) for d in some])
-                for name, layer in self.layers.items()
+                for name, layer in layers.items()
             }
             for i, doc in enumerate(some):
                 self.store(doc, {name: arcs[i] for name, arcs in answers.items()})
@@ -159,13 +170,15 @@ class RelationLabeller(Annotator, TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         docs = [example.reference for example in examples]
-        is_marked = all(layer.mark != "none" for layer in self.layers.values())
+        layers = self._trained_layers()
+        is_marked = all(layers[name].mark != "none" for name in self.layers)
         plain = docs if not is_marked else docs[::_FINDER_STRIDE] if self.spans_key else []
         lessons = []
-        for name, layer in self._all_layers().items():
+        for name, layer in layers.items():
             taught = plain if layer.mark == "none" else docs
             if cases := [case for case in self._cases(name, layer, taught) if len(case[0].pairs)]:
-                batch = Batch(layer, self.network.scorers[name], [case[0] for case in cases])
+                questions = [thinned(question, layer.mark) for question, _ in cases]
+                batch = Batch(layer, self.network.scorers[name], questions)
                 lessons.append(Lesson(batch, [case[1] for case in cases], len(taught) / len(docs)))
         reading = Reading(self.model.get_ref("tok2vec"), plain, self.context)
         if self.context == "doc" and not is_marked:
@@ -180,11 +193,15 @@ class RelationLabeller(Annotator, TrainablePipe):
     def _ask(self, layer: Layer, doc: Doc) -> Question:
         return layer.ask(doc, self.group(doc))
 
-    def _all_layers(self, widest: int | None = None) -> dict[str, Layer]:
+    def _all_layers(self, widest: int) -> dict[str, Layer]:
         if not self.spans_key:
             return self.layers
-        widest = widest or self.network.scorers[SPANS].shape.widest
         return self.layers | {SPANS: finder_layer(widest, self.span_threshold)}
+
+    def _trained_layers(self) -> dict[str, Layer]:
+        shapes = {name: scorer.shape for name, scorer in self.network.scorers.items()}
+        layers = self._all_layers(shapes[SPANS].widest) if SPANS in shapes else self.layers
+        return {name: layer.settled(shapes[name]) for name, layer in layers.items()}
 
     def _cases(
         self, name: str, layer: Layer, references: Iterable[Doc]
@@ -196,12 +213,11 @@ class RelationLabeller(Annotator, TrainablePipe):
                 question = self._ask(layer, doc)
                 yield question, self.gold(name, question)
 
-    def _find_spans(self, docs: Sequence[Doc], reading: Reading) -> None:
-        if finder := self._all_layers().get(SPANS):
-            questions = [finder.ask(doc, ()) for doc in docs]
-            found = reading.answer(finder, self.network.scorers[SPANS], questions)
-            for doc, arcs in zip(docs, found, strict=True):
-                doc.spans[self.group_key] = self.found_spans(doc, spans_of(doc, arcs, self.nested))
+    def _find_spans(self, finder: Layer, docs: Sequence[Doc], reading: Reading) -> None:
+        questions = [finder.ask(doc, ()) for doc in docs]
+        found = reading.answer(finder, self.network.scorers[SPANS], questions)
+        for doc, arcs in zip(docs, found, strict=True):
+            doc.spans[self.group_key] = self.found_spans(doc, spans_of(doc, arcs, self.nested))
 
 
 def _doc_to_encode(example: Example) -> Doc:

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from spacy.tokens import Doc, Span
 
 from ..core.arrays import Array
 from ..core.errors import NlpextError, NlpextWarning
-from .candidates import N_VALUES, Suggester, bucket
+from .candidates import N_VALUES, Suggester, bucket, sentence_edges
 from .results import Arcs
 from .shape import Shape
 
 DECISIONS = ("any", "all", "best", "some")
-MARKS = ("none", "head", "pair")
+MARKS = ("none", "head", "pair", "auto")
+# With more candidates than this in the mean sentence, a pass for each costs too much.
+_MOST_MARKED = 4
 
 
 class Question(NamedTuple):
@@ -64,6 +66,12 @@ class Layer:
         if not 0 <= self.threshold <= 1:
             raise NlpextError(f"a threshold must be from 0 to 1, got {self.threshold}")
 
+    def settled(self, shape: Shape) -> "Layer":
+        """Return the layer with the mark ``auto`` replaced by what suits its training data."""
+        if self.mark != "auto":
+            return self
+        return replace(self, mark="pair" if shape.density <= _MOST_MARKED else "none")
+
     def ask(self, doc: Doc, group: Iterable[Span]) -> Question:
         """Return a Doc's candidates, given its spans. Of two with the same bounds, the first."""
         known = {(span.start, span.end): span for span in reversed(list(group)) if len(span)}
@@ -86,7 +94,7 @@ class Layer:
         """Return the shape of a scorer for these questions and their gold arcs."""
         seen: Counter[tuple[str, str, tuple[str, bool]]] = Counter()
         types: set[str] = set()
-        n_pairs = n_gold = n_features = widest = longest = 0
+        n_pairs = n_sentences = n_gold = n_features = widest = longest = 0
         for question, gold in cases:
             rows, labels = question.rows_of(gold), question.span_labels
             pairs = question.pairs[list(rows)]
@@ -94,6 +102,7 @@ class Layer:
                 seen[labels[head], labels[child], found] += 1
             types.update(labels)
             n_pairs += len(question.pairs)
+            n_sentences += len(sentence_edges(question.doc)) - 1
             n_gold += sum(label is not None for label in gold.labels)
             n_features = max(n_features, question.features.shape[1])
             widest = max(widest, np.ptp(question.spans[pairs], (1, 2)).max(initial=0))
@@ -109,7 +118,8 @@ class Layer:
             pooling = sorted({how if how == "sentence" else "mean" for how in pooling})
         classes, names = sorted({key[2] for key in seen}), sorted(types - {""})
         prior = log((seen.total() + 1) / (n_pairs - seen.total() + 1))
-        shape = Shape(classes, names, [], list(pooling), n_features, prior, int(widest))
+        density = n_pairs / max(n_sentences, 1)
+        shape = Shape(classes, names, [], list(pooling), n_features, prior, int(widest), density)
         shape.allowed.extend(
             (shape.type_ids.get(head, 0), shape.type_ids.get(child, 0), shape.class_ids[found])
             for head, child, found in sorted(seen)

@@ -16,6 +16,7 @@ from .candidates import sentence_edges
 from .layer import Question
 
 _HEAD_MARK, _CHILD_MARK = "@", "#"
+_MOST_PASSES = 16
 
 
 class Placed(NamedTuple):
@@ -50,7 +51,7 @@ def marked(question: Question, mark: str) -> Iterator[tuple[Doc, Placed]]:
     """Yield a passage for each pair, or for each head with all its pairs."""
     words = [token.text for token in question.doc]
     sentences = _sentences_around(question)
-    groups = question.pairs[:, 0] if mark == "head" else np.arange(len(question.pairs))
+    groups = _passage_numbers(question, mark)
     order = np.argsort(groups, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
         spans, pairs = np.unique(question.pairs[rows], return_inverse=True)
@@ -61,6 +62,20 @@ def marked(question: Question, mark: str) -> Iterator[tuple[Doc, Placed]]:
         passage, bounds = _with_marks(words[start:end], question.spans[spans] - start, marks)
         bounds = np.concatenate([bounds, np.tile([0, len(passage)], (len(bounds), 1))], 1)
         yield Doc(question.doc.vocab, passage), Placed(bounds, spans, pairs, rows)
+
+
+def thinned(question: Question, mark: str) -> Question:
+    """Keep a random few passages a sentence, so that a long list of names cannot fill memory."""
+    if mark == "none":
+        return question
+    groups = _passage_numbers(question, mark)
+    most = _MOST_PASSES * (len(sentence_edges(question.doc)) - 1)
+    is_kept = np.isin(groups, np.random.permutation(np.unique(groups))[:most])
+    return question._replace(pairs=question.pairs[is_kept], features=question.features[is_kept])
+
+
+def _passage_numbers(question: Question, mark: str) -> Array:
+    return question.pairs[:, 0] if mark == "head" else np.arange(len(question.pairs))
 
 
 def _sentences_around(question: Question) -> Array:

@@ -22,6 +22,8 @@ class Shape:
     prior: float
     #: The most tokens that a gold pair covered.
     widest: int
+    #: The mean number of candidates in a sentence.
+    density: float = 1.0
 
     @cached_property
     def class_ids(self) -> dict[tuple[str, bool], int]:

@@ -12,6 +12,7 @@ pytest.importorskip("torch")
 
 from spacy_nlpext.cli.main import app
 from spacy_nlpext.core.errors import ModelError, NlpextError, NlpextWarning, NotTrainedError
+from spacy_nlpext.relations import passages
 from spacy_nlpext.relations.corpus import read_samples, reference_of
 from spacy_nlpext.relations.jsonl import sample_of
 from spacy_nlpext.relations.results import set_relations
@@ -84,6 +85,29 @@ def test_entities_from_an_earlier_pipe():
     ruler.add_patterns([{"label": label, "pattern": text} for label, text in patterns])
     doc = nlp(TEXT)
     assert shown(doc) == FOUND[2:] and not doc.spans
+
+
+def test_a_ruler_may_write_the_group_in_a_saved_pipeline():
+    nlp = spacy.blank("en")
+    ruler = nlp.add_pipe("span_ruler", config={"spans_key": "arguments"})
+    ruler.add_patterns(
+        [{"label": "ORG", "pattern": "Tidewell"}, {"label": "PLACE", "pattern": "Leeds"}]
+    )
+    nlp.add_pipe("nlpext_relations", source=companies())
+    loaded = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    assert shown(loaded(TEXT)) == FOUND[1:2]
+
+
+@pytest.mark.parametrize(
+    ("mark", "n_spans", "n_passes"), [("auto", 3, 3), ("auto", 30, 0), ("pair", 30, 16)]
+)
+def test_many_spans_do_not_mean_many_passes(monkeypatch, mark, n_spans, n_passes):
+    spans = [Mention(i, i + 1) for i in range(n_spans)]
+    sample = Sample.from_words(["name"] * n_spans, spans, [Link(0, 1, "knows")])
+    passes, with_marks = [], passages._with_marks
+    monkeypatch.setattr(passages, "_with_marks", lambda *a: passes.append(a) or with_marks(*a))
+    train([sample], mark=mark, steps=1)
+    assert len(passes) == n_passes
 
 
 def test_only_the_given_pairs_are_labelled():
