@@ -111,11 +111,13 @@ def _load_pretrained(layer: Model, path: Path) -> None:
         raise ModelError(f"{source}: cannot read the weights: {error.strerror}") from error
     except (ValueError, LookupError, AttributeError) as error:
         raise ModelError(f"{source} does not hold weights from spacy pretrain") from error
+    cause = f"{source} was pretrained with another encoder, width, n_layers, vocabulary or vectors"
     if not fits:
-        raise ModelError(
-            f"{source} was pretrained with another encoder, width, n_layers, vocabulary or vectors"
-        )
-    layer.from_dict(stored)
+        raise ModelError(cause)
+    try:
+        layer.from_dict(stored)
+    except ValueError as error:  # thinc does not look at a BiLSTM's weights beforehand
+        raise ModelError(cause) from error
 
 
 def _forward(layer: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:

@@ -70,7 +70,7 @@ def _csv_fields(line: str, separator: str | None = None) -> list[str]:
     if separator == "\t":  # a quotation mark is a token here
         return [field.strip() for field in line.split("\t")]
     if separator is None:  # whichever comes before the tag
-        separator = max(",;", key=line.rstrip(",;").rfind)
+        separator = max(",;", key=(line.rstrip(",;") or line).rfind)
     cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 

@@ -66,7 +66,7 @@ def score_analogies(
         "baseline_accuracy": n_nearest / max(n_asked, 1),
         "coverage": n_asked / n_questions,
         "questions": n_questions,
-        "words": len(words),
+        "words": len(table),
         "sections": by_section,
     }
     lines = [[name, by_section.get(name, ""), asked, n] for name, n, asked, *_ in results]
