@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+# Peers that are imported from a folder of their own, since transformers needs an older tokenizers.
+SIDE_PEERS := tokenizers==1.0.1 gigatoken==0.10.0 awkward==2.16.0 awkward-cpp==60
 
 # The user's text reaches the demo as it was typed: neither make nor a shell reads it.
 export NLPEXT_DEMO_TEXT := $(value TEXT)
@@ -25,7 +27,7 @@ lint: install
 	"$(BIN)/lint-imports"
 
 bench: $(VENV)/.peers
-	"$(BIN)/python" -m benchmarks $(ONLY)
+	NLPEXT_PEERS="$(abspath $(VENV))/peers" "$(BIN)/python" -m benchmarks $(ONLY)
 
 install: $(VENV)/.installed
 
@@ -38,4 +40,5 @@ $(VENV)/.installed: requirements.txt setup.cfg
 $(VENV)/.peers: $(VENV)/.installed requirements-peers.txt
 	"$(BIN)/python" -m pip install --quiet --constraint requirements.txt --requirement requirements-peers.txt
 	"$(BIN)/python" -m pip install --quiet --no-deps joeynmt==2.3.0
+	"$(BIN)/python" -m pip install --quiet --no-deps --upgrade --target "$(VENV)/peers" $(SIDE_PEERS)
 	touch "$@"

@@ -83,7 +83,7 @@ FEATURES = {
         peer=peers.tfidf_crf,
     ),
     "responder": Feature(
-        training=("responder", CORPORA / "arc/easy_train.jsonl.gz"),
+        training=("responder", CORPORA / "arc/easy_train.jsonl.gz", "--generate", "false"),
         texts=requests,
         n_characters=6_000,
         direct=lambda pipe: pipe.engine.respond_many,

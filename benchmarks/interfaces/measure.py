@@ -112,14 +112,14 @@ def _mean(work: Callable, inputs: Iterator, clock: Callable = processor_seconds)
 
 def _sizes(one: Callable, many: Callable, samples: Samples, clock=processor_seconds) -> Costs:
     one(samples[0][0])
-    many(samples[0])  # loads the kernels, and starts the server's worker
-    each = samples[1::3]
+    many(samples[0] + samples[-1])  # loads the kernels, and starts the server's worker
+    each = samples[1:-1:3]
     short = [texts[i : i + _N_SHORT] for texts in each for i in range(0, len(texts), _N_SHORT)]
     short = [texts for texts in short if len(texts) == _N_SHORT]
     return {
         SHORT: _mean(lambda texts: list(map(one, texts)), cycle(short), clock) / _N_SHORT,
-        CORPUS: _mean(many, cycle(samples[2::3]), clock),
-        LONG: _mean(one, cycle([" ".join(texts) for texts in samples[3::3]]), clock),
+        CORPUS: _mean(many, cycle(samples[2:-1:3]), clock),
+        LONG: _mean(one, cycle([" ".join(texts) for texts in samples[3:-1:3]]), clock),
     }
 
 
@@ -145,7 +145,7 @@ def _costs(
 
 
 def _served(command: list[str], samples: Samples) -> Costs:
-    """Return the processor time of the server and its worker, for one client that waits for each reply."""
+    """Return the processor time of the server and its worker, under one patient client."""
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             while not (line := server.stderr.readline()).startswith("Serving"):
