@@ -16,9 +16,9 @@ from ..core.arrays import Array, offsets_of
 from ..core.errors import DataError, NlpextError
 from ..core.progress import track
 from ..pipeline.base import EnginePipe
-from ..pipeline.results import Result
+from ..pipeline.results import STAMPED, Result
 from ..text.tfidf import Rows
-from .extensions import RESULTS
+from .extensions import BY_TERM, BY_TOKEN, RESULTS, pack
 from .formats import read_documents
 from .model import Keywords, Settings, Tokens, spread
 
@@ -108,16 +108,19 @@ class KeywordsPipe(EnginePipe[Keywords]):
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         engine = self.engine
-        tokens = tokens_of(docs, engine.settings)
+        tokens, stamps = _read(docs, engine.settings, STAMPED)
         counts, places = tokens.count(engine.settings)
         weights = np.column_stack(engine.tfidf.weigh_each(counts))
-        of_tokens = spread(*tokens, counts.offsets, places, weights)
-        bounds = pairwise(tokens.offsets.tolist()), pairwise(counts.offsets.tolist())
-        for doc, (start, end), (first, last) in zip(docs, *bounds, strict=True):
-            # Copies, so that one Doc does not keep its whole batch alive.
-            by_token = tokens.words[start:end].copy(), of_tokens[start:end].copy()
-            by_term = places[first:last].copy(), weights[first:last].copy()
-            RESULTS.store(doc, self.name, (*by_token, *by_term, self.n_keywords))
+        by_token = pack(BY_TOKEN, tokens.words, spread(*tokens, counts.offsets, places, weights))
+        results = zip(
+            docs,
+            _cut(stamps, tokens.offsets),
+            _cut(by_token, tokens.offsets),
+            _cut(pack(BY_TERM, places, *weights.T), counts.offsets),
+            strict=True,
+        )
+        for doc, stamp, own_tokens, own_terms in results:
+            RESULTS.store(doc, self.name, (own_tokens, own_terms, self.n_keywords), stamp)
 
     def to_json(self, doc: Doc) -> dict[str, Any]:
         keywords = Result(doc, self.name)["keywords"]
@@ -140,14 +143,27 @@ class KeywordsPipe(EnginePipe[Keywords]):
 
 def tokens_of(docs: Sequence[Doc | Span], settings: Settings) -> Tokens:
     """Return the hashes of a batch's tokens, with 0 for punctuation and whitespace."""
-    columns = [IDS[settings.attr.upper()], IS_PUNCT, IS_SPACE, IS_STOP]
-    columns = columns if settings.drop_stop_words else columns[:3]
+    return _read(docs, settings, [])[0]
+
+
+def _read(docs: Sequence[Doc | Span], settings: Settings, more: list[int]) -> tuple[Tokens, Array]:
+    """Return the tokens and `more` attributes of theirs: most of the cost is in each call."""
+    flags = [IS_PUNCT, IS_SPACE, IS_STOP] if settings.drop_stop_words else [IS_PUNCT, IS_SPACE]
+    columns = list(map(int, [*more, IDS[settings.attr.upper()], *flags]))
     try:
         arrays = [doc.to_array(columns) for doc in docs]  # type: ignore[union-attr]
     except AttributeError:
         raise TypeError("expected Docs or Spans: make them with nlp.make_doc(text)") from None
-    words, *flags = np.concatenate(arrays or [np.empty((0, len(columns)), np.uint64)]).T
-    is_term = sum(flags[1:], flags[0]) == 0
+    table = np.concatenate(arrays or [np.empty((0, len(columns)), np.uint64)])
+    words, first, *others = table.T[len(more) :]
+    is_term = sum(others, first) == 0
     if settings.attr == "lemma" and not words[is_term].all():
         raise NlpextError("the terms are lemmas, and a Doc has none: put a lemmatizer before it")
-    return Tokens(words * is_term, offsets_of(arrays))
+    return Tokens(words * is_term, offsets_of(arrays)), table[:, : len(more)]
+
+
+def _cut(rows: Array, offsets: Array) -> list[bytes]:
+    """Return each Doc's rows as bytes, which are cheaper than arrays and hold no batch alive."""
+    data = rows.tobytes()
+    bounds = offsets * (len(data) // max(len(rows), 1))
+    return [data[start:end] for start, end in pairwise(bounds.tolist())]

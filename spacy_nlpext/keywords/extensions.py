@@ -1,6 +1,6 @@
 """What the keywords pipe keeps on a Doc, and the extensions that read it."""
 
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 from spacy.tokens import Doc, Token
@@ -9,32 +9,35 @@ from ..core.arrays import Array
 from ..pipeline.results import ResultKind
 from .model import spell_terms
 
-
-class Weighted(NamedTuple):
-    """A Doc's terms. It comes back from a `DocBin` as a plain tuple."""
-
-    #: Each token's hash, or 0 if it is no term (uint64), and its weight (float32).
-    words: Array
-    token_weights: Array
-    #: Each distinct term's tokens (int32 ``[terms, 2]``).
-    places: Array
-    #: Its weight in the Doc's vector, and as a keyword (float32 ``[terms, 2]``).
-    weights: Array
-    n_keywords: int
+#: A token's hash, or 0 if it is no term, and its weight.
+BY_TOKEN = np.dtype([("word", "<u8"), ("weight", "<f4")])
+#: A distinct term's range of tokens, its weight in the Doc's vector, and that as a keyword.
+BY_TERM = np.dtype([("place", "<i4", 2), ("weight", "<f4"), ("keyness", "<f4")])
+#: The bytes of those two tables, and the number of keywords wanted.
+_Stored: TypeAlias = tuple[bytes, bytes, int]
 
 
-def keywords_of(result: Weighted, doc: Doc) -> list[tuple[str, float]]:
-    """Return the top terms that are unbroken and have a content word at each end."""
-    words, _, places, weights, n_keywords = result
+def pack(layout: np.dtype, *columns: Array) -> Array:
+    """Return a table of one of the two layouts."""
+    table = np.empty(len(columns[0]), layout)
+    for name, column in zip(layout.names or (), columns, strict=True):
+        table[name] = column
+    return table
+
+
+def top_terms(
+    doc: Doc, words: Array, places: Array, weights: Array, count: int
+) -> list[tuple[str, float]]:
+    """Return the weightiest terms that are unbroken and have a content word at each end."""
     keywords: list[tuple[str, float]] = []
-    for term in np.argsort(-weights[:, 1], kind="stable").tolist():
-        if len(keywords) == n_keywords:
+    for term in np.argsort(-weights, kind="stable").tolist():
+        if len(keywords) == count:
             break
         first, after = places[term].tolist()
         hashes = words[first:after].tolist()
         if all(hashes) and _is_content(doc[first]) and _is_content(doc[after - 1]):
             text = " ".join(doc.vocab.strings[word] for word in hashes)
-            keywords.append((text, float(weights[term, 1])))
+            keywords.append((text, float(weights[term])))
     return keywords
 
 
@@ -42,15 +45,22 @@ def _is_content(token: Token) -> bool:
     return not token.is_stop and (token.is_alpha or any(map(str.isalpha, token.text)))
 
 
-def _vector(result: Weighted, doc: Doc) -> dict[str, float]:
-    words, _, places, weights, _ = result
-    seen = np.flatnonzero(weights[:, 0])
-    terms = spell_terms(words, places[seen], doc.vocab.strings.__getitem__)
-    return dict(zip(terms, weights[seen, 0].tolist(), strict=True))
+def _keywords(stored: _Stored, doc: Doc) -> list[tuple[str, float]]:
+    tokens, terms = np.frombuffer(stored[0], BY_TOKEN), np.frombuffer(stored[1], BY_TERM)
+    return top_terms(doc, tokens["word"], terms["place"], terms["keyness"], stored[2])
+
+
+def _vector(stored: _Stored, doc: Doc) -> dict[str, float]:
+    tokens, terms = np.frombuffer(stored[0], BY_TOKEN), np.frombuffer(stored[1], BY_TERM)
+    seen = terms[terms["weight"] > 0]
+    names = spell_terms(tokens["word"], seen["place"], doc.vocab.strings.__getitem__)
+    return dict(zip(names, seen["weight"].tolist(), strict=True))
+
+
+def _weight(stored: _Stored, token: Token) -> float:
+    return float(np.frombuffer(stored[0], BY_TOKEN)["weight"][token.i])
 
 
 RESULTS = ResultKind(
-    "keywords",
-    doc={"keywords": keywords_of, "tfidf": _vector},
-    token={"tfidf": lambda result, token: float(result[1][token.i])},
+    "keywords", doc={"keywords": _keywords, "tfidf": _vector}, token={"tfidf": _weight}
 )

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import NlpextError
+from ..core.errors import NlpextError, warn_of
 from ..core.files import PathLike, list_files, read_lines, suffix_of
 from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
 
@@ -43,15 +43,24 @@ def read_documents(
         name = file.relative_to(path).as_posix() if Path(path).is_dir() else file.name
         prefix = f"{name}:" if len(files) > 1 else ""
         if suffix_of(file) in TABLE_SUFFIXES:
-            for row in read_rows(file, _COLUMNS, optional=("id", "keywords"), encoding=encoding):
-                own = f"{prefix}{row.line}" if row.values.get("id") is None else row.text("id")
-                yield Document(own, row.text("text"), _keywords(row))
+            yield from _table(file, encoding, prefix)
         elif unit == "file" or (unit is None and len(files) > 1):
             if text := "\n".join(read_lines(file, encoding)).strip():
                 yield Document(name, text)
         else:
             for line, text in _passages(file, encoding, unit == "paragraph"):
                 yield Document(f"{prefix}{line}", text)
+
+
+def _table(path: Path, encoding: str, prefix: str) -> Iterator[Document]:
+    blank = []
+    for row in read_rows(path, _COLUMNS, optional=("id", "keywords"), encoding=encoding):
+        if not str(row.values.get("text") or "").strip():
+            blank.append(row.error("no text"))
+            continue
+        name = f"{prefix}{row.line}" if row.values.get("id") is None else row.text("id")
+        yield Document(name, row.text("text"), _keywords(row))
+    warn_of("rows with no text, left out", blank)
 
 
 def _passages(path: Path, encoding: str, by_paragraph: bool) -> Iterator[tuple[int, str]]:

@@ -14,7 +14,7 @@ from ..core.task import Evaluation, Report, Task
 from ..pipeline.results import Result
 from ..text.tfidf import Rows, Tfidf
 from .component import KeywordsPipe, tokens_of
-from .extensions import Weighted, keywords_of
+from .extensions import top_terms
 from .formats import Document, read_documents
 
 #: Each half is looked for among at most this many.
@@ -60,10 +60,8 @@ def _score_keywords(
             continue
         tokens = tokens_of([doc], pipe.engine.settings)
         counts, places = tokens.count(pipe.engine.settings)
-        weights = np.column_stack(without_idf.weigh_each(counts))
-        commonest = keywords_of(
-            Weighted(tokens.words, weights, places, weights, pipe.n_keywords), doc
-        )
+        _, weights = without_idf.weigh_each(counts)
+        commonest = top_terms(doc, tokens.words, places, weights, pipe.n_keywords)
         gold |= {(i, _bare(term)) for term in document.keywords}
         found |= {(i, _bare(term)) for term, _ in Result(pipe(doc), pipe.name)["keywords"]}
         plain |= {(i, _bare(term)) for term, _ in commonest}

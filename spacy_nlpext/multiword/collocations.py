@@ -7,7 +7,7 @@ phrase has the score of its weakest joint.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 import regex
@@ -75,15 +75,23 @@ def find_collocations(
     return {spelling(" ".join(words[i] for i in phrase)): found[phrase][0] for phrase in kept}
 
 
+def flatten(sentences: Iterable[Sequence[str]], end: str) -> list[str]:
+    """Return the words of all sentences, with `end` after each."""
+    words: list[str] = []
+    for sentence in sentences:
+        if isinstance(sentence, str):
+            raise TypeError("each sentence must be a list of words, got a string")
+        words += sentence
+        words.append(end)
+    return words
+
+
 def _numbered(sentences: Iterable[Sequence[str]]) -> tuple[list[str], Array]:
     """Return the distinct words, and the corpus as their numbers, with 0 after each sentence."""
     numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     parts = [np.zeros(1, np.int32)]
     for batch in batches(sentences, _BATCH_WORDS):
-        if any(isinstance(sentence, str) for sentence in batch):
-            raise TypeError("each sentence must be a list of words, got a string")
-        words = chain.from_iterable((*sentence, "") for sentence in batch)
-        parts.append(np.fromiter(map(numbers.__getitem__, words), np.int32))
+        parts.append(np.fromiter(map(numbers.__getitem__, flatten(batch, "")), np.int32))
     return list(numbers), np.concatenate(parts)
 
 

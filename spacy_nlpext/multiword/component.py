@@ -2,18 +2,20 @@
 
 import os
 import warnings
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from functools import cache
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
 import spacy
-from spacy.attrs import IDX, LENGTH
+from spacy.attrs import LENGTH, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.arrays import batches, offsets_of
+from ..core.arrays import Array, batches
 from ..core.errors import NlpextWarning
 from ..core.files import PathLike, name_of
 from ..core.progress import track
@@ -25,6 +27,9 @@ from .model import BREAK, Multiwords
 
 _UNSPACED = ("zh", "ja", "th")
 _BATCH_CHARACTERS = 1 << 18
+_FEW_TOKENS = 200
+#: What follows a token, by its length.
+_GAPS = np.array(["", " ", BREAK], object)
 
 
 class MultiwordPipe(EnginePipe[Multiwords]):
@@ -98,25 +103,35 @@ class MultiwordPipe(EnginePipe[Multiwords]):
 
     def find(self, docs: Sequence[Doc]) -> list[list[tuple[int, int]]]:
         """Return the ranges of tokens that are multiwords in each Doc, and merge nothing."""
-        engine, texts = self.engine, [doc.text + BREAK for doc in docs]
+        engine, firsts = self.engine, [0, *accumulate(map(len, docs))]
         found: list[list[tuple[int, int]]] = [[] for _ in docs]
-        if not docs:
+        if not firsts[-1]:
             return found
-        tokens = np.concatenate([doc.to_array([IDX, LENGTH]) for doc in docs]).view(np.int64)
-        firsts, starts = [0], tokens[:, 0].copy()
-        if len(docs) > 1:
-            offsets = offsets_of(docs)
-            starts += offsets_of(texts)[:-1].repeat(np.diff(offsets))
-            firsts = offsets[:-1].tolist()
-        ranges = engine.find(
-            "".join(texts), starts, starts + tokens[:, 1], numbers=self.numbers, emails=self.emails
-        )
+        ranges = engine.find(*_joined(docs, firsts), numbers=self.numbers, emails=self.emails)
         owner = 0
         for first, after in ranges:
-            while owner + 1 < len(firsts) and firsts[owner + 1] <= first:
+            while firsts[owner + 1] <= first:
                 owner += 1
             found[owner].append((first - firsts[owner], after - firsts[owner]))
         return found
+
+
+def _joined(docs: Sequence[Doc], firsts: list[int]) -> tuple[str, Array, Array]:
+    """Return the Docs as one text, with each token's start and end. ``doc.text`` is far slower."""
+    table = np.concatenate([doc.to_array([ORTH, LENGTH, SPACY]) for doc in docs])
+    lengths, gaps = table.view(np.int64)[:, 1:].T
+    gaps[[first - 1 for first in firsts[1:] if first]] = len(BREAK)
+    pieces = [""] * (2 * len(table))
+    pieces[::2] = map(_speller(docs, len(table)), table[:, 0].tolist())
+    pieces[1::2] = _GAPS[gaps].tolist()
+    ends = (lengths + gaps).cumsum() - gaps
+    return "".join(pieces), ends - lengths, ends
+
+
+def _speller(docs: Sequence[Doc], n_tokens: int) -> Callable[[int], str]:
+    stores = {id(doc.vocab): doc.vocab.strings for doc in docs}.values()
+    spell = ChainMap(*stores).__getitem__ if len(stores) > 1 else docs[0].vocab.strings.__getitem__
+    return cache(spell) if n_tokens > _FEW_TOKENS else spell
 
 
 def _words(nlp: Language, texts: Iterable[str]) -> Iterator[list[str]]:

@@ -37,9 +37,8 @@ def read_corpus(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
         if suffix_of(file) == ".conllu":
             yield from (marked.text for marked in read_marked(file, encoding))
         elif suffix_of(file) in (".csv", ".tsv"):
-            yield from (
-                row.text("text") for row in read_rows(file, {"text": ()}, encoding=encoding)
-            )
+            rows = read_rows(file, {"text": ()}, encoding=encoding)
+            yield from (row.values.get("text", "") for row in rows)
         else:
             yield from read_texts(file, encoding)
 

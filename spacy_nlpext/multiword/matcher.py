@@ -6,6 +6,7 @@ no tab and at most one line break. Beside a Chinese or Japanese character, space
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -29,7 +30,10 @@ class PhraseMatcher:
 
     def __init__(self, phrases: Sequence[str]) -> None:
         self._spellings: dict[str, set[str]] = {}
-        for phrase in map(spelling, phrases):
+        # An accent may be typed as a character of its own.
+        for phrase in (
+            normalize(form, spelling(own)) for own in phrases for form in ("NFC", "NFD")
+        ):
             self._spellings.setdefault(_folded(phrase), set()).update((phrase, phrase.upper()))
         self._keys = list(self._spellings)
         self._trie = Trie.from_strings(self._keys) if phrases else None

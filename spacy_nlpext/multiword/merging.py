@@ -23,12 +23,8 @@ def merge_ranges(doc: Doc, ranges: Sequence[tuple[int, int]]) -> None:
     One that crosses a sentence's start or an entity's edge is left alone. A number's norm is its
     digits, without spaces.
     """
-    starts, entities = doc.to_array([SENT_START, ENT_IOB]).T.tolist()
-    spans = [
-        doc[first:after]
-        for first, after in ranges
-        if 1 not in starts[first + 1 : after] and _is_within_entity(entities[first:after])
-    ]
+    marks = doc.to_array([SENT_START, ENT_IOB])
+    spans = [doc[a:b] for a, b in ranges if _crosses_nothing(*marks[a:b].T.tolist())]
     if not spans:
         return
     removed = 0
@@ -47,8 +43,10 @@ def merge_ranges(doc: Doc, ranges: Sequence[tuple[int, int]]) -> None:
             doc.spans[key][i] = _moved(member, renumber)
 
 
-def _is_within_entity(marks: list[int]) -> bool:
-    """Say whether tokens all lie in one entity, or all in none."""
+def _crosses_nothing(sentence_starts: list[int], marks: list[int]) -> bool:
+    """Say whether tokens lie in one sentence, and all in one entity or all in none."""
+    if 1 in sentence_starts[1:]:
+        return False
     if marks[0] in (_INSIDE, _BEGINS):
         return marks[1:].count(_INSIDE) == len(marks) - 1
     return _BEGINS not in marks

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ from ..core.arrays import Array, batches, offsets_of
 from ..core.errors import LimitError
 from ..core.record import Record
 from ..core.storage import Stored
-from .collocations import find_collocations
+from .collocations import find_collocations, flatten
 from .formats import read_phrases
 from .matcher import PhraseMatcher
 from .patterns import find_emails, find_numbers
@@ -85,9 +84,7 @@ class Multiwords(Stored):
         """Return `merge` of each list of words."""
         merged: list[list[str]] = []
         for batch in batches(sentences, _BATCH_WORDS):
-            if any(isinstance(sentence, str) for sentence in batch):
-                raise TypeError("each sentence must be a list of words, got a string")
-            words = list(chain.from_iterable((*sentence, BREAK) for sentence in batch))
+            words = flatten(batch, BREAK)
             bounds = offsets_of(words) + np.arange(len(words) + 1)
             ranges = self.find(" ".join(words), bounds[:-1], bounds[1:] - 1)
             firsts = offsets_of(batch) + np.arange(len(batch) + 1)

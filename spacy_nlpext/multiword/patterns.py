@@ -34,9 +34,9 @@ _LISTS = frozenset(
     """pages pp chapters sections lines rows columns rooms routes flights buses numbers nos
     sizes scores values ids tel phone telephone fax call dial ext""".split()  # noqa: SIM905
 )
-_EMAIL = re.compile(
-    r"(?<![\w.+'-])\w[\w.+'-]{0,63}+@(?:[\w-]{1,63}+\.){1,8}(?:[a-z]{2,24}|[A-Z]{2,24})\b", re.ASCII
-)
+_DOMAIN = re.compile(r"@(?<=\w@)(?:[\w-]{1,63}+\.){1,8}(?:[a-z]{2,24}|[A-Z]{2,24})\b", re.ASCII)
+_MAILBOX = re.compile(r"\w[\w.+'-]*\Z", re.ASCII)
+_LONGEST_MAILBOX = 64
 
 
 def find_numbers(text: str) -> Iterator[tuple[int, int]]:
@@ -59,7 +59,10 @@ def find_numbers(text: str) -> Iterator[tuple[int, int]]:
 
 def find_emails(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each e-mail address."""
-    return (match.span() for match in (_EMAIL.finditer(text) if "@" in text else ()))
+    for domain in _DOMAIN.finditer(text):
+        at = domain.start()
+        if mailbox := _MAILBOX.search(text, max(at - _LONGEST_MAILBOX, 0), at):
+            yield mailbox.start(), domain.end()
 
 
 def _is_one_number(digits: str, before: str, after: str) -> bool:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ..core.errors import DataError, warn_of
 from ..core.files import PathLike, list_files, name_of, read_lines, read_text, suffix_of
 from ..core.rows import TABLE_SUFFIXES
+from ..nlu.checks import text_key
 from .columns import PLURAL_NAMES, Choice, read_sheet
 from .data import Labelled
 
@@ -41,7 +42,7 @@ def read_labelled(
     multi_label: bool | None = None,
     known: Sequence[str] = (),
 ) -> Labelled:
-    """Read a file or a folder. Labels that differ only in case are one, spelled as in `known`.
+    """Read a file or a folder. Labels that are nearly alike are one, spelled as in `known`.
 
     With no `multi_label`, the data is so if some text has more than one label.
     """
@@ -151,14 +152,15 @@ def _spelled_alike(
     rows: Sequence[_Row], labels: list[list[str]], known: Sequence[str]
 ) -> list[tuple[str, ...]]:
     counts = Counter(label for own in labels for label in own)
-    usual = {label.casefold(): label for label, _ in reversed(counts.most_common())}
+    keys = {label: text_key(label).rstrip(".") for label in (*counts, *known)}
+    usual = {keys[label]: label for label, _ in reversed(counts.most_common())}
     odd = {
-        label: DataError(f"{label!r} as {usual[label.casefold()]!r}", row.path, row.line)
+        label: DataError(f"{label!r} as {usual[keys[label]]!r}", row.path, row.line)
         for row, own in zip(rows, labels, strict=True)
         for label in own
-        if usual[label.casefold()] != label
+        if usual[keys[label]] != label
     }
-    warn_of("labels that differ only in case, read alike", list(odd.values()))
-    usual |= {label.casefold(): label for label in known}
-    exact = {label: label if label in known else usual[label.casefold()] for label in counts}
+    warn_of("labels that are spelled nearly alike, read as one", list(odd.values()))
+    usual |= {keys[label]: label for label in known}
+    exact = {label: usual[keys[label]] for label in counts} | {label: label for label in known}
     return [tuple(dict.fromkeys(exact[label] for label in own)) for own in labels]

@@ -5,7 +5,7 @@ import re
 # The scope is the rest of the clause, or its first eight words or four Chinese characters.
 _SCOPE = re.compile(
     r"(?:\b(?:no|not|never|cannot|nothing|without|hardly|(?:do|does|did|ca|wo|is|was)nt)"
-    r"|n['\u2019]t)\b((?: +(?!but\b)[\w'\u2019-]+){0,8}+)",
+    r"|n['\u2019]t)\b((?:\s+(?!but\b)[\w'\u2019-]+){0,8}+)",
     re.IGNORECASE,
 )
 _CHINESE_SCOPE = re.compile("[不没沒]([\u4e00-\u9fff]{0,4})")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Array
+from ..layers.dropout import use_cheap_dropout
 from ..layers.encoder import Encoder, Pieces
 from ..layers.torch_utils import torch
 from ..layers.tuning import descend, seeded, shuffled_batches
@@ -41,6 +42,7 @@ def fine_tune(
         batches = batches[: int(_MOST_WORK / n_weights / (size * np.mean(lengths)))]
     truth = torch.from_numpy(targets).to(encoder.device)
     functional = torch.nn.functional
+    use_cheap_dropout(encoder.network)
     with seeded(seed):
         head = torch.nn.Linear(encoder.width, targets.shape[1], device=encoder.device)
         if multi_label:  # each label starts at its own frequency

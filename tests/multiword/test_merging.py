@@ -48,7 +48,7 @@ MARKED = [
     "[Machine Learning] and [MACHINE  LEARNING] in [LAS VEGAS], not las vegas",
     "in [Las\nVegas] and [Las\u00a0Vegas], not Las\n\nVegas or Las\tVegas",
     "a [New York]-based firm in [New York City], with no one-way streets",
-    "a [coup d\u2019état] in İzmir and [Hong Kong]",
+    "a [coup d\u2019état] or [de\u0301ja\u0300 vu] in İzmir and [Hong Kong]",
     "[12 500] people and [1 234 567.89] euros",
     "In [12 500] cases it was [5 000]-[10 000] km",
     "Boeing [747\u00a0400] or [10\u202f000,50]",
