@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import srsly
+from spacy.attrs import NORM
 from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps, chain, ragged2list
@@ -20,6 +21,8 @@ FROM_SCRATCH = {"cnn": 4, "bilstm": 2}
 _WIDTH = 128
 # Prediction takes this many tokens at a time, so that the layers' arrays stay in the cache.
 _BATCH_TOKENS = 4096
+# A longer Doc is predicted in slices, each with this many tokens of context on both sides.
+_MARGIN = 64
 
 
 def build_encoder(
@@ -128,7 +131,7 @@ def _forward(layer: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     if is_train and filled:
         rows, backprop_filled = inner(filled, True)
     else:
-        rows = [row for part in batches(filled, _BATCH_TOKENS) for row in inner.predict(part)]
+        rows = [row for part in batches(filled, _BATCH_TOKENS) for row in _predict(inner, part)]
 
     def backprop(d_docs: list[Floats2d]) -> list[Any]:
         if backprop_filled:
@@ -137,3 +140,19 @@ def _forward(layer: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
 
     found = iter(rows)
     return [next(found) if len(doc) else layer.ops.alloc2f(0, width) for doc in docs], backprop
+
+
+def _predict(inner: Model, docs: list[Doc]) -> list[Floats2d]:
+    """Encode a batch, in which only the last Doc can be long."""
+    *others, last = docs
+    if len(last) <= _BATCH_TOKENS:
+        return inner.predict(docs)
+    slices, norms = [], last.to_array(NORM)
+    for start in range(0, len(last), _BATCH_TOKENS):
+        before = min(start, _MARGIN)
+        kept = slice(start - before, start + _BATCH_TOKENS + _MARGIN)
+        # Span.as_doc would copy the whole Doc's attributes for each slice.
+        words = Doc(last.vocab, [token.text for token in last[kept]])
+        [rows] = inner.predict([words.from_array([NORM], norms[kept])])
+        slices.append(rows[before : before + _BATCH_TOKENS])
+    return [*(inner.predict(others) if others else []), inner.ops.xp.concatenate(slices)]

@@ -36,6 +36,11 @@ class _EncoderShim(ModuleShim):
         super().__init__()
         self.tuning = tuning
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if self.module is not None:  # a copy of an encoder has only its weights
+            self._adopt(self.module)
+
     def fetch(self) -> None:
         parts = pretrained.fetch(self.tuning.name, self.tuning.n_layers)
         window = min(self.tuning.window, pretrained.longest_window(parts.network))

@@ -50,6 +50,10 @@ class ModuleShim(Shim):
     def module(self, module: Any) -> None:
         self._model, self._optimizer = module, None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the optimizer out of a copy, where it might hold other tensors than the module."""
+        return {**self.__dict__, "_optimizer": None}
+
     def run(self, *arguments: Any) -> torch.Tensor:
         """Return the module's output."""
         return self.module(*arguments)

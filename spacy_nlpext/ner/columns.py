@@ -67,7 +67,8 @@ def _find_columns(rows: list[list[str]]) -> tuple[int, int]:
 
 
 def _csv_fields(line: str, separator: str | None = None) -> list[str]:
-    if separator == "\t":  # a quotation mark is a token here
+    # With tabs, a quotation mark is a token, unless the last cell shows that all are quoted.
+    if separator == "\t" and not line.rstrip().endswith('"'):
         return [field.strip() for field in line.split("\t")]
     if separator is None:  # whichever comes before the tag
         separator = max(",;", key=(line.rstrip(",;") or line).rfind)

@@ -79,6 +79,16 @@ def test_the_cnn_s_gradient_matches_finite_differences():
     assert (gradient * direction).sum() == pytest.approx(slope, rel=0.02)
 
 
+def test_a_long_doc_is_predicted_in_slices(name, monkeypatch):
+    model = encoder(name)
+    whole = model.predict(DOCS)
+    monkeypatch.setattr("spacy_nlpext.encoders.model._BATCH_TOKENS", 200)
+    sliced = model.predict(DOCS)
+    assert [rows.shape for rows in sliced] == [rows.shape for rows in whole]
+    n_alike = len(DOCS[-1]) if name == "cnn" else 20  # the others' own windows move
+    np.testing.assert_allclose(sliced[-1][:n_alike], whole[-1][:n_alike], atol=1e-4)
+
+
 def test_the_cnn_sees_eight_tokens_each_way():
     model = encoder("cnn")
     plain, changed = model.predict([NLP("a " * 21), NLP("a " * 10 + "owl " + "a " * 10)])
@@ -97,7 +107,7 @@ def test_an_unprojected_transformer_equals_transformers(bert):
 
 
 def test_only_the_upper_layers_move_and_at_their_share_of_the_rate(bert):
-    model = encoder(bert, n_layers=2, frozen_layers=1, rate_share=0.1)
+    model = encoder(bert, n_layers=2, frozen_layers=1, rate_share=0.1).copy()
     network = model.layers[0].shims[0].module.network
     before = {key: value.clone() for key, value in network.state_dict().items()}
     rows, backprop = model.begin_update(DOCS[:3])

@@ -36,8 +36,9 @@ FILES = {
     "1\t#1\tO\t-|2\tAda\tB-PER\tB-X|3\tLovelace\tI-PER\t-|4\tleft\tO\t-||"
     '# text = " Paris|1\t"\tO\t-|2\tParis\tB-LOC\t-',
     "header.tsv": "Our data||Token\tTag|" + COLUMNS,
+    "quoted.tsv": 'token\ttag|"#1"\t"O"|' + COLUMNS.partition("|")[2],
     "plain.csv": ROWS.replace(" ", ";").replace('"', '""""').replace("||", "|;|"),
-    "kaggle.csv": 'Sentence #,Word,POS,Tag|1,#1,X,O|,Ada,X,B-PER|,Lovelace,X,I-PER|'
+    "kaggle.csv": "Sentence #,Word,POS,Tag|1,#1,X,O|,Ada,X,B-PER|,Lovelace,X,I-PER|"
     ',left,X,O|2,"""",X,O|,Paris,X,B-LOC',
     "lists.jsonl": records(lambda text, *entity: {"text": text, "entities": [entity]}),
     "doccano.jsonl": records(lambda text, *entity: {"Text": text, "label": [entity]}),

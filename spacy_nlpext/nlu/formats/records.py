@@ -50,7 +50,12 @@ def utterance_from_dict(
         tagged = utterance_from_tags("any", words, tags, path, line, text=text)
         text, entities = tagged.text, list(tagged.entities)
     elif listed is None:
-        text, entities = parse_markup(text, path, line)
+        try:
+            text, entities = parse_markup(text, path, line)
+        except DataError:
+            if "intent" in fields:
+                raise
+            entities = []  # in a plain table of texts and labels, "x[i]{" is no slip
     elif isinstance(listed, (list, tuple)):
         entities = [_entity(item, text, path, line) for item in listed]
     else:

@@ -35,8 +35,8 @@ def read_rows(path: PathLike, encoding: str, data: TrainingData) -> None:
 
 def _utterance(row: dict[str, str], path: str, line: int) -> Utterance:
     text = next(row[key] for key in _TEXT_COLUMNS if key in row)
-    intent = next(row[key] for key in INTENT_KEYS if key in row)
-    if not intent:
+    column = next(key for key in INTENT_KEYS if key in row)
+    if not (intent := row[column]):
         raise DataError("the example has no intent", path, line)
     tags = next((row[key] for key in _TAG_COLUMNS if row.get(key)), "")
     if tags and not tags.startswith("["):
@@ -44,5 +44,5 @@ def _utterance(row: dict[str, str], path: str, line: int) -> Utterance:
         return utterance_from_tags(intent, text.split(), tags.split(), path, line, domain=domain)
     listed = row.get("entities") or tags
     entities = parse_json(listed, path, line) if listed else None
-    record = {"text": text, "intent": intent, "domain": row.get("domain"), "entities": entities}
+    record = {"text": text, column: intent, "domain": row.get("domain"), "entities": entities}
     return utterance_from_dict({key: row.get(key) for key in TAG_KEYS} | record, path, line)
