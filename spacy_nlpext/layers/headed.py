@@ -61,7 +61,7 @@ class Headed(Stored):
 
     def frame(self, n_texts: int) -> tuple[list[Array], int]:
         """Return the special pieces around and between one text or two, and the last one's type."""
-        encoding = self.tokenizer.encode(*["a"] * n_texts)
+        encoding = self.tokenizer.encode("a", "a" if n_texts == 2 else None)
         ids = np.array(encoding.ids, np.int64)
         is_special = np.array(encoding.special_tokens_mask, bool)
         starts = [encoding.sequence_ids.index(text) for text in range(n_texts)]

@@ -5,6 +5,7 @@ Kauf and Ivanova (2023).
 """
 
 import math
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -51,7 +52,7 @@ class NeuralLm(Headed):
             before, after = self.frame(1)[0]
             self._marker, self._frame = self._mask_piece(), (before, after)
         else:
-            self._longest = getattr(network.config, "max_position_embeddings", math.inf)
+            self._longest = getattr(network.config, "max_position_embeddings", sys.maxsize)
             self._marker = network.config.bos_token_id
             if self._marker is None:
                 raise ModelError("the model has no marker for the start of a text")
@@ -97,12 +98,12 @@ class NeuralLm(Headed):
         `half_precision` multiplies in bfloat16 where that is faster, and is less exact.
         """
         if window is None:
-            window = int(min(_USUAL_WINDOW[self.head], self._longest))
+            window = min(_USUAL_WINDOW[self.head], self._longest)
         if not _SHORTEST_WINDOW <= window <= self._longest:
             raise NlpextError(
                 f"window must be from {_SHORTEST_WINDOW} to {self._longest}, got {window}"
             )
-        results = []
+        results: list[Scored] = []
         for batch in batches(texts, _BATCH_CHARACTERS):
             split = [self.tokenize(text) for text in batch]
             scores = [np.zeros(len(ids), np.float32) for ids, _ in split]

@@ -128,17 +128,10 @@ class SqlAnswerer(Stored):
             written = [one.generate_many(sources, _DECODING) for one in self.generators]
             for reading, *outputs in zip(readings, *written, strict=True):
                 candidates = _candidates(outputs, reading, binder)
-                refusal = _refusal(reading, candidates, threshold)
-                if refusal is None:
-                    query = candidates[0]["sql"], dict(candidates[0]["parameters"])
-                    try:
-                        rows = self.database.run(*query, max_seconds=max_seconds, max_rows=max_rows)
-                    except QueryError as error:
-                        refusal = str(error)
-                    else:
-                        answers.append(Answer(*query, *rows, None, candidates))
-                        continue
-                answers.append(Answer(None, None, None, None, None, refusal, candidates))
+                if refusal := _refusal(reading, candidates, threshold):
+                    answers.append(_refused(refusal, candidates))
+                else:
+                    answers.append(self._run(candidates, max_seconds, max_rows))
         return answers
 
     def read_many(self, questions: Sequence[str]) -> list[Reading]:
@@ -171,6 +164,14 @@ class SqlAnswerer(Stored):
         texts = record.strings("examples")
         examples = list(zip(texts[::2], texts[1::2], strict=True))
         return cls(notation, generators, Database(record.meta["path"], image), examples)
+
+    def _run(self, candidates: list[dict[str, Any]], max_seconds: float, max_rows: int) -> Answer:
+        sql, parameters = candidates[0]["sql"], dict(candidates[0]["parameters"])
+        try:
+            found = self.database.run(sql, parameters, max_seconds=max_seconds, max_rows=max_rows)
+        except QueryError as error:
+            return _refused(str(error), candidates)
+        return Answer(sql, parameters, found.columns, found.rows, found.truncated, None, candidates)
 
     def _current(self) -> tuple[ValueIndex, Binder]:
         """Return the database's values and schema, read again if it has changed."""
@@ -211,3 +212,7 @@ def _refusal(reading: Reading, candidates: list[dict[str, Any]], threshold: floa
     if not candidates or len(reading.mentions) > MAX_MENTIONS or not reading.content:
         return "no query fits the question"
     return None if candidates[0]["score"] >= threshold else "unsure of the query"
+
+
+def _refused(refusal: str, candidates: list[dict[str, Any]]) -> Answer:
+    return Answer(None, None, None, None, None, refusal, candidates)

@@ -60,8 +60,8 @@ def templates_of(pairs: Sequence[Pair], database: Database) -> list[Template]:
     if len(errors) > _MOST_REFUSED * len(pairs):
         errors[0].cause += f" ({len(errors)} of {len(pairs)} queries fail on {database.path})"
         raise errors[0]
-    for error in dict.fromkeys(map(str, errors)):
-        warnings.warn(f"{error}; it is left out", NlpextWarning, stacklevel=2)
+    for message in dict.fromkeys(map(str, errors)):
+        warnings.warn(f"{message}; it is left out", NlpextWarning, stacklevel=2)
     return templates
 
 

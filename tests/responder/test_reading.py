@@ -156,9 +156,13 @@ def test_it_answers_with_the_words_and_their_place(nlp):
     best = doc._.responses[0]
     assert doc._.response == "38 metres" == best["passage"][best["start"] : best["end"]]
     assert (best["source"], best["id"]) == ("read", "lighthouse.md:3")
+    assert nlp("How tall is the tower at Gulll Point?")._.response == "38 metres"
 
 
-@pytest.mark.parametrize("text", ["Who won the World Cup in 1998?", "xkqzvw", "", "What is love?"])
+@pytest.mark.parametrize(
+    "text",
+    ["Who won the World Cup?", "How tall is the Eiffel Tower?", "xkqzvw", "", "What is love?"],
+)
 def test_it_does_not_know_everything(nlp, text):
     assert nlp(text)._.response is None
 

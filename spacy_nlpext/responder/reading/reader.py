@@ -94,7 +94,7 @@ class Reader(Headed):
         """Return each row's start and end logits: float32 ``[2, pieces or more]``."""
         is_halved = self.half_precision and has_fast_bfloat16(self.network.device.type)
         network = self._halved if is_halved else self.network
-        logits = {}
+        logits: dict[int, Array] = {}
         for batch, inputs in self.padded_batches(rows):
             if passage_type and getattr(network.config, "type_vocab_size", 0) > passage_type:
                 positions = np.arange(inputs["input_ids"].shape[1])

@@ -6,6 +6,7 @@ The constants were fitted for the default reader, on a quarter of XQuAD's Englis
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import regex
@@ -30,6 +31,8 @@ _RETRIEVAL_WEIGHT = 60
 # The log-odds that a passage holds the answer, from the reader's logit and the retrieval score.
 _PER_LOGIT, _PER_SCORE, _BIAS = 0.27, 10.5, -8.0
 _THRESHOLD = 0.35
+# A capitalised word inside a sentence, or a year. An acronym may be spelled out in the passage.
+_NAME, _MISSPELT = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+\b|\b\d{4}\b"), 0.75
 _LONGEST_WHOLE, _PART, _OVERLAP = 4000, 1200, 300
 # Where to cut a passage: after a sentence, or else at a space.
 _CUTS = (regex.compile(r"(?r)[.!?\n]\s+|[。！？]"), regex.compile(r"(?r)\s+"))
@@ -89,6 +92,8 @@ def respond_many(
     for i, (question, one) in enumerate(zip(questions, found, strict=True)):
         text, ranking, _ = responses[i]
         if question.passage is None:
+            if text is not None and _asks_of_another(question.text, one.unseen, ranking[0]):
+                text, ranking = None, [item | {"score": item["score"] / 3} for item in ranking]
             passage_texts = {entry.answer for entry, _ in one.passages}
             stored = [item for item in one.ranking if item["text"] not in passage_texts]
             if text is None and not one.is_passage:
@@ -125,6 +130,20 @@ def _answer_many(
                 read[index].sort(key=lambda one: -one[0])
     rankings = ([item for _, item in items] for items in read)
     return [Response(r[0]["text"] if r and r[0]["score"] >= limit else None, r) for r in rankings]
+
+
+def _asks_of_another(question: str, unseen: Sequence[str], item: dict[str, Any]) -> bool:
+    """Say whether a question names something that is in no passage, and is no misspelling.
+
+    The reader would give the height of any tower for that of the Eiffel Tower.
+    """
+    names = {name.casefold() for name in _NAME.findall(question)}.intersection(unseen)
+    if not names or question.istitle():
+        return False
+    words = regex.findall(r"[^\W_]+", f"{item['passage']} {item['meta']}".casefold())
+    return any(
+        not get_close_matches(name, words, 1, 1 if name.isdigit() else _MISSPELT) for name in names
+    )
 
 
 def _candidate(entry: Entry, score: float, answer: "Answer") -> dict[str, Any]:

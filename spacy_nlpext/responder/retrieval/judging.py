@@ -34,6 +34,8 @@ class Found(NamedTuple):
     passages: Sequence[tuple[Entry, float]] = ()
     #: Whether the best match is a passage.
     is_passage: bool = False
+    #: The question's words that no entry has.
+    unseen: Sequence[str] = ()
 
 
 def judge(
@@ -68,7 +70,8 @@ def judge(
     answer = ranking[0]["text"] if is_sure else None
     passages = [(scorer.entries[m.row], m.score) for m in matches if scorer.is_passage[m.row]]
     is_passage = bool(scorer.is_passage[matches[0].row])
-    return Found(answer, ranking, familiarity(scorer, query, matches), passages, is_passage)
+    unseen = [word for word in query.bag.words if word not in scorer.words]
+    return Found(answer, ranking, familiarity(scorer, query, matches), passages, is_passage, unseen)
 
 
 def familiarity(scorer: Scorer, query: Query, matches: list[Match]) -> float:

@@ -67,6 +67,9 @@ class WordIndex:
         #: Each text's unit vector: float32 (texts, width).
         self.means = means / (np.linalg.norm(means, axis=1, keepdims=True) + np.float32(1e-9))
 
+    def __contains__(self, word: str) -> bool:
+        return word in self._numbers
+
     def bag(self, words: Sequence[str], discount: Sequence[str] = ()) -> Bag:
         """Weigh words, as if one text with the words `discount` were not stored."""
         distinct = list(dict.fromkeys(words))[:_MAX_ALIGNED]
