@@ -8,6 +8,7 @@ version, its JSON values, and each array's name, type, shape, stored size and co
 
 import json
 import mmap
+import re
 import zlib
 from typing import Any, BinaryIO
 
@@ -20,6 +21,7 @@ MAGIC = b"NLPEXT01"
 _ALIGNMENT = 64
 _WORD = 8
 _SLICE = 1 << 25
+_NUMBER_TYPE = re.compile(r"[<>|][biuf]\d+")
 
 
 def write_container(
@@ -60,6 +62,8 @@ def read_container(buffer: bytearray | mmap.mmap) -> tuple[str, int, Record]:
     header = json.loads(bytes(view[2 * _WORD : end]))
     record = Record(header["meta"])
     for name, dtype, shape, size, compressed in header["arrays"]:
+        if not _NUMBER_TYPE.fullmatch(dtype):
+            raise ValueError(f"array {name!r} is not of numbers")
         start = end + -end % _ALIGNMENT
         end = start + size
         raw = np.frombuffer(view[start:end], np.uint8)

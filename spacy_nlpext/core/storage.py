@@ -68,8 +68,9 @@ class Stored(ABC):
         try:
             with open(source, "rb") as file:
                 buffer: bytearray | mmap.mmap
-                if source.stat().st_size < _MAP_FROM_BYTES:
-                    buffer = bytearray(file.read())
+                if (size := source.stat().st_size) < _MAP_FROM_BYTES:
+                    buffer = bytearray(size)
+                    buffer[file.readinto(buffer) :] = file.read()  # a pipe's size is 0
                 else:  # copy-on-write: writable, as kernels expect, yet shared between processes
                     buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         except OSError as error:

@@ -16,6 +16,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .arrays import Array, code_points_many, texts_of
+from .errors import ModelError
 from .kernel import kernel
 from .machine import prefetch
 from .record import Record
@@ -153,6 +154,7 @@ class Trie:
         """Return the symbols (uint32), offsets and values of all keys, in no set order."""
         bases, parents, values = self.nodes.T
         ends = np.flatnonzero(values != NONE)
+        self._check_paths(ends)
         levels = []
         lengths = np.zeros(len(ends), np.int64)
         keys, at = np.flatnonzero(ends != ROOT), ends[ends != ROOT]
@@ -161,8 +163,6 @@ class Trie:
             lengths[keys] += 1
             goes_on = parents[at] != ROOT
             keys, at = keys[goes_on], parents[at][goes_on]
-            if len(levels) > len(self.nodes) or (at == NONE).any():
-                raise ValueError("the trie is damaged: a key does not lead to the root")
         offsets = np.append(0, np.cumsum(lengths))
         symbols, alphabet = np.empty(offsets[-1], np.uint32), self.alphabet
         for height, (keys, codes) in enumerate(levels, 1):
@@ -188,7 +188,23 @@ class Trie:
             raise ValueError("a node of the trie points outside it")
         if parents[ROOT] != NONE or parents.max() >= len(nodes) or values.max() >= n_values:
             raise ValueError("a node of the trie has a parent or value out of range")
-        return cls(_code_table(alphabet), nodes)
+        codes = _code_table(alphabet)
+        if np.count_nonzero(codes) != len(alphabet):
+            raise ValueError("the trie's alphabet holds a symbol twice")
+        return cls(codes, nodes)
+
+    def _check_paths(self, ends: Array) -> None:
+        """Raise unless these nodes lead up to the root. A walk down needs no such check."""
+        bases, parents, _ = self.nodes.T
+        codes = np.arange(len(parents)) - bases[parents]
+        # A node with no proper edge leads to a last entry, which leads nowhere else.
+        above = np.append(np.where((codes > 0) & (codes <= self.codes.max()), parents, NONE), NONE)
+        above[ROOT] = ROOT
+        for _ in range(len(above).bit_length() + 1):
+            if (above[ends] == ROOT).all():
+                return
+            above = above[above]
+        raise ModelError("the model is damaged: a word of its trie does not lead to the root")
 
 
 def _all_below(array: Array, limit: int) -> bool:

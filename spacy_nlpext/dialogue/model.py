@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, fields, replace
+from itertools import chain
 from typing import Any, Self, cast
 
 from pydantic import TypeAdapter
@@ -11,7 +12,7 @@ from ..core.files import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from .actions import registry
-from .domain import Domain
+from .domain import REQUESTED_SLOT, Domain
 from .phrases import stock_act
 from .policy.learned import StoryPolicy
 from .policy.rules import RulePolicy
@@ -83,7 +84,24 @@ class Dialogue(Stored):
         }
         if record.meta["tracker"] is not None:
             parts["tracker"] = BeliefTracker.from_record(record.part("tracker"))
-        return cls(**parts)
+        dialogue = cls(**parts)
+        dialogue._check()
+        return dialogue
+
+    def _check(self) -> None:
+        """Raise unless every name that a turn looks up is there."""
+        domain, lexicon = self.domain, self.lexicon
+        asked = {name for form in domain.forms.values() for name in form.required_slots}
+        tracked = self.tracker.values if self.tracker else ()
+        if missing := {REQUESTED_SLOT, *asked, *tracked} - domain.slots.keys():
+            raise ValueError(f"the slot {min(missing)!r} is not in its domain")
+        if missing := lexicon.values.keys() - lexicon.intents.keys():
+            raise ValueError(f"the entity {min(missing)!r} has no intents")
+        if not all(rule.states for own in self.rules.rules.values() for rule in own):
+            raise ValueError("a rule has no steps")
+        for variant in chain.from_iterable(domain.responses.values()):
+            if not all(isinstance(one["name"], str) for one in variant.get("condition") or ()):
+                raise ValueError("a response's condition names no slot")
 
 
 def _act_intents(project: Project) -> dict[str, dict[str, int]]:

@@ -16,7 +16,7 @@ from .assembly import MAX_WORDS, Assembler, MisplacedError
 from .foreign import refuse_foreign
 from .tokenizers import split_fields
 from .trie import MAX_ORDER, Trie
-from .vocabulary import BOS, EOS, MARKERS, UNK, rename_words
+from .vocabulary import BOS, EOS, MARKERS, UNK, are_utf8, rename_words
 
 _BLOCK = 1 << 17
 _LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n)")
@@ -44,7 +44,9 @@ def read_arpa(path: PathLike, encoding: str, renamed: dict[str, str]) -> tuple[S
     source.expect("\\end\\")
     if source.next_line() is not None:
         raise source.error("there is more text after \\end\\")
-    _check_words(source, table)
+    if not are_utf8(table):
+        source.check_encoding()
+        raise DataError("the words are not valid UTF-8", source.name)
     return rename_words(table, renamed | {"<UNK>": "<unk>"}), assembler.finish()
 
 
@@ -154,7 +156,10 @@ def _read_blocks(
     """Yield what `_read_section` returns, a block at a time."""
     while source.has_more():
         data = np.frombuffer(source.block, np.uint8)[source.offset :]
-        _, starts, ends, _ = split_fields(data, np.array([0, len(data)]))
+        fields = data
+        if b"\v" in source.block or b"\f" in source.block:  # lmplz leaves them inside words
+            fields = np.where(np.isin(data, list(b"\v\f")), np.uint8(ord("?")), data)
+        _, starts, ends, _ = split_fields(fields, np.array([0, len(data)]))
         room = len(starts) // (length + 1) + 1
         values, numbers = np.empty((room, 2), np.float32), np.empty(room, np.int64)
         n_rows, used, source.line, fault = parse_lines(
@@ -195,11 +200,3 @@ def _complete_markers(
     table = StringTable(len(order), len(data))
     table.add(data, offsets[order], offsets[order + 1])
     return table, np.where(rows == capitals, UNK, rows - (rows > capitals)), weights
-
-
-def _check_words(source: _Source, table: StringTable) -> None:
-    try:
-        str(table.packed()[0].data, "utf-8", "surrogatepass")
-    except UnicodeError:
-        source.check_encoding()
-        raise DataError("the words are not valid UTF-8", source.name) from None

@@ -19,6 +19,7 @@ from ..core.strings import StringTable
 from .arpa_lines import LINE_OVERHEAD, format_lines
 from .trie import BACKOFF, PROB, Trie
 
+_SEPARATORS = frozenset(b" \t\n\r")
 _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
     ".xz": partial(lzma.open, mode="wb"),
@@ -29,8 +30,8 @@ _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
 def write_arpa(path: PathLike, table: StringTable, trie: Trie) -> None:
     """Write a model, compressed if the path ends in .gz, .xz or .bz2."""
     text, offsets = table.packed()
-    if np.isin(text, list(b" \t\n\r\v\f")).any():
-        word = next(word for word in table.byte_strings() if word.split() != [word])
+    if np.isin(text, list(_SEPARATORS)).any():
+        word = next(word for word in table.byte_strings() if set(word) & _SEPARATORS)
         raise NlpextError(f"a word in an ARPA file cannot hold whitespace, as {word!r} does")
     lengths = np.diff(offsets)
     compress = _COMPRESSORS.get(Path(path).suffix.lower(), nullcontext)

@@ -24,7 +24,7 @@ from .prediction import Predictor, best_first
 from .scorer import Scorer
 from .tokenizers import Tokenizer
 from .trie import Trie
-from .vocabulary import MARKERS, ids_to_score, rename_words
+from .vocabulary import MARKERS, are_utf8, ids_to_score, rename_words
 
 if TYPE_CHECKING:
     from ..subwords.model import SubwordModel
@@ -240,6 +240,8 @@ class NgramModel(Scorer, Stored):
         trie = Trie.from_record(record.part("ngrams"))
         if trie.sizes[0] != len(table) or table.find_strings(MARKERS).tolist() != [0, 1, 2]:
             raise ValueError("its words do not fit its unigrams")
+        if not are_utf8(table):
+            raise ValueError("its words are not UTF-8")
         tokenizer = Tokenizer.from_record(record.part("tokenizer"))
         return cls(table, trie, dict(record.meta["facts"]), tokenizer)
 

@@ -37,6 +37,16 @@ def ids_to_score(table: StringTable, tokens: Tokens, bos: bool, eos: bool) -> tu
     return ids[:-1], bounds
 
 
+def are_utf8(table: StringTable) -> bool:
+    """Say whether each word is UTF-8 by itself. Lone surrogates pass."""
+    text, offsets = table.packed()
+    try:
+        str(text.data, "utf-8", "surrogatepass")
+    except UnicodeError:
+        return False
+    return not (text.take(offsets[: offsets.searchsorted(len(text))]) >> 6 == 0b10).any()
+
+
 def rename_words(table: StringTable, names: dict[str, str]) -> StringTable:
     """Return a table with the same ids and some words renamed, where their new name is free."""
     present = {

@@ -137,6 +137,8 @@ class Lexicon:
         last_keys = np.arange((size - 1) * n_tags, size * n_tags)
         if classes[-1] != "" or not np.array_equal(keys[-n_tags:], last_keys):
             raise ValueError("the lexicon lacks its last class")
+        if not counts[:-n_tags].all():
+            raise ValueError("the lexicon lists a word that it never saw")
         return cls(words, classes, n_tags, backoff, keys, counts)
 
     @cached_property

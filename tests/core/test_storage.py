@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+import xxhash
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -131,3 +132,10 @@ def test_a_failed_write_leaves_what_was_there(tmp_path):
     with atomic_folder(tmp_path / "folder") as folder:
         (folder / "new").touch()
     assert sorted(tmp_path.rglob("*")) == [tmp_path / "folder", tmp_path / "folder/new"]
+
+
+@pytest.mark.parametrize("dtype", [b"<,4", b"<U1", b"|O4"])
+def test_an_array_that_is_not_of_numbers_is_refused(dtype):
+    body = toy().to_bytes()[:-8].replace(b"<i4", dtype)
+    with pytest.raises(ModelError, match="not of numbers"):
+        Toy.from_bytes(body + xxhash.xxh3_64_digest(body))

@@ -230,3 +230,13 @@ def test_a_program_for_the_kenlm_module_runs_unchanged(tmp_path):
 
     NgramModel.train(TRAIN, 3, prune=[0, 0, 1]).to_arpa(tmp_path / "lm.arpa")
     assert program(our_kenlm) == approx(program(pytest.importorskip("kenlm")), rel=1e-5)
+
+
+def test_a_word_may_hold_a_form_feed_as_lmplz_writes_it(tmp_path):
+    (tmp_path / "a.arpa").write_text(
+        ARPA.replace("b", "\fa").replace("\tc", "\t\v").replace(" c", " \v")
+    )
+    model = NgramModel.from_file(tmp_path / "a.arpa")
+    assert {"a", "\fa", "\v"} <= set(model.vocab)
+    model.to_arpa(tmp_path / "b.arpa")
+    assert NgramModel.from_file(tmp_path / "b.arpa").vocab == model.vocab

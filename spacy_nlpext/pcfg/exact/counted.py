@@ -72,7 +72,10 @@ class CountedParser(Parser):
         rules, tags = read_rules(record.strings("rules")[0]), record.strings("tags")
         if len(set(tags)) != len(tags):
             raise ValueError("a tag is listed twice")
-        grammar = RuleSet(rules.start, rules.rules, dict(record.meta["labels"]))
+        labels = dict(record.meta["labels"])
+        if not all(label is None or isinstance(label, str) for label in labels.values()):
+            raise ValueError("a label is not a string")
+        grammar = RuleSet(rules.start, rules.rules, labels)
         lexicon = Lexicon.from_record(record.part("lexicon"), len(tags))
         return cls(grammar, tags, lexicon, str(record.meta["top_label"]))
 
