@@ -3,7 +3,7 @@
 `scores` (float32, positions × labels) holds a batch of sequences, which `offsets` divides.
 `transitions` (float32) has one more row and column than there are labels: ``[i, j]`` scores
 label j after label i, the last row scores the first label and the last column the final one.
-Minus infinity forbids a label or a transition.
+Minus infinity forbids a label or a transition. The kernels check no shapes: their callers do.
 """
 
 import numpy as np
@@ -28,32 +28,9 @@ def allowed_transitions(
     return np.where(allowed, 0, -np.inf).astype(np.float32)
 
 
-def best_labels(scores: Array, offsets: Array, transitions: Array) -> Array:
-    """Return the labels (int32) on the best path through each sequence."""
-    return viterbi(*_checked(scores, offsets, transitions))
-
-
-def marginals(scores: Array, offsets: Array, transitions: Array) -> tuple[Array, Array]:
-    """Return each label's probability at each position, and each sequence's log partition."""
-    scores, offsets, transitions = _checked(scores, offsets, transitions)
-    return _marginals(scores, offsets, np.exp(transitions, dtype=np.float64))
-
-
-def _checked(scores: Array, offsets: Array, transitions: Array) -> tuple[Array, Array, Array]:
-    if scores.ndim != 2 or not scores.shape[1] or transitions.shape != (scores.shape[1] + 1,) * 2:
-        raise ValueError(f"scores {scores.shape} do not fit transitions {transitions.shape}")
-    if offsets[0] != 0 or offsets[-1] != len(scores) or (offsets[1:] < offsets[:-1]).any():
-        raise ValueError(f"offsets must rise from 0 to the number of positions, {len(scores)}")
-    return (
-        np.require(scores, np.float32, ["C", "W"]),
-        np.require(offsets, np.int64, ["C", "W"]),
-        np.require(transitions, np.float32, ["C", "W"]),
-    )
-
-
 @kernel(fastmath=FAST_SUMS)
 def viterbi(scores: Array, offsets: Array, transitions: Array) -> Array:
-    """`best_labels` without the checks, for other kernels."""
+    """Return the labels (int32) on the best path through each sequence."""
     n_labels = scores.shape[1]
     labels = np.empty(len(scores), np.int32)
     longest = 0
@@ -144,17 +121,3 @@ def forward_backward(scores: Array, factors: Array, posterior: Array, pair_sums:
         for j in range(n_labels):
             pair_sums[n_labels, j] += ahead[j]
     return log_partition + np.log(total)
-
-
-@kernel
-def _marginals(scores: Array, offsets: Array, factors: Array) -> tuple[Array, Array]:
-    posterior = np.empty(scores.shape)
-    log_partitions = np.zeros(len(offsets) - 1)
-    no_sums = np.empty((0, 0))
-    for sequence in range(len(log_partitions)):
-        start, end = offsets[sequence], offsets[sequence + 1]
-        if end > start:
-            log_partitions[sequence] = forward_backward(
-                scores[start:end], factors, posterior[start:end], no_sums
-            )
-    return posterior, log_partitions

@@ -4,20 +4,19 @@ It is trained by AdaGrad (Duchi, Hazan and Singer 2011), with feature dropout an
 margin (Gimpel and Smith 2010) as options. Inference is in `chain`.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from .arrays import Array
-from .chain import FAST_SUMS, best_labels, forward_backward, marginals
+from .chain import FAST_SUMS, forward_backward
 from .kernel import kernel
 from .progress import track
 from .record import Record
 
 # A position whose gold label is this near to certain teaches nothing worth an update.
 _SETTLED = 1e-3
-_MAX_TRANSITION = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +29,11 @@ class Features:
     starts: Array
     #: Where each sequence's positions start, then their number (int64).
     offsets: Array
-    #: The value of each entry of `ids` (float32); if empty, every value is 1.
-    values: Array = field(default_factory=lambda: np.empty(0, np.float32))
 
     def check(self, n_features: int) -> None:
         """Raise `ValueError` unless the arrays fit together and every id is in range."""
         record = Record(arrays=vars(self))
         record.array("ids", np.int32, within=(0, n_features))
-        record.array("values", np.float32, (len(self.ids) if len(self.values) else 0,))
         record.offsets("offsets", len(record.offsets("starts", len(self.ids))) - 1)
 
 
@@ -62,15 +58,14 @@ class Crf:
         *,
         epochs: int = 10,
         learning_rate: float = 0.1,
-        l2: float = 0.0,
         dropout: float = 0.0,
         margin: float = 0.0,
         seed: int = 0,
     ) -> Self:
         """Return a model trained on a label for each position, starting from this one.
 
-        `l2` pulls a weight towards 0 each time that it is updated, `dropout` is the share of
-        features hidden at each visit, and `margin` is added to the score of each wrong label.
+        `dropout` is the share of features hidden at each visit, and `margin` is added to the score
+        of each wrong label.
         """
         features.check(len(self.weights))
         labels = np.require(labels, np.int32, ["C", "W"])
@@ -84,40 +79,15 @@ class Crf:
         random = np.random.default_rng(seed)
         for _ in track(range(epochs), "Training the CRF", epochs):
             _train_epoch(
-                (features.ids, features.values, features.starts, features.offsets),
+                (features.ids, features.starts, features.offsets),
                 labels,
                 random.permutation(sequences),
                 table,
                 transitions,
-                (float(learning_rate), float(l2), float(dropout), float(margin)),
+                (float(learning_rate), float(dropout), float(margin)),
                 np.uint64(random.integers(1 << 62)),
             )
         return type(self)(table[:, 0].copy(), transitions[0].copy())
-
-    def scores(self, features: Features) -> Array:
-        """Return each label's score at each position (float32), for the functions in `chain`."""
-        features.check(len(self.weights))
-        return _scores(features.ids, features.values, features.starts, self.weights)
-
-    def predict(self, features: Features) -> Array:
-        """Return the best label at each position (int32)."""
-        return best_labels(self.scores(features), features.offsets, self.transitions)
-
-    def marginals(self, features: Features) -> Array:
-        """Return each label's probability at each position."""
-        return marginals(self.scores(features), features.offsets, self.transitions)[0]
-
-    def to_record(self) -> Record:
-        """Return the model, for `Record.add_part`."""
-        return Record(arrays={"weights": self.weights, "transitions": self.transitions})
-
-    @classmethod
-    def from_record(cls, record: Record) -> Self:
-        """Load what `to_record` gave."""
-        weights = record.array("weights", np.float32, (None, None), finite=True)
-        size = weights.shape[1] + 1
-        within = (-np.inf, _MAX_TRANSITION)
-        return cls(weights, record.array("transitions", np.float32, (size, size), within=within))
 
     def _check_labels(self, labels: Array, offsets: Array) -> None:
         edge = self.weights.shape[1]
@@ -126,17 +96,6 @@ class Crf:
         path = np.insert(labels, np.unique(offsets), edge)
         if np.isinf(self.transitions[path[:-1], path[1:]]).any():
             raise ValueError("the training labels hold a transition that is not allowed")
-
-
-@kernel(fastmath=FAST_SUMS)
-def _scores(ids: Array, values: Array, starts: Array, weights: Array) -> Array:
-    scores = np.zeros((len(starts) - 1, weights.shape[1]), np.float32)
-    for position in range(len(scores)):
-        for entry in range(starts[position], starts[position + 1]):
-            feature, value = ids[entry], values[entry] if len(values) else np.float32(1)
-            for label in range(weights.shape[1]):
-                scores[position, label] += value * weights[feature, label]
-    return scores
 
 
 @kernel(inline="always")
@@ -149,17 +108,17 @@ def is_kept(salt: np.uint64, entry: int, threshold: np.uint64) -> bool:
 
 @kernel(fastmath=FAST_SUMS)
 def _train_epoch(
-    features: tuple[Array, Array, Array, Array],
+    features: tuple[Array, Array, Array],
     labels: Array,
     order: Array,
     table: Array,
     transitions: Array,
-    settings: tuple[float, float, float, float],
+    settings: tuple[float, float, float],
     salt: np.uint64,
 ) -> None:
-    ids, values, starts, offsets = features
-    rate, l2, margin = np.float32(settings[0]), np.float32(settings[1]), np.float32(settings[3])
-    threshold, scale = np.uint64(settings[2] * (1 << 24)), np.float32(1 / (1 - settings[2]))
+    ids, starts, offsets = features
+    rate, dropout, margin = np.float32(settings[0]), settings[1], np.float32(settings[2])
+    threshold, scale = np.uint64(dropout * (1 << 24)), np.float32(1 / (1 - dropout))
     n_labels = table.shape[2]
     factors = np.zeros((n_labels + 1, n_labels + 1))
     pair_sums, gold_pairs = np.zeros(factors.shape), np.zeros(factors.shape)
@@ -179,8 +138,7 @@ def _train_epoch(
                 scores[t, j] = margin
             scores[t, labels[start + t]] = 0
             for entry in range(starts[start + t], starts[start + t + 1]):
-                value = scale * values[entry] if len(values) else scale
-                value *= np.float32(is_kept(salt, entry, threshold))
+                value = scale * np.float32(is_kept(salt, entry, threshold))
                 feature = np.uint64(ids[entry])
                 for j in range(n_labels):
                     scores[t, j] += value * table[feature, 0, j]
@@ -198,10 +156,9 @@ def _train_epoch(
             errors[labels[start + t]] -= 1
             for entry in range(starts[start + t], starts[start + t + 1]):
                 if is_kept(salt, entry, threshold):
-                    value = scale * values[entry] if len(values) else scale
                     feature = np.uint64(ids[entry])
                     for j in range(n_labels):
-                        gradient = value * errors[j] + l2 * table[feature, 0, j]
+                        gradient = scale * errors[j]
                         table[feature, 1, j] += gradient * gradient
                         table[feature, 0, j] -= rate * gradient / np.sqrt(table[feature, 1, j])
     update_transitions(transitions, factors, pair_sums, gold_pairs, rate)

@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from spacy_nlpext.core.chain import allowed_transitions, best_labels, forward_backward, marginals
+from spacy_nlpext.core.chain import allowed_transitions, forward_backward, viterbi
 from spacy_nlpext.core.crf import Crf, Features
 
 # O, B, I: I follows only B or I.
@@ -35,12 +35,13 @@ def test_inference_agrees_with_brute_force(seed):
             pairs[pair] += np.exp(score - log_partition)
 
     twice, offsets = np.vstack([scores, scores]), np.array([0, length, length, 2 * length])
-    assert best_labels(twice, offsets, transitions).tolist() == [*max(paths, key=paths.get)] * 2
-    posterior, log_partitions = marginals(twice, offsets, transitions)
-    np.testing.assert_allclose(posterior[length:], expected, atol=1e-5)
-    np.testing.assert_allclose(log_partitions, [log_partition, 0, log_partition], atol=1e-4)
+    assert viterbi(twice, offsets, transitions).tolist() == [*max(paths, key=paths.get)] * 2
     factors, sums = np.exp(transitions, dtype=np.float64), np.zeros((4, 4))
-    forward_backward(scores, factors, np.empty((length, 3)), sums)
+    posterior = np.empty((length, 3))
+    assert forward_backward(scores, factors, posterior, sums) == pytest.approx(
+        log_partition, abs=1e-4
+    )
+    np.testing.assert_allclose(posterior, expected, atol=1e-5)
     np.testing.assert_allclose(sums * factors, pairs, atol=1e-5)
 
 
@@ -58,8 +59,7 @@ def test_training_learns_what_only_the_transitions_can_tell():
     features = one_feature_each(ids, 6)
     crf, again = (Crf.blank(3, BIO).fit(features, labels, margin=1, dropout=0.1) for _ in "12")
     assert (crf.weights == again.weights).all()
-    assert (Crf.from_record(crf.to_record()).predict(features) == labels).all()
-    np.testing.assert_allclose(crf.marginals(features).sum(axis=1), 1)
+    assert (viterbi(crf.weights[ids], features.offsets, crf.transitions) == labels).all()
 
 
 def test_bad_training_data_is_refused():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spacy_nlpext import DataError, ModelError, NlpextError, Segmenter
-from spacy_nlpext.core.chain import best_labels
+from spacy_nlpext.core.chain import viterbi
 from spacy_nlpext.segmenter.corpus import read_sentences
 from spacy_nlpext.segmenter.protect import BREAK, JOINED, OPEN
 from spacy_nlpext.segmenter.scoring import score, score_words
@@ -78,8 +78,8 @@ def test_the_four_label_search_agrees_with_the_general_one(length):
     cuts = np.empty(length, bool)
     best_cuts(sums, transitions, gaps, np.empty(length, np.uint8), cuts)
     barred = gaps[:-1, None] == np.where(np.arange(4) & STARTS, JOINED, BREAK)
-    masked = np.where(barred, -np.inf, scores)
-    labels = best_labels(masked, np.array([0, length]), transitions + TRANSITIONS)
+    masked = np.where(barred, -np.inf, scores).astype(np.float32)
+    labels = viterbi(masked, np.array([0, length]), (transitions + TRANSITIONS).astype(np.float32))
     assert cuts.tolist() == (labels & ENDS > 0).tolist()
 
 

@@ -12,7 +12,6 @@ from ..lexicon import normal_form, shape
 
 #: The id of a feature that training did not keep.
 UNKNOWN = 0
-N_FEATURES = 9
 # From here on come Chinese, Japanese and Korean, where a character is a whole syllable.
 _FIRST_SYLLABIC = "\u2e80"
 _MOST_FEATURES = 28_000
@@ -59,5 +58,5 @@ class Features:
         return cls(sorted(islice(kept, _MOST_FEATURES)))
 
     def ids(self, sentences: Iterable[Sequence[str]]) -> Array:
-        """Return the features of all words: int64 ``[words, N_FEATURES]``."""
+        """Return the features of all words: int64 ``[words, 9]``."""
         return np.array([self._ids_of(word) for words in sentences for word in words], np.int64)

@@ -45,11 +45,6 @@ def numbered(phrases: str, start: int = 0, step: int = 1) -> dict[str, int]:
     return {phrase: start + step * i for i, phrase in enumerate(phrases.split())}
 
 
-def constant(value: Any) -> Callable[..., Any]:
-    """Return an action that gives one value."""
-    return lambda *_: value
-
-
 def period(unit: str, count: int) -> When:
     """Return the unit of the calendar that is `count` from the present one."""
     return When(period=(unit, count))
