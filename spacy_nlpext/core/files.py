@@ -24,6 +24,16 @@ from .errors import DataError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_AS_CSV = "save the sheet as CSV UTF-8, and give that file"
+_AS_TEXT = "save it as plain text in UTF-8, and give that file"
+#: By their endings, files that are often given in place of text: what each is, and what to do.
+_NOT_TEXT = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls"), f"an Excel workbook: {_AS_CSV}"),
+    **dict.fromkeys((".ods", ".numbers"), f"a spreadsheet: {_AS_CSV}"),
+    **dict.fromkeys((".docx", ".odt", ".pages", ".pdf"), f"a formatted document: {_AS_TEXT}"),
+    **dict.fromkeys((".zip", ".7z", ".rar", ".tar", ".tgz"), "an archive: unpack it first"),
+}
+_BINARY_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF-", b"7z\xbc\xaf", b"Rar!\x1a", b"\x1f\x8b")
 
 
 def suffix_of(path: PathLike) -> str:
@@ -71,6 +81,15 @@ def path_is_stdin(path: PathLike) -> bool:
     return os.fspath(path) == "-"
 
 
+def refuse_binary(path: PathLike, start: bytes) -> None:
+    """Raise if a file's first bytes are those of a workbook, a document or an archive."""
+    if start.startswith(_BINARY_STARTS) or start.startswith((b"ustar\0", b"ustar  \0"), 257):
+        renamed = "a workbook, a document or an archive, whatever its name: save its text first"
+        raise DataError(
+            f"this is not text but {_NOT_TEXT.get(suffix_of(path), renamed)}", name_of(path)
+        )
+
+
 def read_blocks(path: PathLike, encoding: str = "utf-8", size: int = 1 << 20) -> Iterator[str]:
     """Yield a file's text in blocks of whole lines, each line ending in ``\\n``.
 
@@ -90,6 +109,8 @@ def read_blocks(path: PathLike, encoding: str = "utf-8", size: int = 1 << 20) ->
         while not at_end:
             chunk = read(size)
             at_end = not chunk
+            if not n_lines and not unfinished:
+                refuse_binary(path, chunk)
             try:
                 text = newlines.decode(decoder.decode(chunk, at_end), at_end)
             except UnicodeError as error:

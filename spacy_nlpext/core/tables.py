@@ -78,6 +78,11 @@ def _rows(path: PathLike, header: Header, encoding: str) -> list[tuple[int, list
     except csv.Error as error:
         if header.separator != "\t":
             raise DataError(f"not valid CSV: {error}", name_of(path), line) from None
-        # Most TSV files quote nothing, so a quotation mark in them is plain text.
-        return list(enumerate((text.split("\t") for text in lines), header.line + 1))
-    return rows
+    else:
+        # A cell that really spans lines leaves one of them short of tabs.
+        n_tabs = (text.count("\t") for text in lines if text.strip())
+        is_quoted = len(rows) == len(lines) or min(n_tabs) < max(len(header.names) - 1, 1)
+        if header.separator != "\t" or is_quoted:
+            return rows
+    # Most TSV files quote nothing, so a quotation mark in them is plain text.
+    return list(enumerate((text.split("\t") for text in lines), header.line + 1))

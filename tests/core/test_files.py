@@ -2,6 +2,8 @@ import bz2
 import gzip
 import lzma
 import re
+import tarfile
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -96,3 +98,29 @@ def test_a_folder_lists_its_visible_files(tmp_path):
     assert list_files(tmp_path, {".yml"}) == [tmp_path / "b.yml", tmp_path / "sub/a.YML.gz"]
     with pytest.raises(DataError, match=re.escape("no .csv file")):
         list_files(tmp_path, {".csv"})
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("faq.XLSX", "an Excel workbook: save the sheet as CSV"),
+        ("notes.docx", "a formatted document: save it as plain text"),
+        ("data.zip", "an archive: unpack it"),
+        ("renamed.csv", "whatever its name"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_file_that_is_not_text_is_named_for_what_it_is(tmp_path, name, advice, encoding):
+    with zipfile.ZipFile(tmp_path / name, "w") as file:
+        file.writestr("xl/workbook.xml", "<workbook/>")
+    with pytest.raises(DataError, match=f"{name}: this is not text but .*{advice}"):
+        list(read_lines(tmp_path / name, encoding))
+
+
+def test_a_tar_archive_is_not_read_as_text(tmp_path):
+    (tmp_path / "a.txt").write_text("x" * 256 + "mustard")
+    assert len(list(read_lines(tmp_path / "a.txt"))) == 1
+    with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "a.txt")
+    with pytest.raises(DataError, match="unpack it"):
+        list(read_lines(tmp_path / "a.tar.gz"))

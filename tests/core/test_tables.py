@@ -44,3 +44,9 @@ def test_a_stray_quotation_mark_in_tsv_is_text(tmp_path):
 def test_faults_name_their_line(tmp_path, content, message):
     with pytest.raises(DataError, match=message):
         rows(tmp_path, content)
+
+
+def test_quotes_in_a_tsv_join_lines_only_where_a_cell_spans_them(tmp_path):
+    found = rows(tmp_path, 'text\tlabel\n"Wow\t1\nDull\t0\n6 ft 2"\t1\n')
+    assert [row["text"] for _, row in found] == ['"Wow', "Dull", '6 ft 2"']
+    assert rows(tmp_path, 'text\tlabel\n"a\nb"\t1\n') == [(2, {"text": "a\nb", "label": "1"})]

@@ -55,3 +55,17 @@ def test_a_mistyped_annotation_is_reported(tmp_path, text):
     with pytest.warns(NlpextWarning, match=r"a\.yml:4: .* is read as plain text"):
         found = read(tmp_path, "a.yml", f"nlu:\n- intent: go\n  examples: |\n    - {text}\n")
     assert found == (text, ())
+
+
+def test_brackets_in_a_plain_table_of_labels_are_text(tmp_path):
+    assert read(tmp_path, "a.csv", "text,label\nx[i]{1} or f[x](y,code") == (
+        "x[i]{1} or f[x](y",
+        (),
+    )
+    with pytest.raises(DataError, match="not JSON"):
+        read(tmp_path, "a.csv", "text,intent\nx[i]{1},code")
+
+
+def test_a_workbook_is_named(tmp_path):
+    with pytest.raises(DataError, match="Excel workbook"):
+        read(tmp_path, "a.xlsx", "PK\3\4")

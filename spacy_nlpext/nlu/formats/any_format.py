@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...core.errors import DataError
-from ...core.files import PathLike, list_files, suffix_of
+from ...core.files import PathLike, list_files, open_bytes, refuse_binary, suffix_of
 from ...core.yaml import YAML_SUFFIXES
 from ..data import TrainingData, warn_of
 from .bio import PARALLEL_FILES, read_columns, read_parallel
@@ -38,6 +38,8 @@ def read_data(path: PathLike, encoding: str = "utf-8") -> TrainingData:
     else:
         for file in _files(folder):
             if suffix_of(file) not in _READERS:
+                with open_bytes(file) as unknown:
+                    refuse_binary(file, unknown.read(512))
                 raise DataError(f"the name must end in one of {', '.join(_READERS)}", file)
             _READERS[suffix_of(file)](file, encoding, data)
     if not data.utterances:
