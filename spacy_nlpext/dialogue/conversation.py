@@ -21,6 +21,11 @@ class State(NamedTuple):
     form: str | None
     slots: dict[str, str]
 
+    @property
+    def name(self) -> str:
+        """What has just happened: an action, or ``/`` and the user's intent."""
+        return f"/{self.intent}" if self.action == LISTEN else self.action
+
 
 @dataclass
 class Message:

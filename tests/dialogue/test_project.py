@@ -1,10 +1,14 @@
 import warnings
+from textwrap import dedent
 
 import pytest
 
 from spacy_nlpext import Assistant, DataError, LimitError, action
 from spacy_nlpext.core.errors import NlpextWarning
+from spacy_nlpext.core.yaml import parse_yaml
 from spacy_nlpext.dialogue.model import Dialogue
+from spacy_nlpext.dialogue.project.findings import Findings
+from spacy_nlpext.dialogue.project.stories import read_stories
 from tests.dialogue.helpers import CAFE, talk
 
 
@@ -122,3 +126,34 @@ def test_too_many_paths(project, monkeypatch):
     steps = ", ".join(["or: [intent: affirm, intent: deny], action: utter_greet"] * 40)
     with pytest.raises(LimitError, match="paths"):
         Dialogue.train(project({"data/more.yml": f"stories: [{{story: s, steps: [{steps}]}}]"}))
+
+
+def paths(text):
+    findings = Findings()
+    stories = read_stories([parse_yaml(dedent(text), "a.yml")], "stories", findings)
+    assert not findings.faults + findings.unsupported
+    return sorted(
+        " ".join(s.name or "·" for s in story.steps) for story in stories
+    ), findings.doubts
+
+
+def test_a_checkpoint_in_the_middle_is_a_way_in_and_out():
+    assert paths("""
+        stories:
+        - {story: whole, steps: [intent: a, checkpoint: x, metadata: {}, action: b]}
+        - {story: in, steps: [intent: c, checkpoint: x]}
+        - {story: out, steps: [checkpoint: x, action: d]}
+        """) == (["a b", "a d", "c b", "c d"], [])
+
+
+def test_a_checkpoint_asks_for_slots():
+    found, [doubt] = paths("""
+        stories:
+        - {story: one, steps: [intent: a, slot_was_set: [s: 1], checkpoint: x]}
+        - {story: two, steps: [{intent: b, entities: [s: 2]}, checkpoint: x]}
+        - {story: if 1, steps: [{checkpoint: x, slot_was_set: [s: 1]}, action: c]}
+        - {story: if 2, steps: [{checkpoint: x, slot_was_set: [s: 2]}, action: d]}
+        - {story: if 3, steps: [{checkpoint: x, slot_was_set: [s: 3]}, action: e]}
+        """)
+    assert found == ["a · c", "b d"]
+    assert "a.yml:7: no story ends in the checkpoint 'x' with these slots" in str(doubt)

@@ -56,10 +56,10 @@ class StoryPolicy:
                 if first[0] != action and states[-1].form not in (action, first[0]):
                     cause = f"the story {story.title!r} has {action} where {first[1]} has"
                     findings.doubts.append(DataError(f"{cause} {first[0]}", story.path, line))
-                candidates[_name(states[-1])].add(action)
-                before = f"{_name(states[-2])}>" if states[1:] else ANY
-                settings[_name(states[-1])].update([states[-1].form or "", before])
-                cases[tuple(_features(states)), action] = _name(states[-1])
+                candidates[states[-1].name].add(action)
+                before = f"{states[-2].name}>" if states[1:] else ANY
+                settings[states[-1].name].update([states[-1].form or "", before])
+                cases[tuple(_features(states)), action] = states[-1].name
         listed = {name: sorted(actions) for name, actions in candidates.items()}
         choices = Choices()
         for (features, action), name in cases.items():
@@ -77,13 +77,13 @@ class StoryPolicy:
         With `is_reply`, the user has said a bare yes or no, which means nothing out of its place.
         """
         now = states[-1]
-        actions, settings = self.candidates.get(_name(now)), self.settings.get(_name(now), [])
+        actions, settings = self.candidates.get(now.name), self.settings.get(now.name, [])
         if not actions:
             return None
         states = self._without_asides(states)[-_RECALLED_STATES:]
         is_new_here = (now.form or "") not in settings
         if now.action == LISTEN and ANY not in settings:
-            follows = bool(states[1:]) and f"{_name(states[-2])}>" in settings
+            follows = bool(states[1:]) and f"{states[-2].name}>" in settings
             if is_new_here or (is_reply and not follows):
                 return None
         action = self._choose(states, actions)
@@ -103,14 +103,10 @@ class StoryPolicy:
         kept, is_aside = [], False
         for state in states[:-1]:
             if state.action == LISTEN:
-                is_aside = _name(state) not in self.candidates
+                is_aside = state.name not in self.candidates
             if not is_aside:
                 kept.append(state)
         return [*kept, states[-1]]
-
-
-def _name(state: State) -> str:
-    return f"/{state.intent}" if state.action == LISTEN else state.action
 
 
 def _details(state: State) -> list[str]:
@@ -120,13 +116,13 @@ def _details(state: State) -> list[str]:
 
 
 def _digest(states: Sequence[State]) -> str:
-    text = "\n".join(" ".join([_name(state), *_details(state)]) for state in states)
+    text = "\n".join(" ".join([state.name, *_details(state)]) for state in states)
     return xxh3_64_hexdigest(utf8(text).data)
 
 
 def _features(states: Sequence[State]) -> list[str]:
     """Describe the present, the latest steps in order, and what came at all before."""
-    names = [_name(state) for state in reversed(states[-_PREDICTING_STATES:])]
+    names = [state.name for state in reversed(states[-_PREDICTING_STATES:])]
     user = next((state for state in reversed(states) if state.action == LISTEN), states[-1])
     features = ["", *_details(states[-1]), *(f"said {label}" for label in user.entities)]
     if REQUESTED_SLOT in states[-1].slots:

@@ -7,7 +7,7 @@ from typing import Self
 
 from ...core.errors import DataError
 from ..conversation import MAX_STATES, State
-from ..domain import ANY, LISTEN, Domain
+from ..domain import ANY, Domain
 from ..project.findings import Findings
 from ..project.stories import Story
 from .traces import UNSET, trace
@@ -66,7 +66,7 @@ class RulePolicy:
                     findings.faults.append(DataError(cause, story.path, story.line))
                 elif key not in firsts:
                     firsts[key] = action, f"{story.title!r} ({story.path}:{line})"
-                    index[_key(states[-1])].append(rule)
+                    index[states[-1].name].append(rule)
                 elif firsts[key][0] != action:
                     cause = f"the rule {story.title!r} has {action} where {firsts[key][1]} has"
                     findings.faults.append(DataError(f"{cause} {firsts[key][0]}", story.path, line))
@@ -76,8 +76,4 @@ class RulePolicy:
 
     def find(self, states: Sequence[State]) -> Rule | None:
         """Return the rule that applies now, if any does."""
-        return next((r for r in self.rules.get(_key(states[-1]), ()) if r.matches(states)), None)
-
-
-def _key(state: State) -> str:
-    return f"/{state.intent}" if state.action == LISTEN else state.action
+        return next((r for r in self.rules.get(states[-1].name, ()) if r.matches(states)), None)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from itertools import groupby, islice, product, takewhile
 from typing import Any
 
 from ...core.errors import DataError, LimitError
@@ -14,7 +14,7 @@ from .findings import Findings, flag, named_items, plain
 
 #: The most paths that the stories, or the rules, may spell out.
 MAX_PATHS = 50_000
-_KINDS = ("intent", "user", "action", "bot", "active_loop", "slot_was_set", "checkpoint", "or")
+_KINDS = ("intent", "user", "action", "bot", "checkpoint", "active_loop", "slot_was_set", "or")
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Step:
     name: str | None = None
     text: str | None = None
     entities: list[dict[str, Any]] = field(default_factory=list)
+    #: The values that are set, or those that a checkpoint asks of the path before it.
     slots: dict[str, Any] = field(default_factory=dict)
 
 
@@ -73,8 +74,21 @@ def _paths(item: YamlMap, is_rule: bool, findings: Findings) -> Iterator[Story]:
                 cause = "a condition is 'active_loop' or 'slot_was_set'"
                 raise DataError(cause, item.path, choices[0].line)
             story.conditions += choices
-    for steps in product(*_steps(item.sequence("steps"), findings)):
-        yield replace(story, steps=list(steps))
+    for block in _cut_at_checkpoints(_steps(item.sequence("steps"), findings)):
+        for steps in product(*block):
+            yield replace(story, steps=list(steps))
+
+
+def _cut_at_checkpoints(steps: list[list[Step]]) -> Iterator[list[list[Step]]]:
+    """A checkpoint in the middle ends one block and starts the next, so other stories can join."""
+    runs = [list(run) for _, run in groupby(steps, lambda one: one[0].kind == "checkpoint")]
+    block: list[list[Step]] = []
+    for number, run in enumerate(runs):
+        block += run
+        if 0 < number < len(runs) - 1 and run[0][0].kind == "checkpoint":
+            yield block
+            block = [[replace(step, slots={}) for step in choices] for choices in run]
+    yield block
 
 
 def _steps(items: YamlList, findings: Findings) -> list[list[Step]]:
@@ -85,7 +99,7 @@ def _steps(items: YamlList, findings: Findings) -> list[list[Step]]:
             steps.append([step for one in _steps(item.sequence("or"), findings) for step in one])
             if not steps[-1]:
                 raise item.error("'or' needs a list of steps")
-        else:
+        elif list(item) != ["metadata"]:
             steps.append([_step(item, findings)])
     return steps
 
@@ -95,6 +109,7 @@ def _step(item: YamlMap, findings: Findings) -> Step:
     if kind is None:
         raise item.error(f"a step needs one of {', '.join(_KINDS)}")
     others = {"intent": ("user", "entities"), "user": ("entities",), "action": ("bot",)}
+    others["checkpoint"] = ("slot_was_set",)
     findings.only(item, (kind, "metadata", *others.get(kind, ())), f"beside {kind!r}")
     if kind in ("intent", "user"):
         return _user_step(item, findings)
@@ -103,15 +118,15 @@ def _step(item: YamlMap, findings: Findings) -> Step:
         return Step(kind, item.line, findings.name(kind, item, kind), text)
     if kind == "bot":
         return Step(kind, item.line, text=item.text(kind).strip())
-    if kind == "checkpoint":
-        return Step(kind, item.line, item.text(kind).strip())
     if kind == "active_loop":
         return Step("loop", item.line, next(iter(findings.names("form", item, kind)), None))
-    items = item.sequence(kind)
+    items = item.sequence("slot_was_set")
     slots = {
         findings.use("slot", name, items, index): ANY if own is None else plain(own.get(name))
         for name, index, own in named_items(items)
     }
+    if kind == "checkpoint":
+        return Step(kind, item.line, item.text(kind).strip(), slots=slots)
     return Step("slots", item.line, slots=slots)
 
 
@@ -139,26 +154,44 @@ def _user_step(item: YamlMap, findings: Findings) -> Step:
 
 def _joined(blocks: list[Story], findings: Findings) -> Iterator[Story]:
     """Follow each block that ends in a checkpoint with each that starts from it, once a path."""
-    following: dict[str | None, list[Story]] = defaultdict(list)
+    following: dict[str | None, list[tuple[Step, Story]]] = defaultdict(list)
     for block in blocks:
-        for name in _checkpoints(block.steps) or [None]:
-            following[name].append(block)
-    reached = {name for block in blocks for name in _checkpoints(block.steps[::-1])}
-    for name in following.keys() - reached - {None}:
-        cause = f"no story ends in the checkpoint {name!r}, so this one is never reached"
-        findings.doubts.append(DataError(cause, following[name][0].path, following[name][0].line))
-    unfinished = [[block] for block in reversed(following[None])]
+        for start in _checkpoints(block.steps):
+            following[start.name].append((start, block))
+    unfinished = [[block] for block in reversed(blocks) if not _checkpoints(block.steps)]
+    reached = set()
     while unfinished:
         chain = unfinished.pop()
-        ends = _checkpoints(chain[-1].steps[::-1])
-        onward = [b for name in ends for b in following[name] if all(b is not c for c in chain)]
-        unfinished += [[*chain, block] for block in onward]
+        reached.add(id(chain[-1]))
+        steps = [step for block in chain for step in block.steps if step.kind != "checkpoint"]
+        onward = {
+            id(block): [*chain, block]
+            for end in _checkpoints(chain[-1].steps[::-1])
+            for start, block in following[end.name]
+            if all(block is not earlier for earlier in chain) and _leave(steps, start.slots)
+        }
+        unfinished += onward.values()
         if not onward:
-            steps = [step for block in chain for step in block.steps if step.kind != "checkpoint"]
-            yield replace(chain[0], title=" > ".join(b.title for b in chain), steps=steps)
+            title = " > ".join(title for title, _ in groupby(block.title for block in chain))
+            yield replace(chain[0], title=title, steps=steps)
+    for block in (block for block in blocks if id(block) not in reached):
+        start = block.steps[0]
+        place = f"the checkpoint {start.name!r}" + " with these slots" * bool(start.slots)
+        cause = f"no story ends in {place}, so this one is never reached"
+        findings.doubts.append(DataError(cause, block.path, block.line))
 
 
-def _checkpoints(steps: list[Step]) -> list[str | None]:
-    """Return the names of the checkpoints that the steps begin with."""
-    count = next((i for i, step in enumerate(steps) if step.kind != "checkpoint"), len(steps))
-    return [step.name for step in steps[:count]]
+def _leave(steps: list[Step], wanted: dict[str, Any]) -> bool:
+    """Say whether steps leave slots with these values. An entity fills the slot of its name."""
+    held: dict[str, Any] = {}
+    for step in steps if wanted else ():
+        held |= {entity["entity"]: entity["value"] for entity in step.entities} | step.slots
+    return all(
+        held.get(name) is not None if value == ANY else held.get(name) == value
+        for name, value in wanted.items()
+    )
+
+
+def _checkpoints(steps: list[Step]) -> list[Step]:
+    """Return the checkpoints that the steps begin with."""
+    return list(takewhile(lambda step: step.kind == "checkpoint", steps))
