@@ -9,8 +9,6 @@ project.
 import random
 from collections.abc import Sequence
 
-from .slots.variants import made_up
-
 _ENGLISH = """
 why do cats purr|how do I fix a leaking tap|who painted the ceiling of that chapel
 my knee has been hurting since monday|explain photosynthesis to a child|is a tomato a fruit
@@ -128,6 +126,11 @@ def unrelated_texts(
     ]
 
 
+def chinese_requests() -> list[str]:
+    """Return every Chinese request, as a sample of everyday words."""
+    return _split(_CHINESE) + _split(_MORE_CHINESE)
+
+
 def _split(listed: str) -> list[str]:
     return listed.strip().replace("\n", "|").split("|")
 
@@ -139,3 +142,15 @@ def gibberish(texts: Sequence[str], count: int, rng: random.Random) -> list[str]
         letters = [c for c in rng.choice(texts) if c.isalpha() or c == " "] + ["x", "q"]
         made.append(made_up("".join(rng.choices(letters, k=rng.randint(5, 25))), rng))
     return made
+
+
+def made_up(value: str, rng: random.Random) -> str:
+    """Replace each letter and digit by a near one of the same kind."""
+
+    def near(character: str) -> str:
+        other = chr(min(max(ord(character) + rng.randint(-12, 12), 0), 0x10FFFF))
+        kinds = (str.isalpha, str.isdigit, str.isupper, str.islower)
+        alike = character.isalnum() and all(kind(other) == kind(character) for kind in kinds)
+        return other if alike else character
+
+    return "".join(map(near, value))

@@ -156,3 +156,14 @@ def test_the_simulated_user_has_words_of_its_own(root, lang):
         if name not in ("city", "day", "count")
     }
     assert not said & taught
+
+
+def test_an_unseen_chinese_name_is_found_whole(demo):
+    nlu = demo("zh").understanding._nlu
+    names = ["张家界", "石家庄", "呼和浩特", "连云港", "九寨沟", "莫斯科", "洛杉矶", "吉隆坡"]
+    frames = ["订两张从上海到{}的机票", "我要从{}飞到北京", "{}明天天气怎么样", "去{}", "改成{}"]
+    cases = [(name, nlu.parse(frame.format(name))) for name in names for frame in frames]
+    found = [name in [slot["text"] for slot in frame["slots"]] for name, frame in cases]
+    assert found[0]
+    assert sum(found) >= 0.9 * len(found)
+    assert not nlu.parse("麻烦查一下天气预报")["slots"]

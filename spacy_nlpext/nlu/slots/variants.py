@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ..background import made_up
 from ..data import Entity, Utterance
+from .chinese_names import ChineseNames, are_chinese_names
 
 #: An intent is filled up to this many examples, with at most `_MOST_COPIES` of each.
 _ENOUGH = 200
@@ -15,6 +17,10 @@ _ENDINGS = ".?!。？！"
 #: The most that values are made up, and the share of those that get one more word.
 _MADE_UP, _LONGER = 0.4, 0.3
 _CJK = "\u2e80"
+#: Chinese names take this many times the copies, of which this share gets other new words too.
+_FOR_CHINESE, _PADDED = 3, 0.3
+#: From this novelty up, Chinese names are made up at the full rate.
+_OPEN_SET = 0.2
 
 
 def retyped(utterance: Utterance, rng: random.Random) -> Utterance:
@@ -42,10 +48,16 @@ def substitutes(
         for entity in utterance.entities:
             seen[entity.name].append(utterance.text[entity.start : entity.end])
     novelty = {name: _novelty(values) for name, values in seen.items()}
+    chinese = {name for name, values in seen.items() if novelty[name] and are_chinese_names(values)}
+    chinese_intents = {u.intent for u in utterances for e in u.entities if e.name in chinese}
+    names = ChineseNames(utterances, rng)
 
     def value_for(entity: Entity) -> str:
         from_list = listed.get(entity.name) and rng.random() < 0.5
         value = rng.choice((listed if from_list else seen)[entity.name])
+        openness = min(novelty[entity.name] / _OPEN_SET, 1)
+        if entity.name in chinese and rng.random() < _MADE_UP * openness:
+            return names.like(value)
         if rng.random() >= _MADE_UP * novelty[entity.name]:
             return value
         if rng.random() < _LONGER:
@@ -54,10 +66,12 @@ def substitutes(
 
     sizes = Counter(utterance.intent for utterance in utterances)
     for utterance in utterances:
-        copies = min(_ENOUGH / sizes[utterance.intent] - 1, _MOST_COPIES)
+        times = _FOR_CHINESE if any(e.name in chinese for e in utterance.entities) else 1
+        copies = min(times * _ENOUGH / sizes[utterance.intent] - 1, times * _MOST_COPIES)
+        pads = utterance.intent in chinese_intents
         if any(entity.name in listed for entity in utterance.entities):
             copies = max(copies, _LISTED_COPIES)
-        for _ in range(int(copies + rng.random()) if utterance.entities else 0):
+        for _ in range(int(copies + rng.random()) if utterance.entities or pads else 0):
             text, entities, end = "", [], 0
             for entity in utterance.entities:
                 if entity.start >= end:
@@ -65,21 +79,10 @@ def substitutes(
                     start, end = len(text), entity.end
                     text += value_for(entity)
                 entities.append(entity._replace(start=start, end=len(text)))
-            yield replace(utterance, text=text + utterance.text[end:], entities=tuple(entities))
+            copy = replace(utterance, text=text + utterance.text[end:], entities=tuple(entities))
+            yield names.padded(copy) if pads and (not entities or rng.random() < _PADDED) else copy
 
 
 def _novelty(values: Sequence[str]) -> float:
     """Return the share of values seen once: the Good–Turing chance that the next is new."""
     return sum(count == 1 for count in Counter(map(str.lower, values)).values()) / len(values)
-
-
-def made_up(value: str, rng: random.Random) -> str:
-    """Replace each letter and digit by a near one of the same kind."""
-
-    def near(character: str) -> str:
-        other = chr(min(max(ord(character) + rng.randint(-12, 12), 0), 0x10FFFF))
-        kinds = (str.isalpha, str.isdigit, str.isupper, str.islower)
-        alike = character.isalnum() and all(kind(other) == kind(character) for kind in kinds)
-        return other if alike else character
-
-    return "".join(map(near, value))
