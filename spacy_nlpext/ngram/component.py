@@ -8,48 +8,23 @@ from typing import Any
 import numpy as np
 from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.arrays import Array, offsets_of
+from ..core.arrays import Array
 from ..core.files import suffix_of
+from ..core.kernel import kernel
 from ..pipeline.base import EnginePipe
 from ..pipeline.corpus import examples_of
-from ..pipeline.results import ResultKind
-from ..pipeline.sentences import sentence_bounds
+from ..pipeline.lm_scores import N_WORDS, OWN, RESULTS, WITH_END
+from ..pipeline.results import STAMPED
+from ..pipeline.sentences import first_tokens
 from .corpus import MODELS, naming, read_sentences, read_words
 from .model import NgramModel
-from .scorer import perplexity_of
 
-_BITS = float(np.log2(10))
-# A result is the Doc's log10 probability, its number of words, and a float32 array with a row
-# for each token: its own score, then the score and number of words with a sentence's end added.
-_OWN, _WITH_END, _N_WORDS = range(3)
-
-
-def _span_totals(data: Any, span: Span) -> Array:
-    return data[2][span.start : span.end, _WITH_END:].sum(0, dtype=float)
-
-
-def _token_score(data: Any, token: Token) -> float:
-    return float(data[2][token.i, _OWN])
-
-
-RESULTS = ResultKind(
-    "ngram",
-    doc={
-        "log10_prob": lambda data, doc: data[0],
-        "perplexity": lambda data, doc: float(perplexity_of(data[0], data[1])),
-    },
-    span={
-        "log10_prob": lambda data, span: float(_span_totals(data, span)[0]),
-        "perplexity": lambda data, span: float(perplexity_of(*_span_totals(data, span))),
-    },
-    token={
-        "log10_prob": _token_score,
-        "surprisal": lambda data, token: 0 - _BITS * _token_score(data, token),
-    },
-)
+_COLUMNS = [*STAMPED, LENGTH]
+_START, _LENGTH = _COLUMNS.index(IDX), _COLUMNS.index(LENGTH)
+_NO_TOKENS = np.empty((0, len(_COLUMNS)), np.uint64)
 
 
 class NgramScorer(EnginePipe[NgramModel]):
@@ -110,28 +85,21 @@ class NgramScorer(EnginePipe[NgramModel]):
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Score the Docs. A word's score goes to the token in which the word starts."""
         model = self.engine
-        texts, token_ends, last_tokens, n_sentences = _sentences(docs)
+        texts, sentences, tables = _sentences(docs)
         tokens = model.tokenizer.split(texts)
         scored = model.score_tokens(tokens)
-        is_word = np.ones(len(scored.unknown), np.bool_)
-        is_word[scored.starts - 1] = is_word[scored.ends - 1] = False
-        owners = np.searchsorted(token_ends, model.tokenizer.locate(texts, tokens), "right")
-        rows = np.empty((len(token_ends), 3), np.float32)
-        rows[:, _OWN] = rows[:, _WITH_END] = np.bincount(
-            owners, scored.log10_probs[is_word], len(rows)
+        table = np.concatenate([_NO_TOKENS, *tables])
+        rows, totals = np.zeros((len(table), 3), np.float32), np.zeros((len(docs), 2))
+        places = model.tokenizer.locate(texts, tokens)
+        _spread(
+            sentences, table, places, scored.starts, scored.ends, scored.log10_probs, rows, totals
         )
-        rows[:, _N_WORDS] = np.bincount(owners, minlength=len(rows))
-        # Whitespace that has been made a sentence of its own is not one to the model.
-        real = scored.ends - scored.starts > 1
-        rows[last_tokens[real], _WITH_END] += scored.log10_probs[scored.ends[real] - 1]
-        rows[last_tokens[real], _N_WORDS] += 1
-        doc_of = np.repeat(np.arange(len(docs)), n_sentences)[real]
-        totals = np.bincount(doc_of, scored.totals()[real], len(docs)).tolist()
-        sizes = np.bincount(doc_of, (scored.ends - scored.starts)[real], len(docs)).tolist()
-        bounds = pairwise(offsets_of(docs).tolist())
-        for doc, total, size, (first, last) in zip(docs, totals, sizes, bounds, strict=True):
+        end = 0
+        for doc, own, (total, size) in zip(docs, tables, totals.tolist(), strict=True):
+            start, end = end, end + len(own)
             totals_of_doc = (total, int(size)) if size else (model.score(""), 1)
-            RESULTS.store(doc, self.name, (*totals_of_doc, rows[first:last].copy()))
+            data = (*totals_of_doc, rows[start:end].copy())
+            RESULTS.store(doc, self.name, data, own[:, : len(STAMPED)].tobytes())
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         """Return the perplexity of the examples. One with no gold sentences is one sentence."""
@@ -150,23 +118,52 @@ def read_examples(nlp: Language, *, path: Path | None, encoding: str) -> Iterato
     return examples_of(nlp, read_sentences(path, encoding) if path else ())
 
 
-def _sentences(docs: Sequence[Doc]) -> tuple[list[str], Array, Array, list[int]]:
-    """Return the sentences of all Docs, which join to their texts.
+def _sentences(docs: Sequence[Doc]) -> tuple[list[str], Array, list[Array]]:
+    """Return the sentences of all Docs, which join to their texts, and each Doc's `_COLUMNS`.
 
-    Also return where each token ends in the joined texts, each sentence's last token, and how
-    many sentences each Doc has.
+    In between comes a row (int64) for each sentence: its Doc, where that starts in the joined
+    texts, and the sentence's first and last token among those of all Docs.
     """
-    texts: list[str] = []
-    token_ends, last_tokens, n_sentences = [np.empty(0, np.int64)], [], []
+    texts, tables = [], []
+    rows: list[int] = []
     n_tokens = n_characters = 0
-    for doc in docs:
-        text = doc.text
-        bounds = sentence_bounds(doc, text)
-        starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).reshape(-1, 2).T
-        cuts = [*starts[bounds[:-1]].tolist(), len(text)]
-        texts += [text[start:end] for start, end in pairwise(cuts)]
-        token_ends.append(starts + lengths + n_characters)
-        last_tokens += [n_tokens + end - 1 for end in bounds[1:].tolist()]
-        n_sentences.append(len(bounds) - 1)
-        n_tokens, n_characters = n_tokens + len(doc), n_characters + len(text)
-    return texts, np.concatenate(token_ends), np.array(last_tokens, np.int64), n_sentences
+    for number, doc in enumerate(docs):
+        text, table = doc.text, doc.to_array(_COLUMNS)
+        for first, end in pairwise([*first_tokens(doc, text), len(table)]):
+            stop = table.item(end, _START) if end < len(table) else None
+            texts.append(text[table.item(first, _START) : stop])
+            rows += number, n_characters, n_tokens + first, n_tokens + end - 1
+        tables.append(table)
+        n_tokens, n_characters = n_tokens + len(table), n_characters + len(text)
+    return texts, np.array(rows, np.int64).reshape(-1, 4), tables
+
+
+@kernel(_nrt=False)
+def _spread(
+    sentences: Array,
+    table: Array,
+    places: Array,
+    starts: Array,
+    ends: Array,
+    scores: Array,
+    rows: Array,
+    totals: Array,
+) -> None:
+    """Add each word's score to the row of its token, and to its Doc's total and number of words."""
+    word = 0
+    for i in range(len(sentences)):
+        doc, base, token, last = sentences[i, 0], sentences[i, 1], sentences[i, 2], sentences[i, 3]
+        # Whitespace that has been made a sentence of its own is not one to the model.
+        for at in range(starts[i], ends[i] if ends[i] - starts[i] > 1 else 0):
+            if at == ends[i] - 1:
+                token = last
+            else:
+                place = np.uint64(places[word] - base)
+                while token < last and table[token, _START] + table[token, _LENGTH] <= place:
+                    token += 1
+                rows[token, OWN] += scores[at]
+                word += 1
+            rows[token, WITH_END] += scores[at]
+            rows[token, N_WORDS] += 1
+            totals[doc, 0] += scores[at]
+            totals[doc, 1] += 1

@@ -153,9 +153,10 @@ class Tokenizer:
 
     def locate(self, texts: Sequence[str], tokens: Tokens) -> Array:
         """Return the character at which each token starts in the joined texts (int64)."""
-        texts = [self.normalize(text) for text in texts]
         if self.subwords is None:
-            return character_offsets(utf8_many(texts)[0], tokens.starts)
+            is_ascii = all(map(str.isascii, texts))
+            return tokens.starts if is_ascii else character_offsets(tokens.data, tokens.starts)
+        texts = [self.normalize(text) for text in texts]
         squeezed = [" ".join(text.split()) for text in texts]
         encoded = self.subwords.encode_flat(squeezed, offsets=True)
         # An empty piece, such as "</w>", belongs to the word before, and a space to the next.

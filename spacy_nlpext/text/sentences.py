@@ -41,6 +41,9 @@ _CHINESE_GOES_ON = re.compile(
 )
 _CHINESE_BRACKETS = ("《》", "（）", "〈〉", "【】")
 _REACH = 32
+# Most sentences end in a plain word, a mark, a space and a capital, and need no closer look.
+_BEFORE_A_CAPITAL = re.compile(r"(?<=[A-Za-z]{2})(?<![ivxIVX]{2})[.?] [A-Z]")
+_NOT_PLAIN = words.LEADING | words.LEADING_IF_CAPITAL | words.OTHER | {"mon", "wed", "sat", "sun"}
 
 
 def sentence_starts(text: str) -> list[int]:
@@ -68,9 +71,11 @@ class _Splitter:
 
     def run(self) -> list[int]:
         text, position = self.text, self.opening
-        while found := _CANDIDATE.search(text, position):
+        while found := _CANDIDATE.search(text, position, len(text) - 1):
             at, mark = found.start(), found[0]
-            if mark in "\n\r\u2029":
+            if _BEFORE_A_CAPITAL.match(text, at) and self._follows_a_plain_word(at):
+                self._start(position := at + 2)
+            elif mark in "\n\r\u2029":
                 position = self._line_break(at)
             elif mark in "•⁃":
                 if text[at - 1].isspace():
@@ -95,6 +100,10 @@ class _Splitter:
     def _word_before(self, at: int) -> str:
         backwards = self.text[max(at - _REACH, 0) : at][::-1]
         return _WORD_BEFORE.match(backwards)[0][::-1].lstrip("._")  # type: ignore[index]
+
+    def _follows_a_plain_word(self, at: int) -> bool:
+        _, space, word = self.text[max(at - _REACH, 0) : at].rpartition(" ")
+        return bool(space) and word.isalpha() and word.lower() not in _NOT_PLAIN
 
     def _in_straight_quotes(self, at: int) -> bool:
         return self.text.count('"', max(self.line, at - 8 * _REACH), at) % 2 == 1
