@@ -5,6 +5,7 @@ batches side by side instead (see `threads`).
 """
 
 import contextlib
+import gc
 import logging
 from collections.abc import Callable
 from functools import partial
@@ -31,7 +32,8 @@ def kernel(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]
     """
     if function is None:
         return lambda function: kernel(function, **options)  # type: ignore[call-overload]
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    dispatcher = numba.njit(**settings)(function)
     # With no writable folder Numba refuses to cache; the kernel then compiles in each process.
     with contextlib.suppress(RuntimeError):
         dispatcher.enable_caching()
@@ -69,8 +71,7 @@ class _CompileNotice(event.Listener):
 
     def on_start(self, started: Any) -> None:
         log = logging.getLogger(__name__)
-        ours = str(started.data["dispatcher"].py_func.__module__).startswith("spacy_nlpext.")
-        if ours and not self.said and log.isEnabledFor(logging.INFO):
+        if _is_ours(started) and not self.said and log.isEnabledFor(logging.INFO):
             self.said = True
             log.info("Compiling for this machine. It takes some seconds, the first time only.")
 
@@ -78,4 +79,29 @@ class _CompileNotice(event.Listener):
         pass
 
 
+class _CollectorPause(event.Listener):
+    """Stops the garbage collector while a kernel compiles.
+
+    Numba makes millions of objects, and each full collection also walks those of spaCy and torch.
+    Its lock lets one thread compile at a time.
+    """
+
+    paused_for: Any = None
+
+    def on_start(self, started: Any) -> None:
+        if _is_ours(started) and gc.isenabled():
+            self.paused_for = started.data
+            gc.disable()
+
+    def on_end(self, ended: Any) -> None:
+        if ended.data is self.paused_for:
+            self.paused_for = None
+            gc.enable()
+
+
+def _is_ours(compiling: Any) -> bool:
+    return str(compiling.data["dispatcher"].py_func.__module__).startswith("spacy_nlpext.")
+
+
 event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CollectorPause())

@@ -1,8 +1,11 @@
+import gc
 import importlib
 import sys
 from types import SimpleNamespace
 
+import pytest
 from numba.core import caching
+from numba.core.errors import TypingError
 
 from spacy_nlpext.core.kernel import _CompileNotice, kernel
 
@@ -46,3 +49,18 @@ def test_compiling_is_announced_once(caplog):
         notice.on_start(started)
         notice.on_start(started)
     assert caplog.text.count("Compiling") == 1
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_compiling_leaves_the_collector_as_it_was(collects):
+    def faulty(x):
+        return x.missing
+
+    faulty.__module__ = "spacy_nlpext.core.kernel"
+    (gc.enable if collects else gc.disable)()
+    try:
+        with pytest.raises(TypingError):
+            kernel(faulty)(1)
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()

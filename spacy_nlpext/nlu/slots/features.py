@@ -23,12 +23,12 @@ def place_in(unit: int, start: int, end: int) -> int:
     return LAST if unit == end - 1 else INSIDE
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
 def _trait(traits: Array, unit: int, first: int, last: int, column: int) -> np.uint64:
     return traits[unit, column] if first <= unit < last else _EDGE
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
 def _describe(traits: Array, rarities: Array, unit: int, first: int, last: int, out: Array) -> None:
     """Fill in each template's value. The first `_N_SHARED` serve every intent."""
     word, shape = traits[unit, WORD], traits[unit, SHAPE]

@@ -57,7 +57,7 @@ class Batch(NamedTuple):
     vector_starts: Array
 
 
-@kernel(fastmath=FAST_SUMS)
+@kernel(fastmath=FAST_SUMS, no_cpython_wrapper=True)
 def _score(
     batch: Batch,
     sequence: int,
@@ -210,7 +210,7 @@ def train_epoch(
                 _move_dense(vector, weights.dense, squares.dense, errors, dense_rate)
 
 
-@kernel(fastmath=FAST_SUMS)
+@kernel(fastmath=FAST_SUMS, no_cpython_wrapper=True)
 def _block_errors(tag_errors: Array, layout: Layout, intent: int, errors: Array) -> None:
     for i in range(len(errors)):
         errors[i] = 0
@@ -223,7 +223,7 @@ def _block_errors(tag_errors: Array, layout: Layout, intent: int, errors: Array)
                     errors[4 * layout.label_blocks[label, side] + place] += tag_errors[tag]
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, no_cpython_wrapper=True)
 def _move_sparse(
     batch: Batch,
     unit: int,
@@ -249,7 +249,7 @@ def _move_sparse(
                         sparse[at, place] -= np.float32(rate) * error / np.sqrt(sums[at, place])
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, no_cpython_wrapper=True)
 def _move_dense(vector: Array, dense: Array, sums: Array, errors: Array, rate: float) -> None:
     for row in range(4, len(errors)):
         if abs(errors[row]) > _SETTLED:

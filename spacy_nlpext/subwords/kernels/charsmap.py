@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from .. import characters as ch
-from .cells import BOUNDARY, NO_ROOM, SYMBOL, covering, inlined, inner, utf8_of
+from .cells import BOUNDARY, NO_ROOM, SYMBOL, covering, inlined, inner, int64, utf8_of
 from .normalize import first_row, row_bounds
 
 _MAX_GRAPHEME_BYTES = 5
@@ -102,7 +102,7 @@ def apply_rules(
     source: Array, target: Array, classes: Array, rules: Array, symbols: Array, longest: int
 ) -> int:
     """Normalise as SentencePiece does (`longest`), leaving `symbols` alone, or as tokenizers."""
-    i = m = kept = grapheme_end = 0
+    i = m = kept = grapheme_end = int64(0)
     while i < len(source):
         if m >= len(target):
             return NO_ROOM

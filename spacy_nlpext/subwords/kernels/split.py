@@ -16,6 +16,7 @@ from .cells import (
     end_of,
     inlined,
     inner,
+    int64,
     utf8_of,
     word_end,
 )
@@ -152,7 +153,7 @@ def split_like_gpt(source: Array, target: Array, classes: Array, letters: int, d
 
     `letters` is the mask of the classes that count as letters. See `program.PATTERNS`.
     """
-    i = m = end = 0
+    i = m = end = int64(0)
     while i < len(source):
         if i >= end:
             end = word_end(source, i, len(source))
