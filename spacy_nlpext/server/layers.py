@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from .. import pictures
 from ..pictures.canvas import escape
+from ..relations.results import names_with_arcs
 
 _MOST_TREES = 20
 
@@ -23,6 +24,7 @@ def draw_layers(nlp: Language, doc: Doc, width: int) -> list[dict[str, str]]:
     for kind, pipe in by_kind.items():
         if kind in _DRAWERS:
             layers.extend(_DRAWERS[kind](pipe, doc, width))
+    layers += [(f"Arcs: {name}", pictures.draw_arcs(doc, name)) for name in names_with_arcs(doc)]
     return [{"title": title, "html": str(markup)} for title, markup in layers]
 
 
