@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.scores import f_scores
 from ..core.task import Report, Table
 from .data import OUT_OF_SCOPE, Frame, Utterance
 
@@ -108,12 +109,7 @@ def _mean(values: Iterable[bool]) -> float | None:
 
 
 def _prf(n_right: int, n_found: int, n_gold: int) -> dict[str, Any]:
-    return {
-        "precision": n_right / max(n_found, 1),
-        "recall": n_right / max(n_gold, 1),
-        "f1": 2 * n_right / max(n_found + n_gold, 1),
-        "support": n_gold,
-    }
+    return {**f_scores(n_right, n_found, n_gold), "support": n_gold}
 
 
 def _per_label(pairs: Iterable[tuple[set[Any], set[Any]]]) -> dict[str, dict[str, Any]]:

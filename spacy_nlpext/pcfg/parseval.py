@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import Any
 
 from ..core.errors import DataError
+from ..core.scores import f_scores
 from .tree import ROOT_LABELS, Bracket, Tree
 
 PUNCTUATION = frozenset({",", ":", "``", "''", ".", "PU"})
@@ -40,7 +41,7 @@ def parseval(gold: Iterable[Tree], predicted: Iterable[Tree | None]) -> dict[str
 
 def score(pairs: Iterable[tuple[Analysis, Analysis]]) -> dict[str, Any]:
     """Score pairs of a gold and a predicted analysis."""
-    by_label: list[Counter[str]] = [Counter(), Counter(), Counter()]  # matched, gold, predicted
+    by_label: list[Counter[str]] = [Counter(), Counter(), Counter()]  # matched, predicted, gold
     short = [0, 0, 0]
     total: Counter[str] = Counter()
     for gold, predicted in pairs:
@@ -52,7 +53,7 @@ def score(pairs: Iterable[tuple[Analysis, Analysis]]) -> dict[str, Any]:
             )
         positions = [0, *accumulate(tag not in PUNCTUATION for tag in gold.tags)]
         wanted, given = (_scored(side.brackets, positions) for side in (gold, predicted))
-        for column, brackets in enumerate((wanted & given, wanted, given)):
+        for column, brackets in enumerate((wanted & given, given, wanted)):
             by_label[column].update(label for label, _, _ in brackets.elements())
             short[column] += brackets.total() if len(gold.tags) <= _SHORT_SENTENCE else 0
         crossing = sum(
@@ -70,8 +71,8 @@ def score(pairs: Iterable[tuple[Analysis, Analysis]]) -> dict[str, Any]:
         )
     n_sentences = max(total["sentences"], 1)
     return {
-        **_f_score(*(counts.total() for counts in by_label)),
-        "f1_up_to_40_words": _f_score(*short)["f1"],
+        **f_scores(*(counts.total() for counts in by_label)),
+        "f1_up_to_40_words": f_scores(*short)["f1"],
         "complete_match": total["complete"] / n_sentences,
         "average_crossing": total["crossing"] / n_sentences,
         "no_crossing": total["uncrossed"] / n_sentences,
@@ -79,8 +80,8 @@ def score(pairs: Iterable[tuple[Analysis, Analysis]]) -> dict[str, Any]:
         "sentences": total["sentences"],
         "unparsed": total["unparsed"],
         "labels": {
-            label: {**_f_score(*(counts[label] for counts in by_label)), "gold": by_label[1][label]}
-            for label, _ in (by_label[1] + by_label[2]).most_common()
+            label: {**f_scores(*(counts[label] for counts in by_label)), "gold": by_label[2][label]}
+            for label, _ in (by_label[2] + by_label[1]).most_common()
         },
     }
 
@@ -92,11 +93,3 @@ def _scored(brackets: Iterable[Bracket], positions: Sequence[int]) -> Counter[Br
         for label, start, end in brackets
         if label not in ROOT_LABELS and positions[start] < positions[end]
     )
-
-
-def _f_score(matched: int, gold: int, predicted: int) -> dict[str, float]:
-    return {
-        "f1": 2 * matched / max(gold + predicted, 1),
-        "precision": matched / max(predicted, 1),
-        "recall": matched / max(gold, 1),
-    }

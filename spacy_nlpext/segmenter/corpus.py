@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.arrays import code_points
 from ..core.conllu import SUFFIXES, read_conllu, surface_words
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, open_bytes, read_lines, suffix_of
+from ..core.files import PathLike, list_files, name_of, read_lines, suffix_of
 from .characters import DIGIT, EXTEND, LETTER, Characters
 
 _TAGGED = re.compile(r"\[?(.+)/[A-Za-z][A-Za-z0-9]*(\][A-Za-z]*)?")
@@ -56,16 +56,9 @@ def _untagged(token: str) -> str:
 
 
 def _read_docs(path: Path) -> Iterator[list[str]]:
-    from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
+    from ..pipeline.docbin import read_docs
 
-    with open_bytes(path) as file:
-        data = file.read()
-    try:
-        docs = list(DocBin().from_bytes(data).get_docs(Vocab()))
-    except (ValueError, LookupError, TypeError) as error:
-        raise DataError(f"not a DocBin: {error}", name_of(path)) from None
-    for doc in filter(len, docs):
+    for doc in filter(len, read_docs(path)):
         words = [word for token in doc for word in (token.text, token.whitespace_) if word]
         yield words[:-1] if words[-1] == " " else words
 

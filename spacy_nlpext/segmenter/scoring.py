@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array, offsets_of
 from ..core.errors import DataError
+from ..core.scores import f_scores
 from .lexicon import FREQUENCY
 from .model import Segmenter
 
@@ -36,12 +37,7 @@ def score_words(
     if "".join(guesses) != "".join(truths):
         raise DataError("the predicted words and the gold words spell different texts")
     found = np.isin(_spans(truths), _spans(guesses), assume_unique=True, kind="sort")
-    n_right = int(found.sum())
-    scores: dict[str, float | None] = {
-        "precision": n_right / max(len(guesses), 1),
-        "recall": n_right / max(len(truths), 1),
-        "f1": 2 * n_right / max(len(guesses) + len(truths), 1),
-    }
+    scores: dict[str, float | None] = {**f_scores(int(found.sum()), len(guesses), len(truths))}
     if in_vocabulary is not None:
         scores["oov_rate"] = _mean(~in_vocabulary)
         scores["oov_recall"] = _mean(found[~in_vocabulary])
