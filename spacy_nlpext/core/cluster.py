@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -85,6 +86,8 @@ def map_shards(work: Callable[[T], R], shards: Iterable[T], threads: int = 1) ->
         raise NlpextError(
             "one shard ended every worker that tried it, most likely for lack of memory"
         ) from error
+    except CancelledError as error:  # Dask runs a lost worker's shards again, not a scheduler's
+        raise NlpextError("the connection to the Dask scheduler was lost: run it again") from error
 
 
 class _Sealed:
