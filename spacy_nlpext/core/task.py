@@ -59,3 +59,5 @@ class Task:
     #: Names of the `Evaluation.settings` that `evaluate` reads; any other is refused.
     settings: Sequence[str] = ()
     lang: str = "en"
+    #: Which of `Evaluation.folds` and `Evaluation.target` it reads, by name.
+    options: Sequence[str] = ()

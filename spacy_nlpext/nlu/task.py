@@ -65,4 +65,5 @@ TASK = Task(
     texts=read_texts,
     evaluate=evaluate,
     settings=("threshold",),
+    options=("folds",),
 )
