@@ -91,13 +91,13 @@ class KeywordsPipe(EnginePipe[Keywords]):
     def transform(self, docs: Iterable[Doc | Span]) -> Any:
         """Return a row of weights for each Doc, as a ``scipy.sparse.csr_array`` of float32."""
         settings, tfidf = self.engine.settings, self.engine.tfidf
-        rows = [tfidf.weigh(tokens.count(settings)[0]) for tokens in self._batches(docs, settings)]
+        rows = [tfidf.weigh(tokens.terms(settings)[0]) for tokens in self._batches(docs, settings)]
         return Rows.stack(rows).to_scipy(len(tfidf))
 
     def similarity(self, first: Doc | Span, second: Doc | Span) -> float:
         """Return the cosine of two Docs' vectors, from 0 to 1."""
         engine = self.engine
-        counts, _ = tokens_of([first, second], engine.settings).count(engine.settings)
+        counts, _ = tokens_of([first, second], engine.settings).terms(engine.settings)
         weights, columns, (_, middle, _) = engine.tfidf.weigh(counts)
         _, left, right = np.intersect1d(columns[:middle], columns[middle:], True, True)
         return min(float(weights[left] @ weights[middle + right]), 1.0)
@@ -109,7 +109,7 @@ class KeywordsPipe(EnginePipe[Keywords]):
     def annotate(self, docs: Sequence[Doc]) -> None:
         engine = self.engine
         tokens, stamps = _read(docs, engine.settings, STAMPED)
-        counts, places = tokens.count(engine.settings)
+        counts, places = tokens.terms(engine.settings)
         weights = np.column_stack(engine.tfidf.weigh_each(counts))
         by_token = pack(BY_TOKEN, tokens.words, spread(*tokens, counts.offsets, places, weights))
         results = zip(
@@ -149,7 +149,7 @@ def tokens_of(docs: Sequence[Doc | Span], settings: Settings) -> Tokens:
 def _read(docs: Sequence[Doc | Span], settings: Settings, more: list[int]) -> tuple[Tokens, Array]:
     """Return the tokens and `more` attributes of theirs: most of the cost is in each call."""
     flags = [IS_PUNCT, IS_SPACE, IS_STOP] if settings.drop_stop_words else [IS_PUNCT, IS_SPACE]
-    columns = list(map(int, [*more, IDS[settings.attr.upper()], *flags]))
+    columns: list[int | str] = list(map(int, [*more, IDS[settings.attr.upper()], *flags]))
     try:
         arrays = [doc.to_array(columns) for doc in docs]  # type: ignore[union-attr]
     except AttributeError:

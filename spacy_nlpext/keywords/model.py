@@ -59,7 +59,7 @@ class Tokens(NamedTuple):
     #: Where each document starts, then the number of tokens (int64).
     offsets: Array
 
-    def count(self, settings: Settings) -> tuple[TermCounts, Array]:
+    def terms(self, settings: Settings) -> tuple[TermCounts, Array]:
         """Return the terms and their places, as `count_token_terms` does."""
         return count_token_terms(self.words, self.offsets, (1, settings.ngrams))
 
@@ -91,7 +91,7 @@ class Keywords(Stored):
         """Count a corpus. `spell` gives the word of a hash."""
         table, counted, terms = KeyTable(), [], []
         for tokens in batches:
-            counts, places = tokens.count(settings)
+            counts, places = tokens.terms(settings)
             n_known, columns = len(table), table.add(counts.keys)
             # Columns are given out in order, so a new one is higher than all before it.
             highest = np.maximum.accumulate(np.append(n_known - 1, columns))
@@ -113,7 +113,7 @@ class Keywords(Stored):
 
     def search(self, tokens: Tokens, k: int) -> list[tuple[str | int, float]]:
         """Return the id and cosine of one document's `k` nearest, of those that share a term."""
-        [scores] = self.index.scores_of_counts([tokens.count(self.settings)[0]])
+        [scores] = self.index.scores_of_counts([tokens.terms(self.settings)[0]])
         best = [i for i in top_k(scores, k).tolist() if scores[i] > 0]
         return [(i if self.ids is None else self.ids[i], float(scores[i])) for i in best]
 

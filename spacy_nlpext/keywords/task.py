@@ -59,7 +59,7 @@ def _score_keywords(
         if not document.keywords:
             continue
         tokens = tokens_of([doc], pipe.engine.settings)
-        counts, places = tokens.count(pipe.engine.settings)
+        counts, places = tokens.terms(pipe.engine.settings)
         _, weights = without_idf.weigh_each(counts)
         commonest = top_terms(doc, tokens.words, places, weights, pipe.n_keywords)
         gold |= {(i, _bare(term)) for term in document.keywords}
@@ -84,7 +84,7 @@ def _score_halves(pipe: KeywordsPipe, without_idf: Tfidf, docs: Sequence[Doc]) -
     n_pools = -(-len(docs) // _POOL)
     for pool in (docs[start::n_pools] for start in range(n_pools)):
         halves = [doc[: len(doc) // 2] for doc in pool] + [doc[len(doc) // 2 :] for doc in pool]
-        counts, _ = tokens_of(halves, pipe.engine.settings).count(pipe.engine.settings)
+        counts, _ = tokens_of(halves, pipe.engine.settings).terms(pipe.engine.settings)
         table = KeyTable()
         plain = Rows(without_idf.weigh_each(counts)[1], table.add(counts.keys), counts.offsets)
         ranks.append(_ranks(pipe.transform(halves)))

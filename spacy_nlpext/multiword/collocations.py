@@ -43,13 +43,13 @@ def find_collocations(
     if min_count is not None and min_count < 1:
         raise NlpextError(f"min_count must be at least 1, got {min_count}")
     words, ids = _numbered(sentences)
-    total = np.count_nonzero(ids)
+    total = int(np.count_nonzero(ids))
     min_count = min_count or (3 if total < _SMALL_CORPUS else 5)
     is_word = np.array([bool(_WORD.fullmatch(word)) for word in words])
     is_edge = is_word & np.array([word.lower() not in stop_words for word in words])
 
     # For each length, the count of the n-gram that starts at each place, or 0 if it is rare.
-    seen = np.bincount(ids, minlength=len(words)).astype(np.int32)
+    seen: Array = np.bincount(ids, minlength=len(words)).astype(np.int32)
     counts = {1: np.where(is_word & (seen >= min_count), seen, 0)[ids]}
     grams, found = ids.copy(), {}
     for length in range(2, max_words + 1):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import spacy
@@ -129,8 +130,8 @@ def _joined(docs: Sequence[Doc], firsts: list[int]) -> tuple[str, Array, Array]:
 
 
 def _speller(docs: Sequence[Doc], n_tokens: int) -> Callable[[int], str]:
-    stores = {id(doc.vocab): doc.vocab.strings for doc in docs}.values()
-    spell = ChainMap(*stores).__getitem__ if len(stores) > 1 else docs[0].vocab.strings.__getitem__
+    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
+    spell = (ChainMap(*stores) if len(stores) > 1 else stores[0]).__getitem__
     return cache(spell) if n_tokens > _FEW_TOKENS else spell
 
 

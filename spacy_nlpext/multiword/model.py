@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -87,13 +88,16 @@ class Multiwords(Stored):
             words = flatten(batch, BREAK)
             bounds = offsets_of(words) + np.arange(len(words) + 1)
             ranges = self.find(" ".join(words), bounds[:-1], bounds[1:] - 1)
-            firsts = offsets_of(batch) + np.arange(len(batch) + 1)
-            owners = firsts.searchsorted([first for first, _ in ranges], "right") - 1
-            results, shifts = list(map(list, batch)), firsts.tolist()
-            for (first, after), owner in zip(ranges[::-1], owners[::-1].tolist(), strict=True):
-                own = slice(first - shifts[owner], after - shifts[owner])
-                results[owner][own] = [joiner.join(words[first:after])]
-            merged += results
+            joined, done, removed = [], 0, [0]
+            for first, after in ranges:
+                joined += words[done:first]
+                joined.append(joiner.join(words[first:after]))
+                done = after
+                removed.append(removed[-1] + after - first - 1)
+            joined += words[done:]
+            starts = offsets_of(batch) + np.arange(len(batch) + 1)
+            starts -= np.array(removed)[np.searchsorted([first for first, _ in ranges], starts)]
+            merged += [joined[start : end - 1] for start, end in pairwise(starts.tolist())]
         return merged
 
     def to_record(self) -> Record:

@@ -102,7 +102,9 @@ def _objects(path: PathLike, encoding: str) -> tuple[list[str], _Rows]:
     return names, [(line, [record.get(name) for name in names]) for line, record in records]
 
 
-def _cells(path: PathLike, encoding: str, known: list[Sequence[str]]) -> tuple[list[str], _Rows]:
+def _cells(
+    path: PathLike, encoding: str, known: Sequence[Sequence[str]]
+) -> tuple[list[str], _Rows]:
     """Return the columns' names, or their numbers if no known name heads one, and the rows."""
     named = [[name for name in names if not name.isdigit()] for names in known]
     header = find_header(path, named, encoding)
@@ -127,7 +129,7 @@ def _first_row(path: PathLike, encoding: str) -> Header:
     best, most = Header(1, "\t", []), 0.0
     csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
     for separator in "\t,;|":
-        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
         reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
         rows, line = [], 1
         for cells in reader:

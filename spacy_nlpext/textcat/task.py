@@ -42,11 +42,11 @@ def evaluate(asked: Evaluation) -> Report:
         unknown = [DataError(label, asked.data) for label in labels if label not in model.labels]
         warn_of("labels that the model does not know, counted as errors", unknown)
         parts = [(np.arange(len(data.texts)), model, model.probabilities(data.texts))]
-    truths = data.targets(labels)
+    truths, places = data.targets(labels), {label: i for i, label in enumerate(labels)}
     found, commonest = np.zeros((2, *truths.shape), bool)
     threshold, scores = asked.settings.get("threshold", asked.component.threshold), []
     for rows, own, probabilities in parts:
-        columns = [labels.index(label) for label in own.labels]
+        columns = np.array([places[label] for label in own.labels])
         found[np.ix_(rows, columns)] = own.choose(probabilities, threshold)
         commonest[rows, columns[own.counts.argmax()]] = True
         scores.append(score_labels(labels, truths[rows], found[rows], data.multi_label).score)

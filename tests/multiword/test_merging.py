@@ -3,6 +3,7 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
 
 from spacy_nlpext.core.errors import LimitError, NotTrainedError
 from spacy_nlpext.multiword.model import Multiwords
@@ -77,6 +78,12 @@ def test_a_batch_merges_nothing_across_docs(nlp):
     texts = ["in Las", "", "Vegas 10", "000 in Las Vegas", "", "no one"]
     found = [[token.text for token in doc] for doc in nlp.pipe(texts)]
     assert found == [["in", "Las"], [], ["Vegas", "10"], ["000", "in", "Las Vegas"], [], ["no one"]]
+
+
+def test_docs_of_several_vocabularies(nlp):
+    docs = [nlp.make_doc("no one"), Doc(Vocab(), ["Qwyx", "Hong", "Kong"])]
+    nlp.get_pipe("nlpext_multiword").annotate(docs)
+    assert list(map(len, docs)) == [1, 2]
 
 
 def test_a_number_has_its_digits_as_its_norm(nlp):
