@@ -31,7 +31,7 @@ def doc_of(vocab: Vocab, sentences: Sequence[Sentence], *, annotated: bool = Tru
     doc = Doc(vocab, [word.form for word in words], spaces, **columns)
     for i, word in enumerate(words if annotated else ()):
         if word.upos is None and word.feats is None:
-            doc[i].set_morph(None)
+            doc[i].set_morph(None)  # type: ignore[attr-defined]
     if "heads" in columns and None in columns["heads"]:
         _keep_sentences(doc, starts)
     return doc
@@ -82,6 +82,6 @@ def _relation(word: Word) -> str:
 
 def _keep_sentences(doc: Doc, starts: list[bool]) -> None:
     """Undo what a word with no head does to the sentences: it would start one."""
-    marks = doc.to_array("SENT_START")
+    marks: Any = doc.to_array("SENT_START")
     marks.view("int64")[:] = [1 if start else -1 for start in starts]
     doc.from_array(["SENT_START"], marks)

@@ -6,7 +6,7 @@ and cut by the pipeline's own tokenizer.
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -136,7 +136,7 @@ def _whitespace_after(word: Word, number: int, text: str) -> Word:
 
 
 def _renumbered(
-    sentence: Sentence, rows: list[tuple[int | None, Word, bool]], owners: list[int]
+    sentence: Sentence, rows: Sequence[tuple[int | None, Word, bool]], owners: list[int]
 ) -> Sentence:
     """Return a sentence of `rows`: each word's former index, the word, and if a space follows.
 

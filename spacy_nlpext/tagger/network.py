@@ -34,10 +34,10 @@ def _precompute(lower: Model, tokens: Any, is_train: bool) -> tuple[Any, Callabl
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
     steps, _ = tb_framework.forward(model, docs, is_train)
-    lower = model.get_ref("lower")
+    lower: Any = model.get_ref("lower")
 
     def backprop(golds: Any) -> Any:
-        ops: Any = lower.ops
+        ops = lower.ops
         tokens, weights = steps.tokvecs, lower.get_param("W")
         n_features, n_out, n_pieces, width = weights.shape
         # Row 0 stands for a missing token, whose id is -1.

@@ -21,7 +21,7 @@ def text_of(sentences: Sequence[Sentence]) -> str:
     """Return the text as it was written, with a blank line between paragraphs."""
     from .corpus import as_written
 
-    parts = []
+    parts: list[str] = []
     for sentence in map(as_written, sentences):
         if parts and sentence.starts("par"):
             parts[-1] = "\n\n"

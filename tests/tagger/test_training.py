@@ -1,9 +1,11 @@
 import json
 import pickle
+import random
 import re
 
 import pytest
 import spacy
+from spacy.cli.train import train
 from typer.testing import CliRunner
 
 from spacy_nlpext.cli.main import app
@@ -132,3 +134,35 @@ def as_conllu(sentence):
         ]
         lines.append("\t".join(map(str, [*cells, "_", "_\n"])))
     return "".join([*lines, "\n"]) if lines else ""
+
+
+def test_patchy_and_tangled_annotations_train(nlpext, tmp_path):
+    rng = random.Random(0)
+    lines = []
+    for _ in range(150):
+        forms = rng.choices(["a", "b-c", "can", "not", "New York", "_", "."], k=rng.randint(1, 7))
+        order = rng.sample(range(1, len(forms) + 1), len(forms))
+        heads = {word: rng.choice([0, *order[:i], *order[:i]]) for i, word in enumerate(order)}
+        blank = rng.choice([0, 0, 0.3, 1])
+        for number, form in enumerate(forms, 1):
+            cells = [form, "NOUN", "NN", "A=B", heads[number], rng.choice(["obj", "nmod"])]
+            cells = ["_" if rng.random() < blank else cell for cell in cells]
+            misc = rng.choice(["_", "_", "SpaceAfter=No"])
+            lines.append("\t".join(map(str, [number, form, *cells, "_", misc])))
+        lines.append("")
+    (tmp_path / "odd.conllu").write_text("\n".join(lines))
+    nlpext("train", "tagger", "odd.conllu", "--dev", "odd.conllu", "-o", "model", *BRIEF)
+    assert spacy.load("model")("a can")[0].tag_ == "NN"
+
+
+def test_one_word_is_enough(nlpext, tmp_path):
+    (tmp_path / "one.conllu").write_text("1\tWent\tgo\tVERB\tVBD\t_\t0\troot\t_\t_\n")
+    nlpext("train", "tagger", "one.conllu", "--output", "model", *BRIEF)
+    assert spacy.load("model")("Went")[0].lemma_ == "go"
+
+
+def test_spacy_train_takes_the_config(nlpext):
+    nlpext("init-config", "tagger", "--output", "config.cfg")
+    settings = {"paths.train": str(SAMPLE), "vars.epochs": 2, "vars.width": 16}
+    train("config.cfg", "out", overrides=settings)
+    assert spacy.load("out/model-best")("Owls hunt.").has_annotation("DEP")
