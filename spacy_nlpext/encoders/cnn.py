@@ -18,7 +18,8 @@ def build_cnn(width: int, n_layers: int) -> Model[Ragged, Ragged]:
     """Return the layers."""
     layers: list[Any] = []
     for i in range(n_layers):
-        window = Model("window", _window, attrs={"distance": _DILATIONS[i % len(_DILATIONS)]})
+        distance = _DILATIONS[i % len(_DILATIONS)]
+        window: Model = Model("window", _window, attrs={"distance": distance})
         mix: Any = with_array(Maxout(width, 3 * width, nP=3, dropout=0.0, normalize=True))
         layers.append(residual(chain(window, mix)))
     return chain(*layers) if n_layers > 1 else layers[0]
@@ -36,7 +37,7 @@ def _window(layer: Model, tokens: Ragged, is_train: bool) -> tuple[Ragged, Calla
     rows[apart + distance, 0] = rows[apart, 2] = 0
 
     def backprop(d_output: Ragged) -> Ragged:
-        d_rows: Any = d_output.data.reshape(n_tokens, 3, width)
+        d_rows: Any = d_output.data.reshape((n_tokens, 3, width))
         d_rows[apart + distance, 0] = d_rows[apart, 2] = 0
         d_tokens = d_rows[:, 1].copy()
         d_tokens[:-distance] += d_rows[distance:, 0]

@@ -35,18 +35,18 @@ _INPUT_WIDTH = sum(width for _, width in _TABLES.values()) + _PIECES_WIDTH + _VE
 
 def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], Ragged]:
     """Mix a token's pieces, its hashed form, affixes and shape, and its static vectors."""
-    tables = [
+    tables: list[Model] = [
         HashEmbed(size, n_rows, column=column, seed=column + 8, dropout=0.0)
         for column, (n_rows, size) in enumerate(_TABLES.values())
     ]
     ragged: Any = list2ragged
-    forget = Model("word_dropout", _forget_words, attrs={"dropout_rate": 0.0})
+    forget: Model = Model("word_dropout", _forget_words, attrs={"dropout_rate": 0.0})
     lookup: Any = with_array(chain(forget, concatenate(*tables)))
-    hashed = chain(FeatureExtractor(list(_TABLES)), ragged(), lookup)
-    pieces = Model(
+    hashed: Model = chain(FeatureExtractor(list(_TABLES)), ragged(), lookup)
+    pieces: Model = Model(
         "pieces", _read_pieces, init=_init_pieces, layers=[build_pieces(_PIECES_WIDTH, vocabulary)]
     )
-    vectors = Model(
+    vectors: Model = Model(
         "vectors",
         _read_vectors,
         init=_init_vectors,
@@ -108,7 +108,8 @@ def _init_vectors(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> No
 
 def _read_vectors(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
     """Look each distinct word up in the bundled vectors, and add the pipeline's own."""
-    ops, vocab = layer.ops, docs[0].vocab
+    ops: Any = layer.ops
+    vocab = docs[0].vocab
     hashes = np.concatenate([doc.to_array(ORTH) for doc in docs])
     distinct, words = np.unique(hashes, return_inverse=True)
     table = layer.attrs["bundled"].vectors

@@ -20,13 +20,14 @@ def make_encoder(
     bfloat16: bool = False,
     vocabulary: Path | None = None,
     pretrained: Path | None = None,
+    shapes: bool = False,
 ) -> Any:
     """A vector for each token, from ``cnn``, ``bilstm``, or a transformer's name or folder."""
     from .model import build_encoder
+    from .settings import Settings
 
-    return build_encoder(
-        name, width, n_layers, frozen_layers, rate_share, window, bfloat16, vocabulary, pretrained
-    )
+    tuning = frozen_layers, rate_share, window, bfloat16
+    return build_encoder(Settings(name, width, n_layers, *tuning, vocabulary, pretrained, shapes))
 
 
 @registry.callbacks("spacy-nlpext.Plan.v1")

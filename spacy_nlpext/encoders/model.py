@@ -13,6 +13,7 @@ from thinc.types import Floats2d
 
 from ..core.arrays import batches
 from ..core.errors import ModelError, NlpextError
+from .settings import Settings
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 
@@ -25,32 +26,18 @@ _BATCH_TOKENS = 4096
 _MARGIN = 64
 
 
-def build_encoder(
-    name: str,
-    width: int | None,
-    n_layers: int | None,
-    frozen_layers: int,
-    rate_share: float | None,
-    window: int,
-    bfloat16: bool,
-    vocabulary: Path | None,
-    pretrained: Path | None,
-) -> Tok2Vec:
+def build_encoder(settings: Settings) -> Tok2Vec:
     """Return the layer. It reads no file and downloads nothing until it is initialised."""
-    for setting, value in {"width": width, "n_layers": n_layers}.items():
-        if value is not None and value < 1:
-            raise NlpextError(f"the encoder's {setting} must be at least 1, got {value}")
-    inner: Tok2Vec
-    if (kind := name.lower()) in FROM_SCRATCH:
-        width = width or _WIDTH
-        inner = _from_scratch(kind, width, n_layers or FROM_SCRATCH[kind], vocabulary)
+    width, pretrained = settings.width, settings.pretrained
+    if (kind := settings.name.lower()) in FROM_SCRATCH:
+        width, n_layers = width or _WIDTH, settings.n_layers or FROM_SCRATCH[kind]
+        inner = _from_scratch(kind, width, n_layers, settings.vocabulary)
+    elif pretrained is not None:
+        raise NlpextError(f"weights from spacy pretrain are for cnn or bilstm, not {settings.name}")
     else:
-        from .transformer import Tuning, build_transformer
+        from .transformer import build_transformer
 
-        if pretrained is not None:
-            raise NlpextError(f"weights from spacy pretrain are for cnn or bilstm, not {name!r}")
-        tuning = Tuning(name, n_layers, frozen_layers, rate_share, window, bfloat16)
-        inner = build_transformer(tuning, width)
+        inner = build_transformer(settings)
     use_numpy_products(inner)
     layer: Tok2Vec = Model(
         "nlpext_encoder",
@@ -147,7 +134,8 @@ def _predict(inner: Model, docs: list[Doc]) -> list[Floats2d]:
     *others, last = docs
     if len(last) <= _BATCH_TOKENS:
         return inner.predict(docs)
-    slices, norms = [], last.to_array(NORM)
+    slices = []
+    norms: Any = last.to_array(NORM)
     for start in range(0, len(last), _BATCH_TOKENS):
         before = min(start, _MARGIN)
         kept = slice(start - before, start + _BATCH_TOKENS + _MARGIN)

@@ -39,7 +39,9 @@ def read_raw_text(nlp: Language, path: Path | None, encoding: str) -> Iterator[E
 def build_objective(vocab: Vocab, tok2vec: Model) -> Model:
     """Return the encoder under a layer that guesses words."""
     width = tok2vec.get_dim("nO")
-    head = chain(Maxout(width, width, normalize=True), Linear(_CLASSES, width, init_W=zero_init))
+    head: Model = chain(
+        Maxout(width, width, normalize=True), Linear(_CLASSES, width, init_W=zero_init)
+    )
     use_numpy_products(head)
     return Model(
         "masked_words",
@@ -72,7 +74,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callab
 def _hide(doc: Doc, hidden: Any) -> Doc:
     words = [_MASK if hide else token.text for token, hide in zip(doc, hidden, strict=True)]
     masked = Doc(doc.vocab, words)
-    return masked.from_array([NORM], np.where(hidden, masked.to_array(NORM), doc.to_array(NORM)))
+    norms: Any = np.where(hidden, masked.to_array(NORM), doc.to_array(NORM))
+    return masked.from_array([NORM], norms)
 
 
 def _loss(ops: Any, docs: list[Doc], predictions: Any) -> tuple[float, Any]:

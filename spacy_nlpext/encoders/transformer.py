@@ -1,40 +1,33 @@
 """A pretrained transformer as a tok2vec layer, fine-tuned with the rest of the model."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
+import numpy as np
+from spacy.attrs import SHAPE
 from spacy.tokens import Doc
 from thinc.api import Dropout, Linear, Model, Optimizer
 from thinc.types import Floats2d
 
-from ..core.errors import NlpextError, NotTrainedError
+from ..core.errors import NotTrainedError
 from ..layers import pretrained
 from ..layers.dropout import use_cheap_dropout
 from ..layers.encoder import Encoder
 from ..layers.shim import ModuleShim
 from ..layers.torch_utils import autocast, current_device, torch
+from .settings import Settings
 
 # The usual rates for fine-tuning, 2e-4 for MiniLM and 6e-5 for a base model, as shares of 0.001.
 _NARROW, _NARROW_SHARE, _WIDE_SHARE = 384, 0.2, 0.06
-
-
-class Tuning(NamedTuple):
-    """Which transformer to use, and how. ``docs/encoders.md`` describes the settings."""
-
-    name: str
-    n_layers: int | None
-    frozen_layers: int
-    rate_share: float | None
-    window: int
-    bfloat16: bool
+_SHAPE_ROWS = 509
 
 
 class _EncoderShim(ModuleShim):
     """Holds the `Encoder`, from the time that it is downloaded or read from a saved pipeline."""
 
-    def __init__(self, tuning: Tuning) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.tuning = tuning
+        self.settings = settings
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -42,15 +35,15 @@ class _EncoderShim(ModuleShim):
             self._adopt(self.module)
 
     def fetch(self) -> None:
-        parts = pretrained.fetch(self.tuning.name, self.tuning.n_layers)
-        window = min(self.tuning.window, pretrained.longest_window(parts.network))
+        parts = pretrained.fetch(self.settings.name, self.settings.n_layers)
+        window = min(self.settings.window, pretrained.longest_window(parts.network))
         self._adopt(Encoder(parts._replace(window=window)).to(current_device()))
 
     def run(self, *arguments: Any) -> torch.Tensor:
         encoder = self.module
         pieces = [encoder.tokenize_words([token.text for token in doc]) for doc in arguments[0]]
         # In training, the encoder itself turns to bfloat16.
-        with autocast(encoder.device, self.tuning.bfloat16 or encoder.training):
+        with autocast(encoder.device, self.settings.bfloat16 or encoder.training):
             return encoder(pieces).spans
 
     def finish_update(self, optimizer: Optimizer) -> None:
@@ -68,23 +61,24 @@ class _EncoderShim(ModuleShim):
     def _adopt(self, encoder: Encoder) -> None:
         use_cheap_dropout(encoder.network)
         encoder.freeze_embeddings()
-        encoder.freeze_layers(self.tuning.frozen_layers)
+        encoder.freeze_layers(self.settings.frozen_layers)
         usual = _NARROW_SHARE if encoder.width <= _NARROW else _WIDE_SHARE
-        self.rate_share = usual if self.tuning.rate_share is None else self.tuning.rate_share
+        self.rate_share = usual if self.settings.rate_share is None else self.settings.rate_share
         self.module = encoder
 
 
-def build_transformer(tuning: Tuning, width: int | None) -> Model[list[Doc], list[Floats2d]]:
+def build_transformer(settings: Settings) -> Model[list[Doc], list[Floats2d]]:
     """Return the layer. With a `width`, the transformer's vectors are projected to it."""
-    if (tuning.rate_share or 0) < 0:
-        raise NlpextError(f"rate_share must not be negative, got {tuning.rate_share}")
+    width = settings.width
+    layers: list[Model] = [Dropout(0.0), Linear(width)] if width else []
     return Model(
         "nlpext_transformer",
         _forward,
         init=_init,
         dims={"nO": width},
-        layers=[Dropout(0.0), Linear(width)] if width else [],
-        shims=[_EncoderShim(tuning)],
+        params={"shapes": None} if settings.shapes else {},
+        layers=layers,
+        shims=[_EncoderShim(settings)],
     )
 
 
@@ -96,22 +90,33 @@ def _init(layer: Model, X: Any = None, Y: Any = None) -> None:
         layer.layers[-1].initialize(X=layer.ops.alloc2f(1, shim.module.width))
     else:
         layer.set_dim("nO", shim.module.width)
+    if shim.settings.shapes:
+        layer.set_param("shapes", layer.ops.alloc2f(_SHAPE_ROWS, layer.get_dim("nO")))
 
 
 def _forward(layer: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
     shim: Any = layer.shims[0]
     if shim.module is None:
         raise NotTrainedError("the encoder has no weights yet: call nlp.initialize() first")
-    rows, callbacks = docs, []
+    ops: Any = layer.ops
+    rows: Any = docs
+    callbacks = []
     for step in [shim, *layer.layers]:
         rows, callback = step(rows, is_train)
         callbacks.append(callback)
+    if shim.settings.shapes:
+        hashes = np.concatenate([doc.to_array(SHAPE) for doc in docs])
+        shapes = ops.asarray1i((hashes % _SHAPE_ROWS).astype(np.int32))
+        rows = rows + layer.get_param("shapes")[shapes]
 
     def backprop(d_docs: list[Floats2d]) -> list[Any]:
-        gradient = layer.ops.flatten(d_docs)
+        gradient = ops.flatten(d_docs)
+        if shim.settings.shapes:
+            d_table = ops.alloc2f(_SHAPE_ROWS, gradient.shape[1])
+            ops.scatter_add(d_table, shapes, gradient)
+            layer.inc_grad("shapes", d_table)
         for callback in reversed(callbacks):
             gradient = callback(gradient)
         return []
 
-    ops: Any = layer.ops
     return ops.unflatten(rows, ops.asarray1i([len(doc) for doc in docs])), backprop

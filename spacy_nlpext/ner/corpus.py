@@ -63,7 +63,7 @@ def example_of(
     [example] = examples_of(nlp, [between.join(part.text for part in parts)])
     gold, offset = example.reference, 0
     sources: dict[Span, Passage] = {}
-    unknown = set()
+    unknown: set[int] = set()
     for part in parts:
         for start, end, label in shifted(part.entities, offset):
             if (span := gold.char_span(start, end, label)) is not None:

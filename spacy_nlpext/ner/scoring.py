@@ -23,9 +23,8 @@ def score_entities(passages: Sequence[Passage], predictions: Sequence[Sequence[E
         for label in sorted({entity[3] for entity in gold | found})
     }
     commonest = max(labels, key=labels.__getitem__, default="")
-    guesses = _numbered(
-        [[(*name.span(), commonest) for name in _CAPITALISED.finditer(p.text)] for p in passages]
-    )
+    names = [_CAPITALISED.finditer(passage.text) for passage in passages]
+    guesses = _numbered([[(name.start(), name.end(), commonest) for name in own] for own in names])
     metrics = {
         **_scores(gold, found),
         "span_f1": _scores({e[:3] for e in gold}, {e[:3] for e in found})["f1"],

@@ -52,7 +52,7 @@ def score_analogies(
     forms = np.arange(len(units))
     for word, row in reversed(kept):
         forms[row] = firsts[word]
-    results = []
+    results: list[tuple] = []
     for name, questions in sections.items():
         asked = np.array([[firsts.get(word.lower(), -1) for word in q] for q in questions])
         asked = asked[(asked >= 0).all(1)]
