@@ -19,6 +19,7 @@ from ..relations.factory import DEFAULTS
         "model": DEFAULTS["model"],
         "spans_key": "mentions",
         "antecedents": 50,
+        "threshold": 0.25,
         "max_span_width": 30,
         "span_threshold": 0.4,
     },
@@ -30,6 +31,7 @@ def make_coref(
     model: Model,
     spans_key: str,
     antecedents: int,
+    threshold: float,
     max_span_width: int,
     span_threshold: float,
 ) -> Any:
@@ -46,6 +48,7 @@ def make_coref(
         spans_key=spans_key,
         decision="best",
         context="doc",
+        threshold=threshold,
         max_span_width=max_span_width,
         nested=True,
         span_threshold=span_threshold,

@@ -1,5 +1,6 @@
 """`Knowledge` as the knowledge base of spaCy's ``entity_linker``, and the corpus for it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from .readers import read_linked, read_sources
 
 #: The most characters of context on each side of a name.
 _REACH = 200
+_LOCATIVE = re.compile(r"\b(?:[Ii]n|[Nn]ear|across|throughout|outside)\s+$")
 
 
 class ContextKnowledgeBase(EngineHolder[Knowledge], KnowledgeBase):
@@ -49,7 +51,7 @@ class ContextKnowledgeBase(EngineHolder[Knowledge], KnowledgeBase):
             return []
         doc, add = spans[0].doc, self.vocab.strings.add
         starts = [doc[i].idx for i in np.flatnonzero(doc.to_array(SENT_START) == 1).tolist()]
-        places = [(span.start_char, span.end_char, span.label_) for span in spans]
+        places = [(s.start_char, s.end_char, "" if s.label_ == LABEL else s.label_) for s in spans]
         return [
             [
                 # The linker breaks ties at random, so no two are left equal.
@@ -69,7 +71,9 @@ def occurrences(
     for start, end, label in spans:
         first = max(bounds[bounds.searchsorted(start, "right") - 1], start - _REACH)
         last = min(bounds[bounds.searchsorted(end)], end + _REACH)
-        found.append(Occurrence(text[start:end], text[first:last].strip(), label))
+        is_located = _LOCATIVE.search(text, max(start - 16, 0), start) is not None
+        is_located = is_located and not text.startswith(("'s", "’s"), end)
+        found.append(Occurrence(text[start:end], text[first:last].strip(), label, is_located))
     return found
 
 

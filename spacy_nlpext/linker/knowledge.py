@@ -29,6 +29,12 @@ _TYPES = {
     **dict.fromkeys(["gpe", "loc", "fac", "location", "city", "state", "country"], "place"),
     **dict.fromkeys(["org", "organisation", "company"], "organization"),
 }
+#: What an entity of each type resembles, for tables that give no types.
+_HINTS = {
+    "person": "a person, a man or woman who was born",
+    "place": "a place: a city, state or country",
+    "organization": "an organization or company",
+}
 
 
 class Occurrence(NamedTuple):
@@ -39,6 +45,8 @@ class Occurrence(NamedTuple):
     context: str
     #: Its entity's ID, or `NIL`, when training; a recogniser's label, or nothing, when linking.
     label: str = ""
+    #: Whether a word such as "in" before it marks it as a place.
+    is_located: bool = False
 
 
 def names_of(entity: Entity) -> Iterator[tuple[str, bool]]:
@@ -81,11 +89,11 @@ class Knowledge(Stored):
     ) -> Self:
         """Join a table's entities with what linked texts show of their names and contexts."""
         everyone = {NIL: Entity(NIL, "")} | {entity.id: entity for entity in entities}
-        weights: dict[str, Counter[str]] = defaultdict(Counter)
+        weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         contexts: dict[str, dict[str, None]] = defaultdict(dict)
         for document in documents:
-            for name, context, id_ in document:
+            for name, context, id_, _ in document:
                 everyone.setdefault(id_, Entity(id_, name_from_id(id_) or name))
                 uses[key_of(name)][id_] += 1
                 contexts[id_][context] = None
@@ -95,11 +103,11 @@ class Knowledge(Stored):
         certain = set()
         for entity in everyone.values():
             for key, is_certain in sorted({(key_of(n), c) for n, c in names_of(entity)}):
-                weights[key][entity.id] += 1 if is_certain else _SHORTENED  # type: ignore[assignment]
+                weights[key][entity.id] += 1 if is_certain else _SHORTENED
                 certain |= {key} if is_certain else set()
         weights.pop("", None)
         for key in weights.keys() - certain:
-            weights[key][NIL] += _UNLISTED  # type: ignore[assignment]
+            weights[key][NIL] += _UNLISTED
 
         numbers = {id_: number for number, id_ in enumerate(everyone)}
         commonest = [
@@ -131,39 +139,27 @@ class Knowledge(Stored):
 
         Those less likely than `NIL` are left out.
         """
-        options = [self._options(occurrence.name) for occurrence in document]
-        in_full = defaultdict(set)
-        for occurrence, (entities, _) in zip(document, options, strict=True):
-            name = without_titles(occurrence.name)
-            if last := surname(name):
-                for short in {last, name.split()[0]}:
-                    in_full[key_of(short)].update(entities.tolist())
-            elif without_qualifier(name) != name and entities.any():
-                in_full[key_of(without_qualifier(name))].update(entities.tolist())
-        for i, (entities, scores) in enumerate(options):
-            named = in_full[key_of(without_titles(document[i].name))]
-            # After "Denzel Washington", "Washington" may be someone who is not listed.
-            if named == {0} and len(entities) > 1 and 0 not in entities:
-                entities, scores = np.append(entities, 0), np.append(scores, scores.max())
-            options[i] = entities, scores + [_NAMED_IN_FULL * (e in named) for e in entities]
-
+        options = self._options_in(document)
         unclear = [i for i, (entities, _) in enumerate(options) if len(entities) > 1]
+        kinds = {i: _kind(document[i]) for i in unclear}
         # Each candidate resembles the name itself, so the sentence is also read without it.
         readings = {
             i: (document[i].context, document[i].context.replace(document[i].name, ""))
             for i in unclear
         }
-        contexts = list(dict.fromkeys(chain.from_iterable(readings.values())))
-        vectors = dict(zip(contexts, self._encoder.embed_many(contexts), strict=True))
+        hints = [_HINTS[kind] for kind in kinds.values() if kind in _HINTS]
+        texts = list(dict.fromkeys(chain(*readings.values(), hints)))
+        vectors = dict(zip(texts, self._encoder.embed_many(texts), strict=True))
         for i in unclear:
-            (name, _, label), (entities, scores) = document[i], options[i]
-            vector = np.mean([vectors[context] for context in readings[i]], 0)
-            similarity = self.vectors[entities].astype(np.float32) @ vector
-            best = similarity[entities > 0].max()
-            for_nil = _NIL_CONTEXT * (_NIL_SIMILARITY - best)
-            scores += np.where(entities, _CONTEXT * (similarity - best), for_nil)
-            if kind := "person" if without_titles(name).split() != name.split() else _type(label):
-                scores += [_SAME_TYPE * (self._types[entity] == kind) for entity in entities]
+            (entities, scores), kind = options[i], kinds[i]
+            own, is_entity = self.vectors[entities].astype(np.float32), entities > 0
+            similarity = own @ np.mean([vectors[text] for text in readings[i]], 0)
+            for_nil = _NIL_CONTEXT * (_NIL_SIMILARITY - similarity[is_entity].max())
+            if kind in _HINTS:
+                similarity += own @ vectors[_HINTS[kind]]
+            behind = similarity[is_entity].max() - similarity
+            scores += np.where(is_entity, -_CONTEXT * behind, for_nil)
+            scores += [_SAME_TYPE * (self._types[entity] == kind != "") for entity in entities]
         return [_ranked(*option) for option in options]
 
     def to_record(self) -> Record:
@@ -177,6 +173,27 @@ class Knowledge(Stored):
 
         own = {name: array for name, array in record.arrays.items() if "/" not in name}
         return cls(Record(arrays=own), Encoder.from_record(record.part("encoder")))
+
+    def _options_in(self, document: Sequence[Occurrence]) -> list[tuple[Array, Array]]:
+        """Return each name's `_options`, favouring those that the document names in full."""
+        options = [self._options(occurrence.name) for occurrence in document]
+        in_full = defaultdict(set)
+        for occurrence, (entities, _) in zip(document, options, strict=True):
+            name = without_titles(occurrence.name)
+            if last := surname(name):
+                in_full[key_of(last)].update(entities.tolist())
+            elif without_qualifier(name) != name and entities.any():
+                in_full[key_of(without_qualifier(name))].update(entities.tolist())
+        for i, (entities, scores) in enumerate(options):
+            if document[i].is_located or not (
+                named := in_full[key_of(without_titles(document[i].name))]
+            ):
+                continue
+            # After "Denzel Washington", "Washington" may be someone who is not listed.
+            if named == {0} and len(entities) > 1 and 0 not in entities:
+                entities, scores = np.append(entities, 0), np.append(scores, scores.max())
+            options[i] = entities, scores + [_NAMED_IN_FULL * (e in named) for e in entities]
+        return options
 
     def _options(self, name: str) -> tuple[Array, Array]:
         """Return the entities that have a name, and their log scores out of context."""
@@ -194,6 +211,13 @@ def name_from_id(id_: str) -> str:
     """Return the name that an ID such as a Wikipedia title spells, or nothing for ``Q42``."""
     is_code = " " not in id_ and "_" not in id_ and any(map(str.isdigit, id_))
     return "" if is_code else id_.rpartition("/wiki/")[2].replace("_", " ")
+
+
+def _kind(occurrence: Occurrence) -> str:
+    """Return the type that a title, a recogniser or a preposition suggests, if any."""
+    if without_titles(occurrence.name).split() != occurrence.name.split():
+        return "person"
+    return _type(occurrence.label) or ("place" if occurrence.is_located else "")
 
 
 def _type(label: str) -> str:

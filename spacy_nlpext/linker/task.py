@@ -30,8 +30,10 @@ def _evaluate(evaluation: Evaluation) -> Report:
     """Link the given names. One whose entity is not in the knowledge base should get no link."""
     from spacy.pipeline import EntityLinker
 
+    from ..relations.scoring import refuse_folds
     from .kb import ContextKnowledgeBase, examples_of
 
+    refuse_folds(evaluation)
     nlp = evaluation.nlp
     pipes = [evaluation.component, *(pipe for _, pipe in nlp.pipeline)]
     linker = next((pipe for pipe in pipes if isinstance(pipe, EntityLinker)), None)
