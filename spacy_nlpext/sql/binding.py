@@ -26,15 +26,16 @@ class Binder:
     def query(self, written: str, reading: Reading) -> Query | None:
         """Return the query if it fits the question.
 
-        It must compile, name what the question's words imply, and use each value where one of its
-        kind belongs.
+        It must compile, name what most of the question's words imply, and use each value
+        where one of its kind belongs.
         """
         tokens = [self._tokens.get(word, "") for word in written.split()]
         values = dict(zip(SLOTS.values(), reading.mentions, strict=False))
         if not all(tokens) or set(tokens) & set(SLOTS.values()) != values.keys():
             return None
-        implied = {name for stem in reading.content for name in self._implied.get(stem, ())}
-        if not implied <= set(map(name_of, tokens)):
+        names = set(map(name_of, tokens))
+        agree = [names.issuperset(self._implied[s]) for s in reading.content if s in self._implied]
+        if 2 * sum(agree) < len(agree):
             return None
         parameters: dict[str, Any] = {}
         for position, token in enumerate(tokens):

@@ -73,16 +73,20 @@ class SqlPipe(EnginePipe[SqlAnswerer]):
         data: Path | None = None,
         database: Path | None = None,
         encoding: str = "utf-8",
+        dev: Path | None = None,
         split: str = "question",
         copy_database: bool = False,
         steps: int | None = None,
         width: int = 64,
         networks: int = 3,
     ) -> None:
-        """Train on `data`; with none, keep the model. The database is by default beside `data`."""
+        """Train on `data`; with none, keep the model. The database is by default beside `data`.
+
+        A file's own dev part is trained on too, unless there is a `dev` corpus to score.
+        """
         if data is not None:
             self.engine = SqlAnswerer.train(
-                read_pairs(data, encoding, "train", split),
+                read_pairs(data, encoding, "train" if dev else "train+dev", split),
                 database or self.database or database_beside(data),
                 lang=self.vocab.lang,
                 copy_database=copy_database,

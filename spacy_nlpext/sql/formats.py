@@ -34,7 +34,10 @@ class Pair(NamedTuple):
 def read_pairs(
     path: PathLike, encoding: str = "utf-8", part: str = "train", split: str = "question"
 ) -> list[Pair]:
-    """Read a file or folder. Of text2sql-data's JSON, read one `part` of one `split`."""
+    """Read a file or folder. Of text2sql-data's JSON, read one `part` of one `split`.
+
+    Several parts are joined by a plus sign.
+    """
     if split not in ("question", "query"):
         raise NlpextError(f"split must be 'question' or 'query', got {split!r}")
     pairs = []
@@ -73,7 +76,7 @@ def _filled_in(row: TableRow, part: str, split: str) -> list[Pair]:
 def _sentences(row: TableRow, query: dict[str, Any], part: str, split: str) -> Iterator[Pair]:
     examples = {variable["name"]: variable["example"] for variable in query["variables"]}
     for sentence in query["question"]:
-        if (sentence if split == "question" else query)[f"{split}-split"] == part:
+        if (sentence if split == "question" else query)[f"{split}-split"] in part.split("+"):
             values = examples | {name: text for name, text in sentence["variables"].items() if text}
             texts = (_with_values(text, values) for text in (sentence["text"], query["sql"][0]))
             yield Pair(next(texts), next(texts), row.path, row.line)

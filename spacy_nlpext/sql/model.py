@@ -63,8 +63,6 @@ class SqlAnswerer(Stored):
         self.notation, self.generators, self.database = notation, generators, database
         #: The training pairs in the notation, without their values, for the baseline.
         self.examples = examples
-        for generator in generators:  # they are too small to gain, and the batch could tip a word
-            generator.half_precision = False
         self._lock = Lock()
         self._indexed: tuple[Any, float, ValueIndex, Binder] | None = None
 
@@ -161,6 +159,8 @@ class SqlAnswerer(Stored):
         notation = Notation.from_json(record.meta["notation"])
         numbers = range(max(record.meta["networks"], 1))
         generators = [Generator.from_record(record.part(f"generator{n}")) for n in numbers]
+        for generator in generators:
+            generator.half_precision = False  # as in training
         texts = record.strings("examples")
         examples = list(zip(texts[::2], texts[1::2], strict=True))
         return cls(notation, generators, Database(record.meta["path"], image), examples)

@@ -7,7 +7,7 @@ a slot. A query is written as one word for each token, and the generator copies 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, groupby, permutations, product
+from itertools import count, groupby, permutations, product
 from string import ascii_lowercase
 from typing import Any, NamedTuple, Self
 
@@ -21,7 +21,7 @@ from .values import Mention, ValueIndex, Words, apart
 
 #: The word for each of a question's values, in order, and the parameter that it is bound to.
 SLOTS = {f"qq{letter}": f":v{number}" for number, letter in enumerate(ascii_lowercase, 1)}
-_FEWEST_USES, _NEARLY_ALWAYS = 3, 0.95
+_FEWEST_USES = 3
 _NUMBER, _TEXT = "qqnumber", "qqtext"
 #: Words that may be passed over if training never showed them. Any other may change the query.
 FILLERS = frozenset(
@@ -62,7 +62,7 @@ class Notation:
     wording: set[str]
     #: The stems of the other words.
     known: set[str]
-    #: For a stem, the tables and columns that its questions' queries nearly always name.
+    #: For a stem, the tables and columns that its questions' queries all name.
     implied: dict[str, list[str]]
     #: The words after which a question gave a text to search for with LIKE: "titles with owl".
     searches: set[str]
@@ -98,7 +98,7 @@ class Notation:
         found.sort(key=lambda one: bool(one.stored) and one.stored.keys() <= self.doubtful)
         mentions = apart(found)
         inside = {i for one in mentions for i in range(one.start, one.end)}
-        stems = self._stems(question)
+        stems = self.stems(question)
         content = [i for i, w in enumerate(question.words) if i not in inside and w not in FILLERS]
         unknown = [
             Mention(start, end, question.typed(start, end), {})
@@ -108,11 +108,11 @@ class Notation:
             mentions, unknown = apart([*mentions, *unknown]), []
         texts = [str(mention.value) for mention in unknown]
         known = [stems[i] for i in content if stems[i] in self.known]
-        return Reading(self.source(question, mentions), mentions, texts, known)
+        return Reading(self.source(stems, mentions), mentions, texts, known)
 
-    def source(self, question: Words, mentions: Sequence[Mention]) -> str:
-        """Write a question for the generator."""
-        words = [stem if stem in self.known else "" for stem in self._stems(question)]
+    def source(self, stems: Sequence[str], mentions: Sequence[Mention]) -> str:
+        """Write a question's stems and values for the generator."""
+        words = [stem if stem in self.known else "" for stem in stems]
         for slot, mention in reversed(list(zip(SLOTS, mentions, strict=False))):
             kinds = sorted({self.kinds[column] for column in mention.stored})
             kinds = [_NUMBER] if mention.is_numeric else kinds or [_TEXT]
@@ -146,7 +146,8 @@ class Notation:
             set(values["searches"]),
         )
 
-    def _stems(self, question: Words) -> list[str]:
+    def stems(self, question: Words) -> list[str]:
+        """Return the stem of each word."""
         try:  # a stemmer is cheap, and threads cannot share one
             return Stemmer.Stemmer(self.lang, 0).stemWords(question.words)
         except KeyError:  # there is none for the language
@@ -163,16 +164,14 @@ class Notation:
         uses: dict[str, list[set[str]]] = {}
         for template in templates:
             inside = {i for one in template.mentions for i in range(one.start, one.end)}
-            stems = enumerate(self._stems(template.question))
+            stems = enumerate(self.stems(template.question))
             named = names & {name_of(token) for token in template.tokens if isinstance(token, str)}
             for stem in {stem for i, stem in stems if i not in inside}:
                 uses.setdefault(stem, []).append(named)
         self.known = set(uses)
         for stem, queries in sorted(uses.items()):
-            counts = Counter(chain.from_iterable(queries))
-            usual = [name for name, n in counts.items() if n >= _NEARLY_ALWAYS * len(queries)]
-            if usual and len(queries) >= _FEWEST_USES:
-                self.implied[stem] = sorted(usual)
+            if len(queries) >= _FEWEST_USES and (always := set.intersection(*queries)):
+                self.implied[stem] = sorted(always)
 
     def _learn_what_is_meant(self, templates: Sequence[Template], index: ValueIndex) -> None:
         """Count, by column and by text, how often what looked like a value was used as one."""

@@ -3,13 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from random import Random
+from typing import NamedTuple
 
 from .database import Column, Schema
 from .notation import FILLERS, Notation
 from .templates import Template
-from .values import Mention, ValueIndex
+from .values import Mention, ValueIndex, Words
 
 _SWAPPED_SHARE, _DROPPED_SHARE = 0.6, 0.15
+
+
+class _Pair(NamedTuple):
+    question: Words
+    stems: list[str]
+    mentions: list[Mention]
+    #: The columns that each value, by its first word, is compared with.
+    compared: dict[int, list[Column]]
+    target: str
 
 
 class Variations:
@@ -18,8 +28,17 @@ class Variations:
     def __init__(
         self, templates: Sequence[Template], notation: Notation, index: ValueIndex, schema: Schema
     ) -> None:
-        self._notation, self._schema, self._templates = notation, schema, templates
-        self._mentions = [_as_found(template, index) for template in templates]
+        self._notation = notation
+        self._pairs = [
+            _Pair(
+                template.question,
+                notation.stems(template.question),
+                _as_found(template, index),
+                {mention.start: columns for mention, columns in template.comparisons(schema)},
+                notation.target(template),
+            )
+            for template in templates
+        ]
         #: For each column, how many of its texts each set of columns has.
         self._owners: dict[Column, Counter[frozenset[Column]]] = {}
         for owners, size in Counter(map(frozenset, index.columns_by_value())).items():
@@ -27,30 +46,23 @@ class Variations:
                 self._owners.setdefault(column, Counter())[owners] = size
 
     def __len__(self) -> int:
-        return len(self._templates)
+        return len(self._pairs)
 
     def originals(self) -> list[tuple[str, str]]:
         """Return the distinct pairs as they are."""
-        pairs = (
-            (self._notation.source(template.question, mentions), self._notation.target(template))
-            for template, mentions in zip(self._templates, self._mentions, strict=True)
-        )
+        write = self._notation.source
+        pairs = ((write(pair.stems, pair.mentions), pair.target) for pair in self._pairs)
         return list(dict.fromkeys(pairs))
 
-    def draw(self, n_passes: int, random: Random) -> Iterator[tuple[str, str]]:
-        """Yield each pair `n_passes` times, changed a little."""
-        notation = self._notation
-        for template, mentions in zip(self._templates, self._mentions, strict=True):
-            question, target = template.question, notation.target(template)
-            compared = {one.start: columns for one, columns in template.comparisons(self._schema)}
-            for _ in range(n_passes):
-                swapped = [self._swapped(one, compared[one.start], random) for one in mentions]
-                words = [
-                    "" if word in FILLERS and random.random() < _DROPPED_SHARE else word
-                    for word in question.words
-                ]
-                source = notation.source(question._replace(words=words), swapped)
-                yield source or notation.source(question, swapped), target
+    def draw(self, random: Random) -> Iterator[tuple[str, str]]:
+        """Yield each pair, changed a little."""
+        for question, stems, mentions, compared, target in self._pairs:
+            swapped = [self._swapped(one, compared[one.start], random) for one in mentions]
+            kept = [
+                "" if word in FILLERS and random.random() < _DROPPED_SHARE else stem
+                for word, stem in zip(question.words, stems, strict=True)
+            ]
+            yield self._notation.source(kept if any(kept) else stems, swapped), target
 
     def _swapped(self, mention: Mention, columns: list[Column], random: Random) -> Mention:
         """Return a value as if it were another of its column.

@@ -11,6 +11,7 @@ from spacy_nlpext.responder.generator.facts import FactChecker
 from spacy_nlpext.responder.generator.shape import Shape
 from spacy_nlpext.responder.generator.vocabulary import Vocabulary
 from spacy_nlpext.responder.model import Responder
+from tests.core.edits import edited
 from tests.responder import toy
 
 
@@ -135,11 +136,21 @@ def test_bad_settings_are_named(make):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("growth", float("nan")), ("growth", "1"), ("longest_target", -1)]
+    ("part", "name", "value"),
+    [
+        ("habits", "growth", float("nan")),
+        ("habits", "growth", "1"),
+        ("habits", "longest_target", -1),
+        ("habits", "no_repeat", 2**70),
+        ("shape", "encoder_depth", 1.5),
+    ],
 )
-def test_edited_habits_are_a_model_error(translator, monkeypatch, name, value):
-    record = translator.to_record()
-    record.meta["generator"]["habits"][name] = value
-    monkeypatch.setattr(translator, "to_record", lambda: record)
+def test_edited_settings_are_a_model_error(translator, part, name, value):
+    with pytest.raises(ModelError, match=name):
+        edited(translator, lambda record: record.meta["generator"][part].update({name: value}))
+
+
+def test_weights_that_overflow_are_a_model_error(translator):
+    model = edited(translator, lambda record: record.arrays["generator/weights/table"].fill(3e38))
     with pytest.raises(ModelError, match="damaged"):
-        type(translator).from_bytes(translator.to_bytes())
+        model.respond("one two")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...core.errors import NlpextError
+from .checks import check_number
 
 MAX_BEAM = 1024
 
@@ -28,8 +28,9 @@ class Decoding:
 
     def __post_init__(self) -> None:
         for name in ("beam", "top_k"):
-            if not 1 <= getattr(self, name) <= MAX_BEAM:
-                raise NlpextError(f"{name} must be from 1 to {MAX_BEAM}, got {getattr(self, name)}")
-        for name in ("length_penalty", "no_repeat", "max_length", "temperature", "seed"):
-            if not (getattr(self, name) or 0) >= 0:
-                raise NlpextError(f"{name} must be at least 0, got {getattr(self, name)}")
+            check_number(name, getattr(self, name), 1, MAX_BEAM)
+        for name in ("length_penalty", "temperature"):
+            check_number(name, getattr(self, name), whole=False)
+        for name in ("no_repeat", "max_length"):
+            check_number(name, getattr(self, name) or 0)
+        check_number("seed", self.seed, high=(1 << 64) - 1)

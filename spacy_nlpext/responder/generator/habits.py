@@ -10,11 +10,11 @@ import regex
 
 from ...core.arrays import Array
 from ...text.sentences import sentence_starts
+from .checks import check_number
 
 _WORD = regex.compile(r"\s*(?:\p{Han}|[^\s\p{Han}]{1,40})")
 _LONGEST_BLOCKED_RUN = 12
 _RARE = 0.005
-_LARGEST = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,9 @@ class Habits:
     growth: float
 
     def __post_init__(self) -> None:
-        lengths = (self.longest_source, self.longest_target, self.no_repeat)
-        if not all(type(length) is int and 0 <= length < _LARGEST for length in lengths):
-            raise ValueError(f"the generator's lengths are out of range: {lengths}")
-        if not 0 <= self.growth < _LARGEST:
-            raise ValueError(f"the generator's growth is out of range: {self.growth}")
+        for name in ("longest_source", "longest_target", "no_repeat"):
+            check_number(name, getattr(self, name))
+        check_number("growth", self.growth, whole=False)
 
     @classmethod
     def of(cls, texts: Sequence[str], sources: Sequence[Array], targets: Sequence[Array]) -> Self:

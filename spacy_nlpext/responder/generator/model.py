@@ -11,7 +11,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from ...core.arrays import Array, batches, offsets_of, utf8
-from ...core.errors import require
+from ...core.errors import ModelError, require
 from ...core.record import Record
 from ...core.storage import Stored
 from .decoding import Decoding
@@ -148,6 +148,8 @@ class Generator(Stored):
         limits = np.array([decoding.max_length or self.habits.limit(len(s)) for s in sources])
         seeds = [xxh3_64_intdigest(utf8(text).data, decoding.seed) for text in texts]
         found = runner.search_all(network, sources, limits, decoding, seeds)
+        if not all(found):  # weights can be finite and still overflow
+            raise ModelError("the generator is damaged: it gives no output any probability")
         checker = self.checker if decoding.beam > 1 and not decoding.temperature else None
         if checker is not None:  # a beam's outputs tend to share their mistakes
             copies = np.repeat(np.arange(len(texts)), _N_SAMPLES)

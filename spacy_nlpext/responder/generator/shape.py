@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...core.errors import NlpextError
+from .checks import check_number
 
 #: Ends every source and target, and is what the decoder reads first.
 END = 0
@@ -23,6 +24,8 @@ class Shape:
     def __post_init__(self) -> None:
         if self.cell not in ("gru", "lstm"):
             raise NlpextError(f"cell must be 'gru' or 'lstm', got {self.cell!r}")
+        for name in ("width", "encoder_depth", "decoder_depth"):
+            check_number(name, getattr(self, name))
         if self.width % 8 or not 8 <= self.width <= 4096:
             raise NlpextError(f"width must be a multiple of 8 up to 4096, got {self.width}")
         for depth in (self.encoder_depth, self.decoder_depth):
