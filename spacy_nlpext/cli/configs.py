@@ -57,19 +57,12 @@ def build_config(
     from spacy.util import dot_to_object, get_lang_class, load_config, set_dot_to_object
 
     shipped = load_config(task.config)
-    if encoder is not None:
-        if "encoder" not in shipped["vars"]:
-            raise NlpextError("this task does not use a pretrained encoder: leave out --encoder")
-        overrides = {"vars.encoder": encoder, **overrides}
     shipped["nlp"]["lang"] = lang = lang or task.lang
     try:
         get_lang_class(lang)
     except ImportError:
         raise NlpextError(f"spaCy has no language {lang!r}: use a code such as en or zh") from None
-    if lang != "en" and shipped["vars"].get("encoder") not in _FOR_ANY_LANGUAGE and not encoder:
-        from ..layers.pretrained import default_name
-
-        shipped["vars"]["encoder"] = default_name(lang)
+    _choose_encoder(shipped["vars"], encoder, lang)
     if lang == "zh":
         shipped["nlp"].setdefault("tokenizer", {"@tokenizers": "spacy-nlpext.Segmenter.v1"})
     shipped.setdefault("training", {}).setdefault("logger", {"@loggers": "spacy-nlpext.Logger.v1"})
@@ -89,6 +82,23 @@ def build_config(
             )
         set_dot_to_object(config, name, _literal(value))
     return config
+
+
+def _choose_encoder(variables: dict[str, Any], encoder: str | None, lang: str) -> None:
+    """Put the encoder that was asked for, or one that reads `lang`, in the shipped one's place."""
+    if encoder is None and lang != "en" and variables.get("encoder") not in _FOR_ANY_LANGUAGE:
+        from ..layers.pretrained import default_name
+
+        encoder = default_name(lang)
+    if encoder is None:
+        return
+    if "encoder" not in variables:
+        raise NlpextError("this task does not use a pretrained encoder: leave out --encoder")
+    if encoder != variables["encoder"]:
+        # The depth that a config ships with was chosen for its own encoder.
+        depth = {"n_layers": None, "frozen_layers": 0}
+        variables.update({name: depth[name] for name in depth if name in variables})
+        variables["encoder"] = _literal(encoder)
 
 
 def _literal(value: Any) -> Any:

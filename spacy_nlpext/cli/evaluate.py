@@ -1,10 +1,10 @@
 """``nlpext evaluate``: a component's score in its field's own metrics."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
+import orjson
 import typer
 
 from ..core.atomic import atomic_file
@@ -18,6 +18,14 @@ from .tasks import SPACY_TASKS, TASKS, load_task
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+# A figure that is not finite, such as an unsmoothed model's perplexity, becomes null.
+_JSON = (
+    orjson.OPT_INDENT_2
+    | orjson.OPT_APPEND_NEWLINE
+    | orjson.OPT_SERIALIZE_NUMPY
+    | orjson.OPT_NON_STR_KEYS
+)
 
 
 def command(
@@ -57,6 +65,9 @@ def command(
     nlp = load_pipeline(pipeline)
     scored = _choose_part(nlp, component)
     task = load_task(scored.task)
+    for option, given in {"folds": folds, "target": target}.items():
+        if given is not None and option not in task.options:
+            raise NlpextError(f"{scored.task} is not scored with --{option}: leave it out")
     values = {}
     for setting in settings or []:
         name, _, value = setting.partition("=")
@@ -68,7 +79,7 @@ def command(
     if output is not None:
         metrics = {"score": report.score, **report.metrics}
         with atomic_file(output) as file:
-            file.write(f"{json.dumps(metrics, indent=2, ensure_ascii=False)}\n".encode())
+            file.write(orjson.dumps(metrics, option=_JSON))
     _print(report)
 
 

@@ -133,4 +133,6 @@ def _train(config: "Config", folder: Path, gpu_id: int) -> None:
         meta = srsly.read_json(folder / "meta.json")
         srsly.write_json(folder / "meta.json", meta | {HISTORY: nlp.meta.get(HISTORY, [])})
     else:
-        nlp.to_disk(folder)
+        training = nlp.config.interpolate()["training"]
+        prepare = spacy.registry.resolve({"call": training["before_to_disk"]})["call"]
+        (prepare(nlp) if prepare else nlp).to_disk(folder)

@@ -147,6 +147,8 @@ class EngineHolder(Generic[E]):
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
         """Save the model in use into a folder, or a note that there is none yet."""
         folder = Path(path)
+        if folder.is_file():  # as spaCy's own tokenizer is saved
+            folder.unlink()
         folder.mkdir(parents=True, exist_ok=True)
         if self.has_engine:
             self.engine.to_disk(folder)
