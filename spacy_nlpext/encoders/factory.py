@@ -16,6 +16,7 @@ def make_encoder(
     n_layers: int | None = None,
     frozen_layers: int = 0,
     rate_share: float | None = None,
+    peak_rate: float = 0.001,
     window: int = 128,
     bfloat16: bool = False,
     vocabulary: Path | None = None,
@@ -26,7 +27,7 @@ def make_encoder(
     from .model import build_encoder
     from .settings import Settings
 
-    tuning = frozen_layers, rate_share, window, bfloat16
+    tuning = frozen_layers, rate_share, peak_rate, window, bfloat16
     return build_encoder(Settings(name, width, n_layers, *tuning, vocabulary, pretrained, shapes))
 
 

@@ -15,6 +15,7 @@ class Settings:
     n_layers: int | None
     frozen_layers: int
     rate_share: float | None
+    peak_rate: float
     window: int
     bfloat16: bool
     vocabulary: Path | None
@@ -25,3 +26,5 @@ class Settings:
         for name, lowest in {"width": 1, "n_layers": 1, "rate_share": 0}.items():
             if (value := getattr(self, name)) is not None and value < lowest:
                 raise NlpextError(f"the encoder's {name} must be at least {lowest}, got {value}")
+        if self.peak_rate <= 0:
+            raise NlpextError(f"the encoder's peak_rate must be above 0, got {self.peak_rate}")

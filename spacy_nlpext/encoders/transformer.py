@@ -17,8 +17,8 @@ from ..layers.shim import ModuleShim
 from ..layers.torch_utils import autocast, current_device, torch
 from .settings import Settings
 
-# The usual rates for fine-tuning, 2e-4 for MiniLM and 6e-5 for a base model, as shares of 0.001.
-_NARROW, _NARROW_SHARE, _WIDE_SHARE = 384, 0.2, 0.06
+# The usual rates for fine-tuning MiniLM, and a base model.
+_NARROW, _NARROW_RATE, _WIDE_RATE = 384, 2e-4, 6e-5
 _SHAPE_ROWS = 509
 
 
@@ -62,7 +62,7 @@ class _EncoderShim(ModuleShim):
         use_cheap_dropout(encoder.network)
         encoder.freeze_embeddings()
         encoder.freeze_layers(self.settings.frozen_layers)
-        usual = _NARROW_SHARE if encoder.width <= _NARROW else _WIDE_SHARE
+        usual = (_NARROW_RATE if encoder.width <= _NARROW else _WIDE_RATE) / self.settings.peak_rate
         self.rate_share = usual if self.settings.rate_share is None else self.settings.rate_share
         self.module = encoder
 

@@ -74,6 +74,9 @@ class Encoder(Stored, torch.nn.Module):
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is plain text
         self._prefix, self._suffix = self._special_pieces()
+        ids = self._used_pieces()
+        if not 0 <= min(ids) <= max(ids) < len(self.network.get_input_embeddings().weight):
+            raise NlpextError("the encoder's tokenizer has pieces that its network does not")
         if not _SHORTEST_WINDOW <= self.window <= pretrained.longest_window(self.network):
             raise NlpextError(f"the encoder cannot read windows of {self.window} pieces")
         if not 1 <= self.n_averaged <= self.n_layers:
@@ -200,6 +203,15 @@ class Encoder(Stored, torch.nn.Module):
         inner = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
         ids = np.array(encoding.ids, np.int64)
         return ids[: inner[0]], ids[inner[-1] + 1 :]
+
+    def _used_pieces(self) -> list[int]:
+        """Return every id that the network may be given. A text never gives a special one."""
+        added = self._tokenizer.get_added_tokens_decoder()
+        return [
+            *self._tokenizer.get_vocab(with_added_tokens=False).values(),
+            *(number for number, piece in added.items() if not piece.special),
+            *(*self._prefix, *self._suffix, self.network.config.pad_token_id or 0),
+        ]
 
     @property
     def _can_pack(self) -> bool:

@@ -16,6 +16,10 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _SENTENCE_MODELS = ("all-", "paraphrase-", "multi-qa-")
 _LONGEST_WINDOW = 512
+_DROPPED_SETTINGS = (
+    *("_name_or_path", "auto_map", "_implementation", "_internal"),
+    *("return_dict", "chunk_size_feed_forward"),
+)
 
 
 class Pretrained(NamedTuple):
@@ -86,7 +90,11 @@ def settings_of(network: Any) -> dict[str, Any]:
 def build(settings: dict[str, Any], head: str = "AutoModel") -> Any:
     """Make a network whose weights are yet to be filled in."""
     with require("transformers.initialization", "encoder").no_init_weights():
-        return getattr(transformers, head).from_config(_config(settings), trust_remote_code=False)
+        try:
+            config = _config(settings)
+            return getattr(transformers, head).from_config(config, trust_remote_code=False)
+        except Exception as error:  # the library checks settings with errors of every kind
+            raise ValueError(f"no network has these settings: {error}") from error
 
 
 def _network(source: str, config: Any, head: str) -> Any:
@@ -116,11 +124,11 @@ def _config(settings: dict[str, Any]) -> Any:
 
 
 def _inert(settings: dict[str, Any]) -> dict[str, Any]:
-    """Drop the model's path, and the settings that can name code to download."""
+    """Drop the model's path, and the settings that name code to download or change its calls."""
     return {
         key: _inert(value) if isinstance(value, dict) else value
         for key, value in settings.items()
-        if not str(key).endswith(("_name_or_path", "auto_map", "_implementation", "_internal"))
+        if not str(key).endswith(_DROPPED_SETTINGS)
     }
 
 

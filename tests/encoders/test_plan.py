@@ -28,9 +28,9 @@ def test_the_rate_rises_and_falls_and_the_last_update_is_evaluated():
     assert n_steps / training["eval_frequency"] == 8
     schedule = registry.resolve({"rate": training["optimizer"]["learn_rate"]})["rate"]
     rates = list(islice(schedule, n_steps + 1))
-    assert max(rates) == pytest.approx(0.001)
-    assert rates[1] < 1e-4
-    assert 0 < rates[-1] < 1e-5
+    assert max(rates) == pytest.approx(0.003)
+    assert rates[1] < 3e-4
+    assert 0 < rates[-1] < 3e-5
 
 
 def test_a_transformer_has_its_own_length(bert):

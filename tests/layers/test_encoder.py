@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from spacy_nlpext.core.errors import ModelError
 from spacy_nlpext.layers.windows import by_length, windows_of
+from tests.core.edits import edited
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -165,3 +166,9 @@ def test_minilm_equals_transformers(hub_file):
     expected = direct_states(name, TEXTS[0]).mean(0)
     assert (encoder.width, encoder.window) == (384, 256)
     np.testing.assert_allclose(encoder.embed_many(TEXTS)[0], expected / expected.norm(), atol=1e-5)
+
+
+@pytest.mark.parametrize("setting", [{"pad_token_id": -1}, {"type_vocab_size": "x"}])
+def test_edited_settings_are_refused_on_loading(encoder, setting):
+    with pytest.raises(ModelError, match="damaged"):
+        edited(encoder, lambda record: record.meta["network"].update(setting))
