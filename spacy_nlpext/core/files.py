@@ -47,6 +47,17 @@ def name_of(path: PathLike) -> str:
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
+@contextmanager
+def naming(path: PathLike, line: int | None = None) -> Iterator[None]:
+    """Put a file's name, and a line, on the errors about its content that have none."""
+    try:
+        yield
+    except DataError as error:
+        if error.path is not None:
+            raise
+        raise DataError(error.cause, name_of(path), line or error.line) from None
+
+
 def list_files(path: PathLike, suffixes: Collection[str]) -> list[Path]:
     """Return a file as it is, or a folder's visible files with these endings, sorted."""
     folder = Path(path)

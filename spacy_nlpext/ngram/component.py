@@ -12,14 +12,14 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.arrays import Array
-from ..core.files import suffix_of
+from ..core.files import naming, suffix_of
 from ..core.kernel import kernel
 from ..pipeline.base import EnginePipe
 from ..pipeline.corpus import examples_of
 from ..pipeline.lm_scores import N_WORDS, OWN, RESULTS, WITH_END
 from ..pipeline.results import STAMPED
 from ..pipeline.sentences import first_tokens
-from .corpus import MODELS, naming, read_sentences, read_words
+from .corpus import MODELS, read_sentences, read_words
 from .model import NgramModel
 
 _COLUMNS = [*STAMPED, LENGTH]
@@ -128,7 +128,8 @@ def _sentences(docs: Sequence[Doc]) -> tuple[list[str], Array, list[Array]]:
     rows: list[int] = []
     n_tokens = n_characters = 0
     for number, doc in enumerate(docs):
-        text, table = doc.text, doc.to_array(_COLUMNS)
+        text = doc.text
+        table: Array = doc.to_array(_COLUMNS)
         for first, end in pairwise([*first_tokens(doc, text), len(table)]):
             stop = table.item(end, _START) if end < len(table) else None
             texts.append(text[table.item(first, _START) : stop])

@@ -1,11 +1,9 @@
 """The files that n-gram models are trained and evaluated on."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from ..core.errors import DataError
-from ..core.files import name_of, read_lines
+from ..core.files import read_lines
 from ..core.texts import read_texts
 
 #: Files that hold a finished model.
@@ -21,14 +19,3 @@ def read_words(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """Yield the first field of each line, so that a lexicon serves as a word list."""
     for line in read_lines(path, encoding):
         yield from line.split()[:1]
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put a file's name on the errors about its content that have none."""
-    try:
-        yield
-    except DataError as error:
-        if error.path is not None:
-            raise
-        raise DataError(error.cause, name_of(path)) from None

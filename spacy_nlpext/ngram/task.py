@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.files import suffix_of
+from ..core.files import naming, suffix_of
 from ..core.task import Evaluation, Report, Task
-from .corpus import MODELS, naming, read_sentences
+from .corpus import MODELS, read_sentences
 
 
 def _texts(path: Path, encoding: str) -> Iterable[str]:

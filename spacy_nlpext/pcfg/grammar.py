@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from ..bundled import bundled_path
 from ..core.arrays import batches
 from ..core.container import MAGIC
-from ..core.errors import DataError, LimitError, NlpextError
-from ..core.files import PathLike, name_of, open_bytes, read_text
+from ..core.errors import LimitError, NlpextError
+from ..core.files import PathLike, name_of, naming, open_bytes, read_text
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import map_batches
@@ -75,10 +75,8 @@ class Grammar(Stored):
             if file.read(len(MAGIC)) == MAGIC:
                 return cls.from_bytes(MAGIC + file.read())
         rules = read_rules(read_text(path, encoding), name_of(path))
-        try:
+        with naming(path):
             return cls(WrittenParser(rules))
-        except DataError as error:
-            raise DataError(error.cause, name_of(path)) from None
 
     @classmethod
     def train(cls, trees: Iterable[Tree | str], **settings: Any) -> Self:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from ..core.errors import DataError, NlpextError, NlpextWarning
-from ..core.files import PathLike, list_files, name_of, read_lines
+from ..core.files import PathLike, list_files, name_of, naming, read_lines
 from .tree import ROOT, ROOT_LABELS, Tree, read_brackets
 
 SUFFIXES = (".ptb", ".mrg", ".tree", ".trees", ".penn", ".parse", ".psd", ".fid", ".txt")
@@ -23,10 +23,8 @@ def read_treebank(path: PathLike, encoding: str = "utf-8") -> Iterator[Tree]:
     for file in list_files(path, SUFFIXES):
         name = name_of(file)
         for line, tree in read_brackets(_without_comments(read_lines(file, encoding), name), name):
-            try:
+            with naming(name, line):
                 cleaned = clean(tree)
-            except DataError as error:
-                raise DataError(error.cause, name, line) from None
             if cleaned is not None:
                 found = True
                 yield cleaned
