@@ -22,8 +22,8 @@ from . import tables
 from .added import AddedTokens
 from .decoder import Decoder, DecodeStream
 from .encoder import Encoded, Encoder
+from .formats.export import spec_to_json
 from .formats.load import faults_of, find_vocabulary, read_spec
-from .formats.tokenizer_json import spec_to_json
 from .framing import Batch, OffsetTrimmer, concatenate, frame, make_batch
 from .kernels.lists import lists_of
 from .spec import Spec
