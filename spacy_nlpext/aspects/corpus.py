@@ -5,6 +5,7 @@ A polarity is a link from an aspect to itself.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from unicodedata import normalize
 from xml.parsers import expat
 
 from ..core.errors import DataError
@@ -42,7 +43,7 @@ def _with_self_links(sample: Sample) -> Sample:
             raise sample.error(
                 f'the aspect {sample.text[start:end]!r:.60} has no polarity ("label")'
             )
-        links.append(Link(i, i, polarity.strip().lower()))
+        links.append(Link(i, i, normalize("NFKC", polarity).strip(" .").lower()))
     return replace(sample, spans=[span._replace(label="") for span in sample.spans], links=links)
 
 

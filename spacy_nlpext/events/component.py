@@ -123,7 +123,7 @@ class EventFinder(Annotator):
         ahead: dict[int, Mention] | None = None
         events, arcs = [], []
         for trigger, reading in self._readings(doc, scene, predicates):
-            date, amount = (value and mentions[value.index] for value in reading[1:3])
+            date, amount = (value and mentions[value.mention] for value in reading[1:3])
             if date and reading.is_future:
                 ahead = ahead or {
                     m.start: m for m in replace(reader, prefer="future").find(text, *reference)
@@ -183,14 +183,15 @@ class EventFinder(Annotator):
             if trigger.head not in scene.names
         ]
         if not self.types.roles:
-            found = [
-                (t, r)
-                for t, r in found
-                if r.date or r.amount or any(p.name.label for p in r.participants)
-            ]
+            found = [(trigger, reading) for trigger, reading in found if _is_news(reading)]
         # "agreed to buy" is one event, unless its words are triggers of two types.
         supports = {(word, t.type) for t, reading in found for word in reading.supports}
         return [(t, reading) for t, reading in found if (t.head, t.type) not in supports]
+
+
+def _is_news(reading: Reading) -> bool:
+    """Say whether an event has a named participant, or any participant and a value."""
+    return any(part.name.label or reading.date or reading.amount for part in reading.participants)
 
 
 def _values(doc: Doc, mentions: Sequence[Mention]) -> Iterator[Value]:

@@ -29,7 +29,7 @@ class Name(NamedTuple):
 class Value(NamedTuple):
     """A date or an amount: its place in the list of mentions, and its words."""
 
-    index: int
+    mention: int
     start: int
     end: int
     #: ``date``, ``money`` or ``measure``.
@@ -120,8 +120,11 @@ class Scene:
             roles = {word: role for word, role in roles.items() if role not in by_rule.values()}
             roles |= by_rule
         for word, role in by_rule.items():
-            if role not in roles.values():
-                roles.setdefault(word, role)
+            if role not in roles.values() and roles.get(word) not in ("ARG0", "ARG1"):
+                roles[word] = role
+        for word, role in roles.items():
+            if role == "ARG0" and tree.marker(word) in words.NO_AGENT:
+                roles[word] = tree.marker(word)
         for word in tree.children(trigger, "compound", "obl", "nmod"):
             members = [word, *tree.children(word, "appos")]
             if any(member in self.names or member in self.capitals for member in members):

@@ -36,7 +36,7 @@ class EventTypes:
         """Yield the longest trigger at each word, once for each type that lists it."""
         covered_to = 0
         for start, word in enumerate(tree.words):
-            entries = self._by_first.get(word) or self._by_first.get(lemmas[start].lower(), ())
+            entries = self._by_first.get(word) or self._by_first.get(lemmas[start].lower(), [])
             found = [(end, name) for name, rest in entries if (end := _end(tree, start, rest))]
             if found and start >= covered_to:
                 end = max(end for end, _ in found)

@@ -33,6 +33,8 @@ NEGATIONS = _words("not n't never no")
 FUTURE = _words("will 'll wo shall would may might could")
 #: What follows one of these is another event, with a date of its own.
 SEQUENCING = _words("after before following since until despite amid because")
+#: What follows one of these is not the agent, whatever the labeller says.
+NO_AGENT = _words("with to against for")
 PRONOUNS = _words("it its he his she her they their")
 #: Entities of these kinds are values, and no participants.
 VALUE_LABELS = _words("DATE TIME MONEY PERCENT QUANTITY CARDINAL ORDINAL")

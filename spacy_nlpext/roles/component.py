@@ -32,8 +32,9 @@ def _frames(data: dict[str, Any], owner: Owner) -> list[Frame]:
     span = doc[owner.i : owner.i + 1] if isinstance(owner, Token) else owner[:]
     frames = []
     for row in range(*np.searchsorted(predicates[:, 0], [span.start, span.end])):
-        rows = range(*np.searchsorted(arcs.pairs[:, 0], [row, row + 1]))
-        arguments = [Span(doc, *arcs.spans[arcs.pairs[i, 1]], arcs.labels[i]) for i in rows]
+        rows = slice(*np.searchsorted(arcs.pairs[:, 0], [row, row + 1]))
+        phrases = zip(arcs.spans[arcs.pairs[rows, 1]].tolist(), arcs.labels[rows], strict=True)
+        arguments = [Span(doc, start, end, role or "") for (start, end), role in phrases]
         frames.append(Frame(Span(doc, *predicates[row]), arguments))
     return frames
 
@@ -49,7 +50,12 @@ def tree_of(doc: Doc, syntax: Arcs) -> Tree:
         syntax.spans[syntax.pairs, 0].tolist(), syntax.labels, strict=True
     ):
         heads[word], labels[word] = ROOT if head == word else head, label or "dep"
-    return Tree([token.text for token in doc], heads, labels)
+    tree = Tree([token.text for token in doc], heads, labels)
+    # Each word picks its head alone. A cycle's branch becomes a sibling of the word before.
+    for word in tree.cut:
+        if not doc[first := min(tree.below([word]))].is_sent_start:
+            heads[word] = first - 1 if heads[first - 1] == ROOT else heads[first - 1]
+    return Tree(tree.words, heads, labels) if tree.cut else tree
 
 
 def roles_of(arcs: Arcs) -> dict[int, dict[int, str]]:
@@ -88,7 +94,8 @@ def _phrases(predicates: np.ndarray, arcs: Arcs, tree: Tree) -> Arcs:
     roles, rows = roles_of(arcs), {tuple(bounds): i for i, bounds in enumerate(predicates.tolist())}
     ends = arcs.spans[arcs.pairs].tolist()
     order = sorted(range(len(ends)), key=ends.__getitem__)
-    phrases, pairs = [], []
+    phrases: list[tuple[int, int]] = []
+    pairs = []
     for (start, end), (head, _) in map(ends.__getitem__, order):
         pairs.append((rows[start, end], len(predicates) + len(phrases)))
         phrases.append(tree.phrase(head, start, roles[start]))

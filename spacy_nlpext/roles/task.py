@@ -50,6 +50,7 @@ def _baseline(doc: Doc, key: str, has_trees: bool) -> tuple[set[Any], set[Any]]:
 
     The guess is by rule on the gold tree, or else ARG0 before a predicate and ARG1 after it.
     """
+    found: set[Any]
     if has_trees:
         tree = tree_of(doc, arcs_of(doc, GOLD, SYNTAX))
         guesses = {span.start: roles_by_rule(tree, span.start) for span in doc.spans[key]}

@@ -31,6 +31,8 @@ class Tree:
     def __init__(self, words: Sequence[str], heads: Sequence[int], labels: Sequence[str]) -> None:
         self.words = [word.lower().replace("’", "'") for word in words]
         self.heads, self.labels = list(heads), list(labels)
+        #: The words that lost their head to end a cycle.
+        self.cut: list[int] = []
         reached_from = [ROOT] * len(words)
         for start in range(len(words)):
             at = last = start
@@ -39,6 +41,7 @@ class Tree:
                 last, at = at, self.heads[at]
             if at != ROOT and reached_from[at] == start:
                 self.heads[last] = ROOT
+                self.cut.append(last)
         self._children: list[list[int]] = [[] for _ in words]
         for word, head in enumerate(self.heads):
             if head != ROOT:

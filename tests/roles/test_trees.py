@@ -1,7 +1,10 @@
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_nlpext.relations.results import Arcs
+from spacy_nlpext.roles.component import tree_of
 from spacy_nlpext.roles.rules import roles_by_rule
 from spacy_nlpext.roles.tree import ROOT, Tree, heads_for
 
@@ -55,3 +58,10 @@ def test_both_styles_of_tree_give_the_same_roles():
     universal = parsed("it/nsubj:pass/3 was/aux:pass/3 sold/root/0 by/case/5 Mia/obl/3")
     clear = parsed("it/nsubjpass/3 was/auxpass/3 sold/ROOT/0 by/agent/3 Mia/pobj/4", Tree.universal)
     assert roles_by_rule(universal, 2) == roles_by_rule(clear, 2) == {0: "ARG1", 4: "ARG0"}
+
+
+def test_a_predicted_cycle_is_hung_beside_the_word_before_it():
+    doc = spacy.blank("en")("Sold it for 5 dollars")
+    arcs = [(0, 0), (0, 1), (4, 2), (4, 3), (3, 4)]
+    syntax = Arcs.of((doc[head : head + 1], doc[i : i + 1], "dep") for head, i in arcs)
+    assert sorted(tree_of(doc, syntax).below([0])) == [0, 1, 2, 3, 4]
