@@ -25,12 +25,12 @@ def _evaluate(evaluation: Evaluation) -> Report:
     from .reading.evaluation import evaluate as evaluate_reading
 
     reads = evaluation.component.engine.reader is not None
-    if evaluation.folds:
-        raise NlpextError("the responder is not cross-validated: leave out --folds")
+    if reads and evaluation.target:
+        raise NlpextError("a reader is scored on one file of questions: leave out --target")
     if not reads and "passage" in evaluation.settings:
         raise NlpextError("the setting passage is for a responder with a --reader")
     return (evaluate_reading if reads else evaluate)(evaluation)
 
 
-TASK = Task(_FOLDER / "config.cfg", _texts, _evaluate, (*_SETTINGS, "passage"))
-SEQ2SEQ = Task(_FOLDER / "seq2seq.cfg", _texts, _evaluate, _SETTINGS)
+TASK = Task(_FOLDER / "config.cfg", _texts, _evaluate, (*_SETTINGS, "passage"), options=("target",))
+SEQ2SEQ = Task(_FOLDER / "seq2seq.cfg", _texts, _evaluate, _SETTINGS, options=("target",))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from ..core.errors import NlpextError
 from ..core.task import Evaluation, Report, Table
 from ..text.index import TfidfIndex
 from .binding import Binder, Query
@@ -35,8 +34,6 @@ def is_right(found: Found, gold: Found) -> bool:
 
 def evaluate(evaluation: Evaluation) -> Report:
     """Score a pipe, beside the query of the nearest training question."""
-    if evaluation.folds:
-        raise NlpextError("sql is not cross-validated: leave out --folds")
     engine: SqlAnswerer = evaluation.component.engine
     database, settings = engine.database, evaluation.settings
     part, split = settings.get("part", "test"), settings.get("split", "question")
