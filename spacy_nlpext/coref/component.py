@@ -1,6 +1,6 @@
 """The ``nlpext_coref`` pipe: the pair labeller, with each mention choosing one antecedent."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..relations.component import RelationLabeller
 from ..relations.layer import Question
 from ..relations.results import GOLD, Arcs, arcs_of, two_columns
 from ..relations.samples import MAIN
+from . import parts
 from .clusters import LABEL, components, grouped
 from .metrics import conll_scores
 
@@ -45,6 +46,13 @@ class Coreferencer(RelationLabeller):
     results = ResultKind(
         "coref", {"clusters": _clusters}, {"cluster": _span_cluster}, {"cluster": _token_cluster}
     )
+
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        longest = parts.PART + parts.OVERLAP
+        super().annotate([doc for doc in docs if len(doc) <= longest])
+        for doc in docs:
+            if len(doc) > longest:
+                self.store(doc, {MAIN: parts.resolve_in_parts(doc, self.group_key, self._resolve)})
 
     def entities(self, doc: Doc, arcs: Arcs) -> list[list[tuple[int, int]]]:
         """Return the token bounds of each entity's mentions, lone ones included, in order."""
@@ -105,3 +113,7 @@ class Coreferencer(RelationLabeller):
         pairs = question.pairs[np.equal(*numbers[question.pairs].T)]
         labels = [LABEL] * len(pairs)
         return Arcs(question.spans, question.span_labels, pairs, labels, np.ones(len(pairs)))
+
+    def _resolve(self, part: Doc) -> Arcs:
+        super().annotate([part])
+        return arcs_of(part, self.name)

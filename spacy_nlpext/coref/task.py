@@ -15,9 +15,8 @@ def _texts(path: Path, encoding: str) -> Iterator[str]:
 
 def _evaluate(evaluation: Evaluation) -> Report:
     """The CoNLL F1. The headline has the mentions given, and leaves singletons out."""
-    from ..relations.scoring import predict, refuse_folds
+    from ..relations.scoring import predict
 
-    refuse_folds(evaluation)
     pipe, samples = evaluation.component, list(read_chains(evaluation.data, evaluation.encoding))
     given, raw = (
         [pipe.partitions(e) for e in predict(evaluation.nlp, samples, pipe.group_key, is_given)]

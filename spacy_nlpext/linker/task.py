@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..core.errors import DataError, NlpextError
+from ..core.scores import f_scores
 from ..core.task import Evaluation, Report, Table, Task
 from .readers import NIL, read_linked, read_sources
 
@@ -12,12 +13,7 @@ def link_scores(gold: Sequence[str], found: Sequence[str]) -> dict[str, float]:
     """Return the precision, recall and F1 of the links, and the accuracy with `NIL` as a class."""
     right = [wanted for wanted, given in zip(gold, found, strict=True) if wanted == given]
     n_right, n_gold, n_found = (len(ids) - ids.count(NIL) for ids in (right, gold, found))
-    return {
-        "precision": n_right / max(n_found, 1),
-        "recall": n_right / max(n_gold, 1),
-        "f1": 2 * n_right / max(n_found + n_gold, 1),
-        "accuracy": len(right) / len(gold),
-    }
+    return f_scores(n_right, n_found, n_gold) | {"accuracy": len(right) / len(gold)}
 
 
 def _texts(path: Path, encoding: str) -> Iterator[str]:
@@ -30,10 +26,8 @@ def _evaluate(evaluation: Evaluation) -> Report:
     """Link the given names. One whose entity is not in the knowledge base should get no link."""
     from spacy.pipeline import EntityLinker
 
-    from ..relations.scoring import refuse_folds
     from .kb import ContextKnowledgeBase, examples_of
 
-    refuse_folds(evaluation)
     nlp = evaluation.nlp
     pipes = [evaluation.component, *(pipe for _, pipe in nlp.pipeline)]
     linker = next((pipe for pipe in pipes if isinstance(pipe, EntityLinker)), None)

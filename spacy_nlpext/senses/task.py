@@ -23,9 +23,8 @@ def _texts(path: Path, encoding: str) -> Iterator[str]:
 
 def _evaluate(evaluation: Evaluation) -> Report:
     """Each word's accuracy with its place given, and the mean over the words."""
-    from ..relations.scoring import predict, refuse_folds
+    from ..relations.scoring import predict
 
-    refuse_folds(evaluation)
     pipe = evaluation.component
     samples = read_senses(evaluation.data, evaluation.encoding, "test")
     answers = defaultdict(list)

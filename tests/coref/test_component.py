@@ -2,6 +2,7 @@ import pytest
 import spacy
 
 from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.coref import parts
 from spacy_nlpext.coref.antecedents import antecedents_of, traits_of
 from spacy_nlpext.coref.task import TASK
 from spacy_nlpext.relations.results import arcs_of
@@ -33,6 +34,21 @@ def test_given_mentions_are_the_only_ones():
     doc = toy().make_doc(TEXT)
     doc.spans["mentions"] = [doc[6:7], doc[0:1], doc[0:1], doc[3:3]]
     assert list(map(texts, toy()(doc)._.clusters)) == [["Ada", "She"]]
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_a_long_doc_is_resolved_in_parts(monkeypatch, given):
+    monkeypatch.setattr(parts, "PART", 6)
+    monkeypatch.setattr(parts, "OVERLAP", 6)
+    doc = toy().make_doc(" ".join([TEXT, "Tom bought a kite. He flew it on the beach.", TEXT]))
+    expected = [[t.i for t in doc if t.text in words] for words in (["Ada", "She"], ["Tom", "He"])]
+    if given:
+        doc.spans["mentions"] = [doc[i : i + 1] for cluster in expected for i in cluster]
+    doc = toy()(doc)
+    for cluster in expected:
+        assert set(cluster) <= {span.start for span in doc[cluster[0]]._.cluster}
+    mentions = [(span.start, span.end) for span in doc.spans["mentions"]]
+    assert len(mentions) == len(set(mentions)) >= 6
 
 
 def test_evaluation_stands_beside_string_match():
