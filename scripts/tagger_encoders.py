@@ -2,7 +2,7 @@
 
     python -m scripts.tagger_encoders corpora training/encoders --cnn DIR --bilstm DIR
 
-Each run learns UPOS and features alone, in the same few passes over the same sentences. The two
+Each run learns UPOS and features alone, in the same passes over the same sentences. The two
 DIRs are what ``spacy pretrain`` wrote. Times are processor seconds.
 """
 
@@ -45,7 +45,7 @@ def main(
     cnn: Weights = None,
     bilstm: Weights = None,
     transformer: str = "sentence-transformers/all-MiniLM-L6-v2",
-    epochs: float = 2,
+    epochs: float = 1,
 ) -> None:
     """Train a tagger on each encoder, and print the table."""
     train, test = (corpora / f"ud_english_ewt/en_ewt-ud-{s}.conllu.gz" for s in ("train", "test"))

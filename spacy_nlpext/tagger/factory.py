@@ -5,7 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
 from spacy.util import registry
+
+
+@Language.factory("nlpext_whitespace")
+def make_whitespace(nlp: Language, name: str) -> Any:
+    """After a tagger or parser: tags whitespace tokens, and hangs each on the word before it."""
+    from .whitespace import Whitespace
+
+    return Whitespace(nlp, name)
 
 
 @registry.readers("spacy-nlpext.Conllu.v1")

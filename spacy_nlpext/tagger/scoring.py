@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from ..core.conllu import Sentence
+from ..core.scores import f_scores
 from ..pipeline.conllu import universal_tag
 
 #: A word's first character and the one after its last.
@@ -151,7 +152,7 @@ def _is_given(value: object) -> bool:
 
 
 def _f1(counts: Counter[str]) -> float:
-    return 2 * counts["right"] / max(counts["gold"] + counts["predicted"], 1)
+    return f_scores(counts["right"], counts["predicted"], counts["gold"])["f1"]
 
 
 def _extent(rows: list[Row]) -> Place:

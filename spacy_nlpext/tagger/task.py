@@ -40,8 +40,6 @@ def _evaluate(evaluation: Evaluation) -> Report:
     from .scoring import Tally, gold_rows, predicted_rows
 
     nlp, raw = evaluation.nlp, evaluation.settings.get("raw", False)
-    if evaluation.folds or evaluation.target:
-        raise NlpextError("the tagger is scored on one held-out file, with no --folds or --target")
     if not isinstance(raw, bool):
         raise NlpextError(f"raw must be true or false, got {raw!r}")
     size = _MOST_SENTENCES if raw else 1

@@ -71,7 +71,8 @@ def test_evaluate_reports_las_beside_a_baseline(nlpext, trained, tmp_path, setti
 def test_only_heads_with_data_are_trained(nlpext, tmp_path, blank, options, pipes, headline):
     data = without(blank, tmp_path / "part.conllu")
     nlpext("train", "tagger", data, "--dev", SAMPLE, "--output", "model", *BRIEF, *options)
-    assert spacy.util.load_config("model/config.cfg")["nlp"]["pipeline"] == ["tok2vec", *pipes]
+    names = spacy.util.load_config("model/config.cfg")["nlp"]["pipeline"]
+    assert [name for name in names if name != "nlpext_whitespace"] == ["tok2vec", *pipes]
     nlpext("evaluate", "model", SAMPLE, "--output", "metrics.json")
     metrics = json.loads((tmp_path / "metrics.json").read_text())
     assert metrics["score"] == metrics[headline]
