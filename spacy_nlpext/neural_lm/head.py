@@ -24,8 +24,8 @@ class DeferredHead(torch.nn.Module):
         for start in range(0, len(self.weight), _BLOCK):
             bias = None if self.bias is None else self.bias[start : start + _BLOCK]
             logits = torch.nn.functional.linear(states, self.weight[start : start + _BLOCK], bias)
-            sums.append(logits.float().logsumexp(1))
-        own = (states.float() * self.weight[pieces]).sum(1)
+            sums.append(logits.logsumexp(1))
+        own = (states * self.weight[pieces]).sum(1)
         if self.bias is not None:
             own += self.bias[pieces]
         return (own - torch.stack(sums).logsumexp(0)).clamp_max(0)

@@ -137,7 +137,9 @@ class NeuralLm(Headed):
             positions = np.concatenate([rows[i].positions for i in batch])
             states = self.network(**inputs).logits[self.tensor(in_row), self.tensor(positions)]
             pieces = self.tensor(np.concatenate([wanted[i] for i in batch]))
-            scores = (self._output.log_probs(states, pieces) / math.log(10)).cpu()
+            # GPT-2's logits lie near -100, where bfloat16 counts in halves.
+            with autocast(self.network.device, False):
+                scores = (self._output.log_probs(states.float(), pieces) / math.log(10)).cpu()
             for i, part in zip(batch, scores.split(counts), strict=True):
                 outputs[i][: len(part)] = part.numpy()
 

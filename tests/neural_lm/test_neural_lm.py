@@ -172,3 +172,5 @@ def test_gpt2_itself_equals_transformers(hub_file):
     ids = torch.tensor([[tokenizer.bos_token_id, *tokenizer(text).input_ids]])
     expected = network(ids, labels=ids).loss.exp().item()
     assert nlp(text)._.perplexity == pytest.approx(expected, rel=1e-4)
+    halved = nlp.get_pipe("nlpext_neural_lm").engine.perplexity(text, half_precision=True)
+    assert halved == pytest.approx(expected, rel=0.04)
