@@ -9,6 +9,11 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
+#: The pretrained model that a page's examples download.
+MODELS = {
+    "neural-lm": "openai-community/gpt2",
+    "reading": "distilbert/distilbert-base-cased-distilled-squad",
+}
 
 
 def text_of(page):
@@ -18,7 +23,9 @@ def text_of(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.stem
 )
-def test_examples_give_the_output_shown(page, tmp_path, monkeypatch):
+def test_examples_give_the_output_shown(page, tmp_path, monkeypatch, hub_file):
+    if page.stem in MODELS:
+        hub_file(MODELS[page.stem], "config.json")
     for folder in ("assets", "configs"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)

@@ -9,6 +9,8 @@ from spacy_nlpext.text.sentences import split_sentences
 from ..harness import CORPORA
 from . import peers
 
+WIKITEXT = CORPORA / "wikitext2/wiki.valid.tokens.gz"
+
 
 def novels() -> list[str]:
     lines = read_lines(CORPORA / "eltec_eng/test.txt.xz")
@@ -99,4 +101,25 @@ FEATURES = {
         peer_loads_once=True,
     ),
     "sentences": Feature("nlpext_sentences", peer_name="sentencizer", peer=peers.sentencizer),
+    "stems": Feature("nlpext_stems", peer_name="PyStemmer", peer=peers.pystemmer),
+    "multiword": Feature(
+        training=("multiword", WIKITEXT), peer_name="`PhraseMatcher`", peer=peers.phrase_matcher
+    ),
+    "keywords": Feature(
+        training=("keywords", WIKITEXT), peer_name="scikit-learn", peer=peers.top_terms
+    ),
+    "textcat": Feature(
+        training=("textcat", CORPORA / "uci_sentiment"),
+        direct=lambda pipe: pipe.engine.predict_many,
+        peer_name="scikit-learn",
+        peer=peers.linear_classifier,
+    ),
+    "tagger": Feature(n_characters=20_000, peer_name="en_core_web_sm", peer=peers.small_tagger),
+    "ner": Feature(n_characters=20_000, peer_name="en_core_web_sm", peer=peers.small_ner),
+    "linker": Feature(n_characters=20_000),
+    "sql": Feature(texts=requests, n_characters=1_000),
+    **{
+        name: Feature(n_characters=5_000)
+        for name in ("relations", "roles", "graphs", "aspects", "senses", "coref")
+    },
 }

@@ -4,16 +4,21 @@ pipeline, or a function of a list of texts or Docs that can be pickled."""
 import logging
 import subprocess
 from functools import cache, partial
+from itertools import pairwise
 
 import spacy
+
+from spacy_nlpext.core.files import read_lines
+
+from ..harness import CORPORA
 
 
 def _texts(items):
     return [item if isinstance(item, str) else item.text for item in items]
 
 
-def _words(items):
-    return [item.split() if isinstance(item, str) else [t.lower_ for t in item] for item in items]
+def _words(docs):
+    return [[token.lower_ for token in doc] for doc in docs]
 
 
 def jieba(pipe, folder):
@@ -102,3 +107,59 @@ def _date_model():
 
 def _find_dates(items):
     return [[found.resolution for found in _date_model().parse(text)] for text in _texts(items)]
+
+
+def pystemmer(pipe, folder):
+    return _stem
+
+
+def _stem(docs):
+    from Stemmer import Stemmer
+
+    return list(map(Stemmer("english").stemWords, _words(docs)))
+
+
+def phrase_matcher(pipe, folder):
+    from gensim.models.phrases import Phrases
+    from spacy.matcher import PhraseMatcher
+
+    nlp = spacy.blank("en")
+    lines = read_lines(CORPORA / "wikitext2/wiki.valid.tokens.gz")
+    learned = Phrases((line.lower().split() for line in lines), delimiter=" ").export_phrases()
+    matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
+    matcher.add("phrase", list(nlp.pipe(learned)))
+    return partial(_merge, matcher)
+
+
+def _merge(matcher, docs):
+    for doc in docs:
+        with doc.retokenize() as retokenizer:
+            for span in spacy.util.filter_spans(doc[a:b] for _, a, b in matcher(doc)):
+                retokenizer.merge(span)
+    return [None] * len(docs)
+
+
+def top_terms(pipe, folder):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    lines = read_lines(CORPORA / "wikitext2/wiki.valid.tokens.gz")
+    vectorizer = TfidfVectorizer(analyzer=list).fit(line.lower().split() for line in lines)
+    return partial(_top_terms, vectorizer, vectorizer.get_feature_names_out())
+
+
+def _top_terms(vectorizer, terms, docs):
+    weights = vectorizer.transform(_words(docs))
+    rows = (slice(*pair) for pair in pairwise(weights.indptr))
+    return [terms[weights.indices[r][weights.data[r].argsort()[:-11:-1]]].tolist() for r in rows]
+
+
+def linear_classifier(pipe, folder):
+    from ..textcat import make_peer
+
+    files = sorted((CORPORA / "uci_sentiment").glob("*.gz"))
+    rows = [line.rsplit("\t", 1) for file in files for line in read_lines(file)]
+    return partial(_classify, make_peer().fit(*zip(*rows, strict=True)))
+
+
+def _classify(model, items):
+    return model.decision_function(_texts(items)).tolist()
