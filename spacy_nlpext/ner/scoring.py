@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
+from ..core.scores import f_scores
 from ..core.task import Report, Table
 from .passages import Entity, Passage
 
@@ -41,10 +42,4 @@ def _numbered(texts: Sequence[Sequence[Entity]]) -> _Found:
 
 
 def _scores(gold: set, found: set) -> dict[str, float]:
-    n_right = len(gold & found)
-    return {
-        "precision": n_right / max(len(found), 1),
-        "recall": n_right / max(len(gold), 1),
-        "f1": 2 * n_right / max(len(gold) + len(found), 1),
-        "entities": len(gold),
-    }
+    return {**f_scores(len(gold & found), len(found), len(gold)), "entities": len(gold)}

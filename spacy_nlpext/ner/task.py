@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.errors import DataError, NlpextError, warn_of
+from ..core.errors import DataError, warn_of
 from ..core.progress import track
 from ..core.task import Evaluation, Report, Task
 from .formats import read_passages
@@ -19,8 +19,6 @@ def evaluate(evaluation: Evaluation) -> Report:
     """Score the pipeline on raw text, so that its tokenizer's mistakes count too."""
     from ..pipeline.corpus import examples_of
 
-    if evaluation.folds:
-        raise NlpextError("ner is not cross-validated: leave out --folds, and give held-out data")
     nlp = evaluation.nlp
     passages = [p for p in read_passages(evaluation.data, evaluation.encoding) if p.text.strip()]
     if not any(passage.entities for passage in passages):

@@ -13,8 +13,6 @@ def evaluate(evaluation: Evaluation) -> Report:
     from thinc.api import to_numpy
 
     vectors, strings = evaluation.component, evaluation.nlp.vocab.strings
-    if evaluation.folds:
-        raise NlpextError("vectors are not cross-validated: leave out --folds")
     if not vectors.key2row:
         raise NlpextError("these vectors have no list of words to answer an analogy from")
     sections = read_analogies(evaluation.data, evaluation.encoding)
