@@ -1,6 +1,7 @@
 """The ``nlpext_aspects`` pipe."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,13 +16,18 @@ from ..pipeline.places import place_of
 from ..pipeline.results import Result, ResultKind
 from ..relations.candidates import sentence_edges, single_spans
 from ..relations.component import RelationLabeller
+from ..relations.finder import SPANS, spans_of
+from ..relations.layer import Layer
+from ..relations.reading import Reading
 from ..relations.results import GOLD, Arcs, Relation
 from ..relations.samples import MAIN
 from ..relations.scoring import micro, tally_sets, triples
 from .opinion_words import OPINION_WORDS
-from .opinions import opinions_of
+from .opinions import is_judged, opinions_of
 
 _WIDEST_ASPECT = 8
+# The network doubts terms from outside its corpus's domain, above all those of several words.
+_JUDGED_ODDS = 20
 
 
 class Aspect(NamedTuple):
@@ -57,6 +63,23 @@ class AspectLabeller(RelationLabeller):
         settings |= {"task": "aspects", "decision": "all", "max_span_width": _WIDEST_ASPECT}
         super().__init__(nlp, name, model, single_spans, **settings)
         self.opinion_words = OPINION_WORDS | {word.strip().lower() for word in opinion_words}
+
+    def _find_spans(self, finder: Layer, docs: Sequence[Doc], reading: Reading) -> None:
+        """Find terms, and raise the odds of those that an opinion word plainly describes."""
+        lenient = replace(finder, threshold=finder.threshold / _JUDGED_ODDS)
+        questions = [lenient.ask(doc, ()) for doc in docs]
+        found = reading.answer(lenient, self.network.scorers[SPANS], questions)
+        for doc, arcs in zip(docs, found, strict=True):
+            words = ["", *(token.lower_ for token in doc)]
+            judged = [
+                is_judged(words[a], words[a + 1 : b + 2], words[b + 2 : b + 6], self.opinion_words)
+                for a, b in arcs.spans[arcs.pairs, 0].tolist()
+            ]
+            raised = arcs.scores * np.where(judged, _JUDGED_ODDS, 1)
+            scores = raised / (raised + 1 - arcs.scores)
+            kept = scores > finder.threshold
+            likely = Arcs(*arcs[:2], arcs.pairs[kept], [None] * kept.sum(), scores[kept])
+            doc.spans[self.group_key] = spans_of(doc, likely, nested=False)
 
     def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
         arcs, edges = layers[MAIN], sentence_edges(doc)

@@ -45,6 +45,8 @@ def opinions_of(
         has_next = following < len(aspects)
         if has_next and _modifies(words, end, aspects[following][0], starts, is_predicate):
             owner, is_predicate = following, False
+        elif words[start - 1] in ("and", "a", "an") and _is_content("".join(words[end : end + 1])):
+            owner, is_predicate = None, False  # it describes a noun that is no aspect
         elif not (continues and is_predicate):
             costs = {
                 i: _cost(words, (start, end), aspects[i], polarities[i], is_predicate)
@@ -62,6 +64,22 @@ def opinions_of(
         if not found[other] and between <= JOINERS and polarities[one] == polarities[other]:
             found[other] = found[one]
     return found
+
+
+def is_judged(
+    before: str, term: Sequence[str], after: Sequence[str], known: Collection[str]
+) -> bool:
+    """Say whether lower-case words are all the noun phrase of "great TERM" or "TERM is great"."""
+    if not all(_is_content(word) and word not in known for word in term):
+        return False
+    if before in known:
+        return not (after and _is_content(after[0]))
+    said = next((word for word in after[1:] if word not in DEGREES), "")
+    return said in known and after[0] in COPULAS and not _is_content(before)
+
+
+def _is_content(word: str) -> bool:
+    return word.isalpha() and word not in FUNCTION_WORDS
 
 
 def _find(words: Sequence[str], aspects: Sequence[Bounds], known: Collection[str]) -> list[Bounds]:
@@ -100,7 +118,7 @@ def _modifies(
             end = opinions[end]
         elif words[end] in JOINERS and end + 1 in opinions:
             end = opinions[end + 1]
-        elif words[end].isalpha() and words[end] not in FUNCTION_WORDS and end + 2 >= aspect:
+        elif _is_content(words[end]) and end + 2 >= aspect:
             end += 1
         else:
             break

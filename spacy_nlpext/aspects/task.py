@@ -12,7 +12,6 @@ from ..relations.scoring import (
     macro_f,
     micro,
     predict,
-    refuse_folds,
     tally_sets,
 )
 from .corpus import read_aspects
@@ -20,7 +19,6 @@ from .corpus import read_aspects
 
 def evaluate(evaluation: Evaluation) -> Report:
     """Score polarities with the aspects given, beside the most frequent one; then from raw text."""
-    refuse_folds(evaluation)
     nlp, pipe = evaluation.nlp, evaluation.component
     key = pipe.group_key
     samples = list(read_aspects(evaluation.data, evaluation.encoding))

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ..core.task import Evaluation, Report, Task
 from ..relations.results import GOLD, arcs_of
-from ..relations.scoring import label_table, micro, predict, refuse_folds, tally, tally_sets
+from ..relations.scoring import label_table, micro, predict, tally, tally_sets
 from .component import roles_of, tree_of
 from .corpus import PHRASES, SYNTAX, read_roles
 from .rules import roles_by_rule
@@ -19,7 +19,6 @@ def evaluate(evaluation: Evaluation) -> Report:
 
     With trees, an argument is its head word (CoNLL-2009); without, its phrase (CoNLL-2005).
     """
-    refuse_folds(evaluation)
     nlp, pipe = evaluation.nlp, evaluation.component
     key, name = pipe.group_key, pipe.name
     samples = list(read_roles(evaluation.data, evaluation.encoding, nlp.make_doc))

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from spacy_nlpext.aspects.opinion_words import OPINION_WORDS
-from spacy_nlpext.aspects.opinions import opinions_of
+from spacy_nlpext.aspects.opinions import is_judged, opinions_of
 
 # Aspects are in brackets, after their polarity; then come the opinions on each.
 CASES = """
@@ -21,6 +21,7 @@ the [0menu] is on the wall =
 a top - notch [+camera] = top - notch
 wonderful Thai [+curries] , although the [-room] is too small = wonderful | too small
 the [+hot pot] was good = good
+a poor [-lens] and great colours = poor
 the [-app] keeps crashing = crashing
 [+屏幕] 很 清晰 ， 但是 [-电池] 太 差 = 很 清晰 | 太 差
 """
@@ -38,3 +39,19 @@ def test_opinions(case):
     found = opinions_of(words, aspects, polarities, OPINION_WORDS)
     shown = [", ".join(" ".join(words[a:b]) for a, b in opinions) for opinions in found]
     assert shown == [part.strip() for part in expected.split("|")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("poor [viewing angles] and", True),
+        ("poor [viewing] angles", False),
+        ("viewing [angles] are poor", False),
+        ("the [viewing angles] are very poor", True),
+        ("the [viewing angles] are here", False),
+        ("good [and cheap]", False),
+    ],
+)
+def test_terms_that_an_opinion_describes(text, expected):
+    [before], term, after = map(str.split, re.split(r"[][]", text))
+    assert is_judged(before, term, after, OPINION_WORDS) == expected
