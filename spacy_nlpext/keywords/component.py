@@ -13,13 +13,14 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..core.arrays import Array, offsets_of
-from ..core.errors import DataError, NlpextError
+from ..core.documents import read_documents
+from ..core.errors import NlpextError
+from ..core.files import naming
 from ..core.progress import track
 from ..pipeline.base import EnginePipe
 from ..pipeline.results import STAMPED, Result
 from ..text.tfidf import Rows
 from .extensions import BY_TERM, BY_TOKEN, RESULTS, pack
-from .formats import read_documents
 from .model import Keywords, Settings, Tokens, spread
 
 _BATCH_DOCS = 1024
@@ -76,10 +77,8 @@ class KeywordsPipe(EnginePipe[Keywords]):
         documents = list(read_documents(data, encoding, unit))
         docs = self.docs_of(nlp, [document.text for document in documents])
         ids = [document.id for document in documents]
-        try:
+        with naming(data):
             self.fit(track(docs, "Counting", len(ids)), ids, **settings or {})
-        except DataError as error:
-            raise DataError(error.cause, data) from None
 
     def docs_of(self, nlp: Language, texts: Sequence[str]) -> Iterable[Doc]:
         """Return the Docs of texts of any length, as the components before this one leave them."""

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from ..core.errors import DataError, NlpextError
+from ..core.documents import Document, read_documents
+from ..core.errors import DataError
 from ..core.keytable import KeyTable
+from ..core.scores import f_scores
 from ..core.task import Evaluation, Report, Task
 from ..pipeline.results import Result
 from ..text.tfidf import Rows, Tfidf
 from .component import KeywordsPipe, tokens_of
 from .extensions import top_terms
-from .formats import Document, read_documents
 
 #: Each half is looked for among at most this many.
 _POOL = 1000
@@ -32,8 +33,6 @@ def evaluate(asked: Evaluation) -> Report:
 
     The baseline is the same model without IDF.
     """
-    if asked.folds:
-        raise NlpextError("keywords are learned without labels, so --folds does not apply")
     pipe: KeywordsPipe = asked.component
     documents = list(read_documents(asked.data, asked.encoding, asked.settings.get("unit")))
     docs = list(pipe.docs_of(asked.nlp, [document.text for document in documents]))
@@ -66,10 +65,8 @@ def _score_keywords(
         found |= {(i, _bare(term)) for term, _ in Result(pipe(doc), pipe.name)["keywords"]}
         plain |= {(i, _bare(term)) for term, _ in commonest}
     return {
-        "precision": len(found & gold) / max(len(found), 1),
-        "recall": len(found & gold) / len(gold),
-        "f1": 2 * len(found & gold) / (len(found) + len(gold)),
-        "baseline_f1": 2 * len(plain & gold) / (len(plain) + len(gold)),
+        **f_scores(len(found & gold), len(found), len(gold)),
+        "baseline_f1": f_scores(len(plain & gold), len(plain), len(gold))["f1"],
         "documents": len({i for i, _ in gold}),
     }
 

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..core.conllu import Sentence, Word, read_sentences
+from ..core.documents import read_documents
 from ..core.files import PathLike, list_files, read_lines, suffix_of
 from ..core.rows import TABLE_SUFFIXES, read_rows
 from ..core.texts import read_texts
@@ -32,15 +33,8 @@ def read_phrases(path: PathLike, encoding: str = "utf-8") -> list[str]:
 
 
 def read_corpus(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
-    """Yield the texts of plain text, JSON Lines, a table's ``text`` column or CoNLL-U."""
-    for file in list_files(path, (".txt", ".jsonl", ".ndjson", ".csv", ".tsv", ".conllu")):
-        if suffix_of(file) == ".conllu":
-            yield from (marked.text for marked in read_marked(file, encoding))
-        elif suffix_of(file) in (".csv", ".tsv"):
-            rows = read_rows(file, {"text": ()}, encoding=encoding)
-            yield from (row.values.get("text", "") for row in rows)
-        else:
-            yield from read_texts(file, encoding)
+    """Yield the lines of plain text, the texts of a table or the sentences of CoNLL-U."""
+    return (document.text for document in read_documents(path, encoding, "line"))
 
 
 def read_marked(path: PathLike, encoding: str = "utf-8") -> Iterator[Marked]:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..core.errors import DataError, NlpextError
+from ..core.errors import DataError
+from ..core.scores import f_scores
 from ..core.task import Evaluation, Report, Table, Task
 from .formats import read_corpus, read_marked
 
@@ -16,8 +17,6 @@ _SHOWN = 10
 
 def evaluate(asked: Evaluation) -> Report:
     """Score the merges against marked multiwords, beside merging all capitalized runs."""
-    if asked.folds:
-        raise NlpextError("collocations are learned without labels, so --folds does not apply")
     marked = list(read_marked(asked.data, asked.encoding))
     gold = {(i, *span) for i, own in enumerate(marked) for span in own.spans}
     if not gold:
@@ -32,12 +31,11 @@ def evaluate(asked: Evaluation) -> Report:
         }
         for ranges in (asked.component.find(docs), map(_capitalized_runs, docs))
     )
+    baseline = f_scores(len(plain & gold), len(plain), len(gold))
     metrics = {
-        "precision": len(found & gold) / max(len(found), 1),
-        "recall": len(found & gold) / len(gold),
-        "f1": 2 * len(found & gold) / (len(found) + len(gold)),
-        "baseline_precision": len(plain & gold) / max(len(plain), 1),
-        "baseline_f1": 2 * len(plain & gold) / (len(plain) + len(gold)),
+        **f_scores(len(found & gold), len(found), len(gold)),
+        "baseline_precision": baseline["precision"],
+        "baseline_f1": baseline["f1"],
         "multiwords": len(gold),
     }
     tables = []

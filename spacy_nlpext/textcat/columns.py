@@ -7,20 +7,17 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
+from ..core import documents
 from ..core.errors import DataError, warn_of
 from ..core.files import PathLike, read_lines, suffix_of
 from ..core.rows import read_rows
 from ..core.tables import Header, find_header, read_table
 from ..core.texts import JSON_LINES
 
-TEXT_NAMES = (
-    *("text", "sentence", "review", "content", "body", "document", "comment", "comment_text"),
-    *("message", "tweet", "utterance", "query", "description", "title", "headline"),
-    *("文本", "内容", "评论", "句子"),
-)
+TEXT_NAMES = (*documents.TEXT_NAMES, "title", "headline")
 PLURAL_NAMES = ("labels", "categories", "classes", "topics", "tags", "cats")
 LABEL_NAMES = (
-    *("label", "category", "class", "sentiment", "topic", "intent", *PLURAL_NAMES),
+    *("label", "labels", "category", "class", "sentiment", "topic", "intent", *PLURAL_NAMES[1:]),
     *("polarity", "tag", "target", "rating", "stars", "标签", "类别", "分类", "情感"),
 )
 _MARKS = {"", "0", "1", "0.0", "1.0", "true", "false"}
@@ -59,6 +56,9 @@ def read_sheet(path: PathLike, encoding: str, text_column: Choice, label_column:
         or [plain.index(name) for name in usual if name in plain][:1]
         for own, usual in zip(chosen, (TEXT_NAMES, LABEL_NAMES), strict=True)
     )
+    rivals = [name for name in LABEL_NAMES if name in plain]
+    if not chosen[1] and len(rivals) > 1 and not {"label", "labels"} & set(rivals):
+        raise DataError(f"choose {' or '.join(rivals)} as the label, with --label-column", path)
     if not (texts and labels):
         columns = {i: [str(cells[i] or "") for _, cells in rows] for i in range(len(names))}
         texts, labels = _by_content(columns, texts, labels)

@@ -64,13 +64,16 @@ def read_labelled(
 
 
 def _rows(path: PathLike, encoding: str, texts: Choice, labels: Choice) -> Iterator[_Row]:
-    files = list_files(path, (".txt", ".spacy", *TABLE_SUFFIXES))
-    if Path(path).is_dir():
-        notes = [file for file in files if file.name.lower().split(".")[0] in _NOTES]
-        files = [file for file in files if file not in notes or file.parent != Path(path)]
-    by_folder = Path(path).is_dir() and all(
-        suffix_of(file) == ".txt" and file.parent != Path(path) for file in files
-    )
+    folder, suffixes = Path(path), (".txt", ".spacy", *TABLE_SUFFIXES)
+    files, by_folder = [folder], False
+    if folder.is_dir():
+        # In a label's folder every file is a text, whatever its ending.
+        found = list_files(path, {*suffixes, *map(suffix_of, folder.glob("*/**/*"))})
+        files = [file for file in found if file.parent != folder or _is_data(file, suffixes)]
+        by_folder = all(
+            file.parent != folder and suffix_of(file) not in suffixes[1:] for file in files
+        )
+        files = [file for file in files if by_folder or _is_data(file, suffixes)]
     for file in files:
         if by_folder:
             yield _Row(file, None, read_text(file, encoding).strip(), [file.parent.name])
@@ -84,16 +87,19 @@ def _rows(path: PathLike, encoding: str, texts: Choice, labels: Choice) -> Itera
             yield from _table(file, encoding, texts, labels)
 
 
+def _is_data(path: Path, suffixes: Sequence[str]) -> bool:
+    return suffix_of(path) in suffixes and path.name.lower().split(".")[0] not in _NOTES
+
+
 def _is_fasttext(path: Path, encoding: str) -> bool:
     first = next(filter(str.strip, read_lines(path, encoding)), "")
     return suffix_of(path) not in TABLE_SUFFIXES and bool(_FASTTEXT.search(first))
 
 
 def _docs(path: Path) -> Iterator[_Row]:
-    from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
+    from ..pipeline.docbin import read_docs
 
-    for doc in DocBin().from_disk(path).get_docs(Vocab()):
+    for doc in read_docs(path):
         yield _Row(path, None, doc.text.strip(), [k for k, v in doc.cats.items() if v >= 0.5])
 
 

@@ -67,5 +67,9 @@ def _columns(asked: Evaluation) -> dict[str, Any]:
 
 
 TASK = Task(
-    Path(__file__).with_name("config.cfg"), read_texts, evaluate, settings=(*_COLUMNS, "threshold")
+    Path(__file__).with_name("config.cfg"),
+    read_texts,
+    evaluate,
+    settings=(*_COLUMNS, "threshold"),
+    options=("folds",),
 )

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
+from spacy_nlpext.core.documents import read_documents
 from spacy_nlpext.core.errors import DataError, NlpextError
-from spacy_nlpext.keywords.formats import read_documents
 from tests.cli.conftest import nlpext  # noqa: F401
 from tests.recipes import ASSETS
 
@@ -133,6 +133,11 @@ def test_what_a_document_is(tmp_path):
     assert read(tmp_path / "a.txt", "paragraph") == [("1", "one\ntwo"), ("4", "three")]
     (tmp_path / "b.jsonl").write_text('{"text": "four"}\n{"id": 7, "text": "five"}')
     assert read(tmp_path) == [("a.txt", "one\ntwo \n\nthree"), ("b.jsonl:1", "four"), ("7", "five")]
+    words = "1\tHi\n2\tall\n\n1\tBye\n"
+    (tmp_path / "d.conllu").write_text(words)
+    assert read(tmp_path / "d.conllu") == [("1", "Hi all"), ("4", "Bye")]
+    (tmp_path / "d.conllu").write_text(f"# newdoc id = x\n{words}")
+    assert read(tmp_path / "d.conllu") == [("x", "Hi all Bye")]
     (tmp_path / "c.csv").write_text("a,b\n1,2\n")
     with pytest.raises(DataError, match=r"c\.csv:1"):
         read(tmp_path)

@@ -106,6 +106,7 @@ def test_what_is_left_out_or_changed_is_reported(read, content, message):
     [
         ("text,label\nx,a\ny,\n", r"a\.csv:3: the text has no labels"),
         ("text,label\nx,a\nwell, no,b\n", r"a\.csv:3: the row has 3 cells"),
+        ("text,category,sentiment\nx,a,b\n", "choose category or sentiment"),
         ("just words\nand more\n", "a text and its label"),
         ("text,label\n", "no labelled text"),
         ("", "no labelled text"),
@@ -117,7 +118,7 @@ def test_faults_are_named(read, content, message):
 
 
 def test_a_folder_for_each_label(tmp_path):
-    for name, text in {"neg/1.txt": "Bad.\nVery.", "pos/1.txt": "Good.", "README.txt": "x"}.items():
+    for name, text in {"neg/1.md": "Bad.\nVery.", "pos/1": "Good.", "README.txt": "x"}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     data = read_labelled(tmp_path)
