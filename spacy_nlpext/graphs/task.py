@@ -14,7 +14,6 @@ from ..relations.scoring import (
     label_table,
     micro,
     predict,
-    refuse_folds,
     tally,
     tally_sets,
     triples,
@@ -24,7 +23,6 @@ from .corpus import read_graphs
 
 def evaluate(evaluation: Evaluation) -> Report:
     """Score by labelled F1 over all arcs (ELAS), with gold tokens, then from raw text."""
-    refuse_folds(evaluation)
     nlp, pipe = evaluation.nlp, evaluation.component
     samples = list(read_graphs(evaluation.data, evaluation.encoding))
     examples = predict(nlp, samples, pipe.group_key)

@@ -12,8 +12,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.errors import NlpextError
-from ..core.task import Evaluation, Table
+from ..core.task import Table
 from .corpus import examples_of
 from .results import GOLD, arcs_of
 from .samples import MAIN, Sample
@@ -71,16 +70,17 @@ def macro_f(tallies: dict[str, PRFScore]) -> float:
     return fmean([score.fscore for score in tallies.values() if score.tp + score.fn] or [0])
 
 
-def score_relations(examples: Iterable[Example], name: str) -> dict[str, float]:
-    """Return the scores that ``spacy train`` shows."""
+def score_relations(examples: Iterable[Example], name: str) -> dict[str, float | None]:
+    """Return the scores that ``spacy train`` shows: None where there is nothing to count."""
     tallies = tally(examples, name)
     total = micro(tallies)
-    return {
+    scores = {
         "relations_p": total.precision,
         "relations_r": total.recall,
         "relations_f": total.fscore,
         "relations_macro_f": macro_f(tallies),
     }
+    return {key: score if tallies else None for key, score in scores.items()}
 
 
 def label_table(tallies: dict[str, PRFScore], most: int = 25) -> Table:
@@ -88,9 +88,3 @@ def label_table(tallies: dict[str, PRFScore], most: int = 25) -> Table:
     rows = [[label, s.precision, s.recall, s.fscore, s.tp + s.fn] for label, s in tallies.items()]
     rows.sort(key=itemgetter(-1), reverse=True)
     return Table("By label", ["label", "precision", "recall", "F1", "gold"], rows[:most])
-
-
-def refuse_folds(evaluation: Evaluation) -> None:
-    """Refuse ``--folds``, which would train the encoder that many times."""
-    if evaluation.folds:
-        raise NlpextError("this task is not cross-validated: leave out --folds")

@@ -11,12 +11,11 @@ from spacy.tokens import Doc
 from ..core.task import Evaluation, Report, Task
 from .corpus import group_of, read_samples
 from .results import GOLD
-from .scoring import label_table, macro_f, micro, predict, refuse_folds, tally, tally_sets, triples
+from .scoring import label_table, macro_f, micro, predict, tally, tally_sets, triples
 
 
 def evaluate(evaluation: Evaluation) -> Report:
     """Score by the macro F1 of SemEval-2010 Task 8, with the spans given, then from raw text."""
-    refuse_folds(evaluation)
     nlp, pipe = evaluation.nlp, evaluation.component
     samples = list(read_samples(evaluation.data, evaluation.encoding))
     examples = predict(nlp, samples, pipe.group_key)
