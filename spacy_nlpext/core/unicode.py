@@ -1,5 +1,6 @@
-"""Tables of Unicode classes, for kernels to index by code point."""
+"""Tables of Unicode classes, for kernels to index by code point; and lone surrogates."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,6 +10,12 @@ from .arrays import Array
 
 # Between these lie only unassigned code points, and after them private use.
 _ASSIGNED = ((0, 0x34000), (0xE0000, 0xE1000))
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def without_surrogates(text: str) -> str:
+    """Return a text with U+FFFD for each lone surrogate, which spaCy and tokenizers refuse."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def class_table(classes: Iterable[tuple[int, str]], size: int, default: int) -> Array:

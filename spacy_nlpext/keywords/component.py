@@ -1,6 +1,5 @@
 """The ``nlpext_keywords`` pipe."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
@@ -17,6 +16,7 @@ from ..core.documents import read_documents
 from ..core.errors import NlpextError
 from ..core.files import naming
 from ..core.progress import track
+from ..core.unicode import without_surrogates
 from ..pipeline.base import EnginePipe
 from ..pipeline.results import STAMPED, Result
 from ..text.tfidf import Rows
@@ -24,7 +24,6 @@ from .extensions import BY_TERM, BY_TOKEN, RESULTS, pack
 from .model import Keywords, Settings, Tokens, spread
 
 _BATCH_DOCS = 1024
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class KeywordsPipe(EnginePipe[Keywords]):
@@ -84,7 +83,7 @@ class KeywordsPipe(EnginePipe[Keywords]):
         """Return the Docs of texts of any length, as the components before this one leave them."""
         names = nlp.pipe_names
         later = names[names.index(self.name) :] if self.name in names else []
-        tokenized = (nlp.tokenizer(_SURROGATE.sub("\ufffd", text)) for text in texts)
+        tokenized = (nlp.tokenizer(without_surrogates(text)) for text in texts)
         return nlp.pipe(tokenized, disable=later)
 
     def transform(self, docs: Iterable[Doc | Span]) -> Any:

@@ -1,6 +1,5 @@
 """A pretrained transformer that gives vectors for texts and for spans of them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple, Self
@@ -12,6 +11,7 @@ from ..core.errors import NlpextError
 from ..core.files import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
+from ..core.unicode import without_surrogates
 from . import pretrained
 from .pretrained import default_name as default_name
 from .torch_utils import (
@@ -24,7 +24,6 @@ from .torch_utils import (
 )
 from .windows import Window, by_length, packed, windows_of
 
-_SURROGATES = re.compile("[\ud800-\udfff]")
 _BATCH_PIECES = 2048
 _BATCH_CHARACTERS = 1 << 16
 _SHORTEST_WINDOW = 8
@@ -127,7 +126,7 @@ class Encoder(Stored, torch.nn.Module):
 
     def tokenize(self, text: str, spans: Sequence[tuple[int, int]] | Array = ()) -> Pieces:
         """Split a text, and find the pieces that overlap each (start, end) span of characters."""
-        encoding = self._tokenizer.encode(_SURROGATES.sub("\ufffd", text), add_special_tokens=False)
+        encoding = self._tokenizer.encode(without_surrogates(text), add_special_tokens=False)
         wanted = np.array(spans, np.int64).reshape(-1, 2)
         if len(wanted):
             starts, ends = np.array(encoding.offsets, np.int64).reshape(-1, 2).T

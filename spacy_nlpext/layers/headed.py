@@ -1,6 +1,5 @@
 """A pretrained transformer with its task head and tokenizer, as a model that is stored whole."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Self
 
@@ -11,11 +10,11 @@ from ..core.errors import ModelError
 from ..core.files import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
+from ..core.unicode import without_surrogates
 from . import pretrained
 from .torch_utils import current_device, load_module_record, module_record, torch
 from .windows import by_length
 
-_SURROGATES = re.compile("[\ud800-\udfff]")
 _BATCH_PIECES = 2048
 
 
@@ -57,7 +56,7 @@ class Headed(Stored):
 
     def encoding_of(self, text: str) -> Any:
         """Return all that the tokenizer knows of a text's pieces."""
-        return self.tokenizer.encode(_SURROGATES.sub("\ufffd", text), add_special_tokens=False)
+        return self.tokenizer.encode(without_surrogates(text), add_special_tokens=False)
 
     def frame(self, n_texts: int) -> tuple[list[Array], int]:
         """Return the special pieces around and between one text or two, and the last one's type."""

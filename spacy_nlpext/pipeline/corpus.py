@@ -1,12 +1,11 @@
 """The corpora of models that are fitted in ``initialize``."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from spacy.language import Language
 from spacy.training import Example
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from ..core.unicode import without_surrogates
 
 
 def read_placeholder(nlp: Language) -> Iterator[Example]:
@@ -22,5 +21,5 @@ def examples_of(nlp: Language, texts: Iterable[str]) -> Iterator[Example]:
     """
     for text in filter(str.strip, texts):
         nlp.max_length = max(nlp.max_length, len(text))
-        doc = nlp.make_doc(_SURROGATE.sub("\ufffd", text))
+        doc = nlp.make_doc(without_surrogates(text))
         yield Example(doc, doc.copy())
