@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from .database import Database, QueryError, Schema
 from .notation import SLOTS, Notation, Reading
-from .tokens import compared_columns, name_of, spelled
+from .tokens import compared_columns, name_of, place_of, spelled
 from .values import Mention
 
 
@@ -20,14 +20,14 @@ class Binder:
 
     def __init__(self, notation: Notation, database: Database, schema: Schema) -> None:
         self._kinds, self._database, self._schema = notation.kinds, database, schema
-        self._implied = notation.implied
+        self._implied, self._named, self._forms = notation.implied, notation.named, notation.forms
         self._tokens = {code: token for token, code in notation.codes.items()} | SLOTS
 
     def query(self, written: str, reading: Reading) -> Query | None:
         """Return the query if it fits the question.
 
-        It must compile, name what most of the question's words imply, and use each value
-        where one of its kind belongs.
+        It must compile, name what the question names and what most of its words imply, and use
+        each value where one of its kind belongs.
         """
         tokens = [self._tokens.get(word, "") for word in written.split()]
         values = dict(zip(SLOTS.values(), reading.mentions, strict=False))
@@ -36,6 +36,8 @@ class Binder:
         names = set(map(name_of, tokens))
         agree = [names.issuperset(self._implied[s]) for s in reading.content if s in self._implied]
         if 2 * sum(agree) < len(agree):
+            return None
+        if any(names.isdisjoint(self._named[s]) for s in reading.content if s in self._named):
             return None
         parameters: dict[str, Any] = {}
         for position, token in enumerate(tokens):
@@ -53,6 +55,10 @@ class Binder:
 
     def _value(self, mention: Mention, tokens: list[str], position: int) -> Any:
         """Return a value as the column before it spells it, or None if it cannot be of that."""
+        if mention.is_numeric:  # as a text, 05/01/2021 comes before 2015-03-10
+            forms = self._forms.get(place_of(tokens, position, self._schema))
+            if forms and mention.form not in forms:
+                return None
         is_search = "'%'" in tokens[max(position - 2, 0) : position + 3]
         # A number after "count(name) >" is no name.
         if is_search or (mention.is_numeric and ")" in tokens[position - 2 : position]):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -115,9 +116,9 @@ class SqlPipe(EnginePipe[SqlAnswerer]):
         hits = []
         for example in examples:
             if sql := example.reference.user_data.get("sql"):
-                database, found = self.engine.database, example.predicted._.nlpext[self.name]
-                rows = rows_of(database, found.sql, found.sql_parameters)
-                hits.append(is_right(rows, rows_of(database, sql)))
+                run = partial(rows_of, self.engine.database, self.options["max_seconds"])
+                found = example.predicted._.nlpext[self.name]
+                hits.append(is_right(run(found.sql, found.sql_parameters), run(sql)))
         return {"sql_accuracy": sum(hits) / len(hits) if hits else None}
 
 

@@ -22,6 +22,7 @@ _READING = (
     *(sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ),
     *(sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE),
 )
+_WRITES = "the query does more than read"
 _LONGEST_CELL = 1 << 26
 _INSTRUCTIONS_BETWEEN_CHECKS = 1000
 
@@ -66,7 +67,11 @@ class Database:
     def program(self, sql: str, parameters: Mapping[str, Any] | None = None) -> list[Any]:
         """Compile a query without running it. Queries with equal programs give equal rows."""
         with self._cursor(None) as cursor:
-            return [row[:7] for row in cursor.execute(f"EXPLAIN {sql}", parameters or {})]
+            program = [row[:7] for row in cursor.execute(f"EXPLAIN {sql}", parameters or {})]
+        # The authorizer is not asked about VACUUM until it runs.
+        if not any(step[1] == "ResultRow" for step in program):
+            raise QueryError(_WRITES)
+        return program
 
     def texts(self, table: str, column: str, longest: int) -> Iterator[str]:
         """Yield a column's distinct texts of at most `longest` characters."""
@@ -92,6 +97,8 @@ class Database:
 
     def snapshot(self) -> bytes:
         """Return the bytes of the database as it is now."""
+        if not self.schema():
+            raise DataError("the database has no table", self.path)
         with self._lock:
             connection = self._connection()
             connection.set_authorizer(None)
@@ -105,7 +112,10 @@ class Database:
         if self.image is not None:
             return None
         if not self.path.is_file():
-            cause = "there is no such database: give its place as the component's setting database"
+            cause = (
+                "there is no such database: if it has moved, set database under "
+                "[components.nlpext_sql] in the pipeline's config.cfg"
+            )
             raise DataError(cause, self.path)
         files = filter(Path.exists, (self.path, Path(f"{self.path.resolve()}-wal")))
         return [(s.st_ino, s.st_mtime_ns, s.st_size) for s in map(os.stat, files) if s.st_size]
@@ -126,7 +136,7 @@ class Database:
                 if code == sqlite3.SQLITE_INTERRUPT:
                     raise QueryError(f"the query ran for over {max_seconds} seconds") from None
                 if code == sqlite3.SQLITE_AUTH:
-                    raise QueryError("the query does more than read") from None
+                    raise QueryError(_WRITES) from None
                 if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_BUSY):
                     raise DataError(f"cannot read the database: {error}", self.path) from None
                 raise QueryError(f"SQLite refuses the query: {error}") from None

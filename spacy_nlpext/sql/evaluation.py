@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from ..core.task import Evaluation, Report, Table
@@ -14,14 +15,14 @@ from .model import SqlAnswerer
 #: How often a query gives each row; None if there is no query, or it fails.
 Found: TypeAlias = Counter[tuple[Any, ...]] | None
 
-_MAX_ROWS, _MAX_SECONDS = 1_000_000, 60.0
+_MAX_ROWS = 1_000_000
 _ERRORS_SHOWN = 10
 
 
-def rows_of(database: Database, sql: str | None, parameters: Any = None) -> Found:
-    """Run a query to its end, whatever a pipe's limits are."""
+def rows_of(database: Database, seconds: float, sql: str | None, parameters: Any = None) -> Found:
+    """Run a query to its end, whatever a pipe's limit on rows is."""
     try:
-        found = database.run(sql or "", parameters, max_seconds=_MAX_SECONDS, max_rows=_MAX_ROWS)
+        found = database.run(sql or "", parameters, max_seconds=seconds, max_rows=_MAX_ROWS)
     except QueryError:
         return None
     return None if found.truncated else Counter(found.rows)
@@ -35,16 +36,19 @@ def is_right(found: Found, gold: Found) -> bool:
 def evaluate(evaluation: Evaluation) -> Report:
     """Score a pipe, beside the query of the nearest training question."""
     engine: SqlAnswerer = evaluation.component.engine
-    database, settings = engine.database, evaluation.settings
+    settings, options = evaluation.settings, evaluation.component.options
+    if "database" in settings:
+        engine.use_database(str(settings["database"]))
+    run = partial(rows_of, engine.database, options["max_seconds"])
     part, split = settings.get("part", "test"), settings.get("split", "question")
     pairs = read_pairs(evaluation.data, evaluation.encoding, part, split)
     questions = [pair.question for pair in pairs]
-    answers = engine.answer_many(questions, **evaluation.component.options)
-    gold = [rows_of(database, pair.sql) for pair in pairs]
+    answers = engine.answer_many(questions, **options)
+    gold = [run(pair.sql) for pair in pairs]
     firsts = (answer.candidates[0] if answer.candidates else {} for answer in answers)
-    best = [rows_of(database, first.get("sql"), first.get("parameters")) for first in firsts]
+    best = [run(first.get("sql"), first.get("parameters")) for first in firsts]
     given = [None if a.refusal else rows for a, rows in zip(answers, best, strict=True)]
-    nearest = [query and rows_of(database, *query) for query in _nearest(engine, questions)]
+    nearest = [query and run(*query) for query in _nearest(engine, questions)]
     right = list(map(is_right, given, gold))
     n_answered = sum(rows is not None for rows in given)
     counts = {

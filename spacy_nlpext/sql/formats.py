@@ -11,8 +11,8 @@ from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
 from .database import SUFFIXES
 
 _COLUMNS = {
-    "question": ("q", "text", "utterance", "问题", "sentences"),
-    "sql": ("query", "answer", "target"),
+    "question": ("q", "text", "utterance", "问题", "sentences", "nl", "input", "prompt", "query"),
+    "sql": ("sql_query", "query", "answer", "target", "output", "response", "completion"),
 }
 
 

@@ -28,6 +28,9 @@ from .variations import Variations
 THRESHOLD = 0.1
 _DECODING = Decoding(beam=6, length_penalty=0.0, no_repeat=0)
 _N_CANDIDATES = 3
+# From few pairs a network cannot learn to build new queries, so a query that no pair has must
+# then have better than even odds to reach the threshold.
+_FEW_PAIRS, _UNTAUGHT_POWER = 100, 4
 _BATCH_CHARACTERS = 1 << 15
 # Reading the values of a database that keeps changing takes at most this share of the time.
 _INDEXING_SHARE, _QUICK_INDEXING = 0.1, 0.1
@@ -61,8 +64,9 @@ class SqlAnswerer(Stored):
         examples: Sequence[tuple[str, str]],
     ) -> None:
         self.notation, self.generators, self.database = notation, generators, database
-        #: The training pairs in the notation, without their values, for the baseline.
+        #: The training pairs in the notation, without their values.
         self.examples = examples
+        self._taught = {target for _, target in examples} if len(examples) < _FEW_PAIRS else None
         self._lock = Lock()
         self._indexed: tuple[Any, float, ValueIndex, Binder] | None = None
 
@@ -116,7 +120,7 @@ class SqlAnswerer(Stored):
         max_seconds: float = 5.0,
         max_rows: int = 1000,
     ) -> list[Answer]:
-        """Run each question's best query, if its probability reaches `threshold`."""
+        """Run each question's best query, if its score reaches `threshold`."""
         if max_rows < 1 or not max_seconds > 0:
             raise NlpextError(f"the limits must be above 0, got {max_rows} and {max_seconds}")
         answers = []
@@ -125,7 +129,7 @@ class SqlAnswerer(Stored):
             sources = [reading.source for reading in readings]
             written = [one.generate_many(sources, _DECODING) for one in self.generators]
             for reading, *outputs in zip(readings, *written, strict=True):
-                candidates = _candidates(outputs, reading, binder)
+                candidates = _candidates(outputs, reading, binder, self._taught)
                 if refusal := _refusal(reading, candidates, threshold):
                     answers.append(_refused(refusal, candidates))
                 else:
@@ -191,13 +195,15 @@ class SqlAnswerer(Stored):
 
 
 def _candidates(
-    outputs: list[list[Output]], reading: Reading, binder: Binder
+    outputs: list[list[Output]], reading: Reading, binder: Binder, taught: set[str] | None
 ) -> list[dict[str, Any]]:
     """Rank the queries that fit by their mean probability under the networks."""
     scores: dict[str, float] = defaultdict(float)
     for beam in outputs:
         for output in beam:
             scores[output.text] += min(math.exp(output.log_prob), 1.0) / len(outputs)
+    for text in scores.keys() - taught if taught else ():
+        scores[text] **= _UNTAUGHT_POWER
     queries = (
         {**query._asdict(), "score": scores[text]}
         for text in sorted(scores, key=lambda text: -scores[text])
@@ -209,7 +215,7 @@ def _candidates(
 def _refusal(reading: Reading, candidates: list[dict[str, Any]], threshold: float) -> str | None:
     if reading.unknown:
         return f"unknown words: {', '.join(reading.unknown)}"
-    if not candidates or len(reading.mentions) > MAX_MENTIONS or not reading.content:
+    if not candidates or len(reading.mentions) > MAX_MENTIONS or reading.is_vague:
         return "no query fits the question"
     return None if candidates[0]["score"] >= threshold else "unsure of the query"
 

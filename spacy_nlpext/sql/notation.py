@@ -6,7 +6,7 @@ a slot. A query is written as one word for each token, and the generator copies 
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, groupby, permutations, product
 from string import ascii_lowercase
 from typing import Any, NamedTuple, Self
@@ -34,6 +34,7 @@ FILLERS = frozenset(
     的 了 是 吗 呢 吧 啊 呀 请 问 我 你 您 们 想 知 道 告 诉 帮 查 询 一 下 看 给 列 出 都 些 什 么
     """.split()  # noqa: SIM905
 )
+_NO_VALUES = FILLERS | {"and", "or", "no"}
 
 
 class Reading(NamedTuple):
@@ -45,6 +46,8 @@ class Reading(NamedTuple):
     unknown: list[str]
     #: The stems of the known words that are neither values nor fillers.
     content: list[str]
+    #: Whether it has no such word, and no training question was like it.
+    is_vague: bool
 
 
 @dataclass
@@ -66,6 +69,12 @@ class Notation:
     implied: dict[str, list[str]]
     #: The words after which a question gave a text to search for with LIKE: "titles with owl".
     searches: set[str]
+    #: For a stem, the tables and columns with it in their name, if its queries always have one.
+    named: dict[str, list[str]] = field(default_factory=dict)
+    #: For each `place_of` a number or date, the `Mention.form` of those that stood there.
+    forms: dict[str, list[str]] = field(default_factory=dict)
+    #: The `_outline` of each question with only fillers beside its values: "Show me Coffee".
+    terse: set[str] = field(default_factory=set)
 
     @classmethod
     def train(cls, templates: Sequence[Template], database: Database, lang: str) -> Self:
@@ -86,10 +95,16 @@ class Notation:
             template.question.key(mention.start - 1, mention.start)
             for template in templates
             for mention in template.mentions
-            if "'%'" in template.tokens
+            if "'%'" in template.tokens and not mention.is_numeric
         }
         self._learn_what_is_meant(templates, index)
         self._learn_words(templates, names_in(schema))
+        for template in templates:
+            for mention, place in template.places(schema):
+                if mention.is_numeric:
+                    self.forms[place] = sorted({mention.form, *self.forms.get(place, ())})
+            if (reading := self.read(template.question, index)).is_vague:
+                self.terse.add(self._outline(template.question, reading.mentions))
         return self
 
     def read(self, question: Words, index: ValueIndex) -> Reading:
@@ -108,7 +123,8 @@ class Notation:
             mentions, unknown = apart([*mentions, *unknown]), []
         texts = [str(mention.value) for mention in unknown]
         known = [stems[i] for i in content if stems[i] in self.known]
-        return Reading(self.source(stems, mentions), mentions, texts, known)
+        is_vague = not known and self._outline(question, mentions) not in self.terse
+        return Reading(self.source(stems, mentions), mentions, texts, known, is_vague)
 
     def source(self, stems: Sequence[str], mentions: Sequence[Mention]) -> str:
         """Write a question's stems and values for the generator."""
@@ -142,8 +158,11 @@ class Notation:
             {(table, column) for table, column in values["doubtful"]},
             set(values["wording"]),
             set(values["known"]),
-            {stem: list(map(str, names)) for stem, names in values["implied"].items()},
+            _lists(values["implied"]),
             set(values["searches"]),
+            _lists(values.get("named", {})),
+            _lists(values.get("forms", {})),
+            set(values.get("terse", ())),
         )
 
     def stems(self, question: Words) -> list[str]:
@@ -154,11 +173,12 @@ class Notation:
             return question.words
 
     def _is_wording(self, question: Words, mention: Mention) -> bool:
-        typed = question.typed(mention.start, mention.end)
-        # "in" is not Indiana, but "IN" is.
-        is_named = typed in mention.stored.values() and mention.start and not typed.islower()
-        is_filler = question.key(mention.start, mention.end) in FILLERS | {"and", "or", "no"}
-        return (is_filler and not is_named) or _context(question, mention) in self.wording
+        context = _context(question, mention)
+        return context in _NO_VALUES or context in self.wording
+
+    def _outline(self, question: Words, mentions: Sequence[Mention]) -> str:
+        """Return the kinds of a question's values, or with no value, its words."""
+        return self.source([""] * len(question.words), mentions) or question.key()
 
     def _learn_words(self, templates: Sequence[Template], names: set[str]) -> None:
         uses: dict[str, list[set[str]]] = {}
@@ -169,7 +189,13 @@ class Notation:
             for stem in {stem for i, stem in stems if i not in inside}:
                 uses.setdefault(stem, []).append(named)
         self.known = set(uses)
+        spelling: dict[str, set[str]] = {}
+        for name in names:
+            for stem in self.stems(Words.of(name.replace("_", " "))):
+                spelling.setdefault(stem, set()).add(name)
         for stem, queries in sorted(uses.items()):
+            if stem in spelling and all(spelling[stem] & query for query in queries):
+                self.named[stem] = sorted(spelling[stem])
             if len(queries) >= _FEWEST_USES and (always := set.intersection(*queries)):
                 self.implied[stem] = sorted(always)
 
@@ -197,8 +223,18 @@ def _runs(positions: Iterable[int]) -> Iterator[tuple[int, int]]:
 
 
 def _context(question: Words, mention: Mention) -> str:
-    """Return a value's words; for a number, which says little alone, the next word too."""
+    """Return a value's words; for a number, which says little alone, the next word too.
+
+    Capitals as the database has them are kept: "in" is not Indiana, but "IN" is.
+    """
+    typed = question.typed(mention.start, mention.end)
+    if mention.start and typed in mention.stored.values() and typed != typed.lower():
+        return typed
     return question.key(mention.start, mention.end + mention.is_numeric)
+
+
+def _lists(values: dict[str, Any]) -> dict[str, list[str]]:
+    return {key: list(map(str, texts)) for key, texts in values.items()}
 
 
 def _letters(text: str) -> str:

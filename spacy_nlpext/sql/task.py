@@ -12,4 +12,4 @@ def _texts(path: Path, encoding: str) -> Iterable[str]:
     return (pair.question for pair in read_pairs(path, encoding))
 
 
-TASK = Task(Path(__file__).parent / "config.cfg", _texts, evaluate, ("part", "split"))
+TASK = Task(Path(__file__).parent / "config.cfg", _texts, evaluate, ("part", "split", "database"))

@@ -1,21 +1,22 @@
 """A training pair with the question's values taken out of its query."""
 
 import warnings
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import regex
 
 from ..core.errors import NlpextWarning
 from .database import Column, Database, QueryError, Schema
 from .formats import Pair
-from .tokens import compared_columns, literal, tokens_of, without_aliases
+from .tokens import compared_columns, literal, place_of, tokens_of, without_aliases
 from .values import Mention, ValueIndex, Words, apart
 
 # A text, as what stands around a value and the value: the wildcards in '%owl%'.
 _PATTERN = regex.compile(r"(?s)(%*)(.*?)(%*)")
 _MOST_REFUSED = 0.2
 MAX_WORDS, MAX_MENTIONS = 1000, 26
+T = TypeVar("T")
 
 
 class Template(NamedTuple):
@@ -31,9 +32,18 @@ class Template(NamedTuple):
 
     def comparisons(self, schema: Schema) -> list[tuple[Mention, list[Column]]]:
         """Return each use of a value, with the columns that it may be compared with."""
+        return self._uses(compared_columns, schema)
+
+    def places(self, schema: Schema) -> list[tuple[Mention, str]]:
+        """Return each use of a value, with its `place_of`."""
+        return self._uses(place_of, schema)
+
+    def _uses(
+        self, describe: Callable[[list[str], int, Schema], T], schema: Schema
+    ) -> list[tuple[Mention, T]]:
         plain = [token if isinstance(token, str) else "?" for token in self.tokens]
         return [
-            (token, compared_columns(plain, i, schema))
+            (token, describe(plain, i, schema))
             for i, token in enumerate(self.tokens)
             if isinstance(token, Mention)
         ]

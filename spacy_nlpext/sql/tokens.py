@@ -96,6 +96,12 @@ def compared_columns(tokens: Sequence[str], position: int, schema: Schema) -> li
     return []
 
 
+def place_of(tokens: Sequence[str], position: int, schema: Schema) -> str:
+    """Return the name of a value's column, if any, and ``||`` if the value only starts a text."""
+    columns = compared_columns(tokens, position, schema)
+    return (columns[0][1] if columns else "") + "||" * ("||" in tokens[position + 1 : position + 2])
+
+
 def _aliases(tokens: Sequence[str], schema: Schema) -> Iterator[tuple[str, str]]:
     for i in range(1, len(tokens) - 1):
         if name_of(tokens[i]) in schema and tokens[i - 1] in ("from", "join", ","):

@@ -23,6 +23,9 @@ _QUOTATION = regex.compile(
     (?![a-zA-Z\d])"""
 )
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "千": 3, "万": 4, "亿": 8}
+# Not "one", which is more often a pronoun.
+_SPELLED = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_DATE = regex.compile(r"\d{4}(?:-\d\d){1,2}")
 
 
 class Words(NamedTuple):
@@ -63,6 +66,13 @@ class Mention(NamedTuple):
         """Whether it is a number, a date or a time, which need not be in the database."""
         return not isinstance(self.value, str) or not regex.search(r"\p{L}", self.value)
 
+    @property
+    def form(self) -> str:
+        """How a numeric value is written. Those of different forms do not compare rightly."""
+        if not isinstance(self.value, str) or self.value.isdecimal():
+            return "number"
+        return regex.sub(r"\d", "0", self.value) if _DATE.fullmatch(self.value) else "other"
+
 
 class ValueIndex:
     """Texts by their words."""
@@ -94,13 +104,16 @@ class ValueIndex:
                     found[start, end] = Mention(start, end, question.typed(start, end), stored)
         for start, end, value in (*_quotations(question), *_numbers(question)):
             found[start, end] = Mention(start, end, value, self._stored(question, start, end))
+        for start, end, value in _numbers_with_letters(question):  # "Seven" may be a film
+            found.setdefault((start, end), Mention(start, end, value, {}))
         return sorted(found.values(), key=lambda one: (one.start - one.end, one.start))
 
     def _stored(self, question: Words, start: int, end: int) -> dict[Column, str]:
         key = question.key(start, end)
         entries = self._entries.get(key)
         if not entries and key.endswith("s") and question.typed(start, end).islower():  # a plural
-            entries = self._entries.get(key[:-1]) or self._entries.get(key.removesuffix("es"))
+            singulars = key[:-1], key.removesuffix("es"), key.removesuffix("ies") + "y"
+            entries = next(filter(None, map(self._entries.get, singulars)), None)
         if not entries:
             return {}
         # Of texts with the same words, such as A and A-, the longest that was typed comes last.
@@ -142,3 +155,13 @@ def _numbers(question: Words) -> Iterator[tuple[int, int, str | int | float]]:
             yield i, i + 1 + bool(scale), int(number) if is_whole else float(number)
         elif regex.fullmatch(r"\d+(?:[-/:]\d+)*", word):
             yield i, i + 1, word
+
+
+def _numbers_with_letters(question: Words) -> Iterator[tuple[int, int, int]]:
+    """Yield the likes of ``five``, ``two million`` and ``70k``."""
+    for i, word in enumerate(question.words):
+        if word in _SPELLED:
+            scale = _SCALES.get(question.key(i + 1, i + 2), 0)
+            yield i, i + 1 + bool(scale), (_SPELLED.index(word) + 2) * 10**scale
+        elif regex.fullmatch(r"[1-9]\d{0,5}k", word):
+            yield i, i + 1, int(word[:-1]) * 1000

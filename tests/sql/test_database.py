@@ -33,8 +33,9 @@ def path(root, tmp_path):
 def test_nothing_but_reading_is_allowed(path, sql, is_copy):
     before = path.read_bytes()
     database = Database(path, Database(path).snapshot() if is_copy else None)
-    with pytest.raises(QueryError):
-        database.run(sql.format(folder=path.parent))
+    for use in (database.run, database.program):
+        with pytest.raises(QueryError):
+            use(sql.format(folder=path.parent))
     assert database.run("SELECT count(*) FROM product WHERE price > 0").rows == [(13,)]
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
 
@@ -63,5 +64,9 @@ def test_a_missing_or_foreign_file_is_named(tmp_path):
         Database(tmp_path / "shop.db").schema()
     assert not list(tmp_path.iterdir())
     (tmp_path / "shop.db").write_text("name,price\n" * 100)
-    with pytest.raises(DataError, match=r"shop\.db: cannot read"):
-        Database(tmp_path / "shop.db").schema()
+    for use in (Database.schema, Database.snapshot):
+        with pytest.raises(DataError, match=r"shop\.db: cannot read"):
+            use(Database(tmp_path / "shop.db"))
+    (tmp_path / "shop.db").write_text("")
+    with pytest.raises(DataError, match="no table"):
+        Database(tmp_path / "shop.db").snapshot()

@@ -110,3 +110,24 @@ def test_a_refusal_counts_as_wrong(nlp, tmp_path):
     report = TASK.evaluate(Evaluation(nlp, nlp.get_pipe("nlpext_sql"), tmp_path / "test.csv"))
     assert (report.score, report.metrics["answered"]) == (0.5, 0.75)
     assert report.metrics["baseline_accuracy"] == 0.5
+
+
+def test_evaluation_takes_another_database_and_keeps_to_the_time_limit(nlp, root, tmp_path):
+    path = shutil.copy(root / "assets/sql/shop.sqlite", tmp_path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE product SET price = 99")
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+    (tmp_path / "test.tsv").write_text(f"Price of Pear?\tSELECT 99\nHow many?\t{endless}\n")
+    other = spacy.blank("en")
+    pipe = other.add_pipe("nlpext_sql", config={"max_seconds": 0.05})
+    pipe.from_bytes(nlp.get_pipe("nlpext_sql").to_bytes())
+    asked = Evaluation(other, pipe, tmp_path / "test.tsv", settings={"database": path})
+    report = TASK.evaluate(asked)
+    assert (report.score, report.metrics["failing_gold_queries"]) == (0.5, 1)
+
+
+def test_with_few_pairs_an_untaught_query_needs_better_than_even_odds(nlp):
+    engine = nlp.get_pipe("nlpext_sql").engine
+    untaught = SqlAnswerer(engine.notation, engine.generators, engine.database, [("a", "b")])
+    taught, doubted = (one.answer("Price of Plum").candidates[0] for one in (engine, untaught))
+    assert doubted["score"] == pytest.approx(taught["score"] ** 4, abs=1e-9)

@@ -92,6 +92,61 @@ def test_values_become_parameters(shop, question, sql, other, expected, paramete
     assert rewritten([Pair(question, sql)], shop, [other]) == [(expected, parameters)]
 
 
+HIRED = Pair("hired after 2018-01-01", "SELECT 1 FROM product WHERE stock > '2018-01-01'")
+TOP = Pair("top 3", "SELECT name FROM product LIMIT 3")
+
+
+@pytest.mark.parametrize(
+    ("pair", "question", "value"),
+    [
+        (HIRED, "hired after 2021-05-01", "2021-05-01"),
+        (HIRED, "hired after 05/01/2021", None),
+        (HIRED, "hired after 2021-5-1", None),
+        (HIRED, "hired after 2021", None),
+        (TOP, "top 2021-05-01", None),
+        (TOP, "top five", 5),
+        (TOP, "top two million", 2_000_000),
+        (TOP, "top 70k", 70_000),
+    ],
+)
+def test_a_number_or_date_is_bound_only_where_its_form_fits(shop, pair, question, value):
+    [query] = rewritten([pair], shop, [question])
+    assert (query and query.parameters["v1"]) == value
+
+
+def test_a_query_must_have_the_column_that_the_question_names(shop):
+    pairs = [
+        Pair("price of Pear", "SELECT price FROM product WHERE name = 'Pear'"),
+        Pair("stock of Pear", "SELECT stock FROM product WHERE name = 'Pear'"),
+    ]
+    swapped = rewritten(pairs, shop, ["stock of Plum", "stocks of Plum"])
+    assert [query is not None for query in swapped] == [False, True]
+
+
+def test_what_is_read_as_a_value(shop):
+    pairs = [
+        Pair("Show me Coffee", "SELECT * FROM product WHERE name = 'Coffee'"),
+        Pair("price of it", "SELECT price FROM product"),
+        Pair("sold in 2016", "SELECT 1 FROM product WHERE stock LIKE '2016%'"),
+    ]
+    notation = Notation.train(templates_of(pairs, shop), shop, "en")
+    notation.wording.add("it")
+    index = ValueIndex((("product", "name"), text) for text in ["IT", "Cherry"])
+
+    def read(text):
+        return notation.read(Words.of(text), index)
+
+    assert [len(read(text).mentions) for text in ("price of IT", "price of it")] == [1, 0]
+    assert [read(text).is_vague for text in ("List cherries", "List 3", "")] == [False, True, True]
+    assert read("sold in Paris").unknown == ["Paris"]
+
+
+@pytest.mark.parametrize("header", ["query,sql", "Input,Output", "nl,sql_query", "text,query", ""])
+def test_columns_by_other_names(tmp_path, header):
+    (tmp_path / "q.csv").write_text(f"{header}\nHow many?,SELECT 1\n")
+    assert read_pairs(tmp_path / "q.csv")[0][:2] == ("How many?", "SELECT 1")
+
+
 def test_geoquery_keeps_its_meaning(corpus):
     path = corpus("geoquery/geography.json.gz")
     database = Database(database_beside(path))
