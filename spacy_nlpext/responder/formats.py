@@ -15,7 +15,7 @@ from ..core.files import PathLike, list_files, read_lines, read_text, suffix_of
 from ..core.rows import TABLE_SUFFIXES, MissingColumnError, TableRow, read_rows
 from ..core.yaml import read_yaml
 from .entries import Entry
-from .reading.squad import is_squad, read_squad
+from .reading.squad import has_squad_rows, is_squad, read_squad
 
 Paths: TypeAlias = PathLike | Sequence[PathLike]
 
@@ -31,6 +31,7 @@ _CONTEXT_COLUMNS = {"passage": ("context", "paragraph"), "question": ("q", "quer
 _PASSAGE_SUFFIXES = (".txt", ".md")
 _CONVERSATION_SUFFIXES = (".yml", ".yaml")
 _SUFFIXES = (*TABLE_SUFFIXES, *_PASSAGE_SUFFIXES, *_CONVERSATION_SUFFIXES)
+_SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)]?\s*$""")
 
 
 def read_entries(
@@ -51,7 +52,7 @@ def read_entries(
             for path in paths
             for file in list_files(path, _SUFFIXES)
             for entry in (to_read and _contexts(file, encoding))
-            or _file(file, Path(path), encoding)
+            or _file(file, Path(path), encoding, to_read)
         ]
     if not entries:
         raise DataError("there are no entries to read", ", ".join(map(str, paths)))
@@ -76,8 +77,8 @@ def files_of(data: Paths) -> list[Path]:
 
 
 def has_squad(data: Paths, encoding: str = "utf-8") -> bool:
-    """Say whether any of the files is in SQuAD's format."""
-    return any(is_squad(file, encoding) for file in files_of(data))
+    """Say whether any of the files is in SQuAD's format, or holds its rows."""
+    return any(is_squad(f, encoding) or has_squad_rows(f, encoding) for f in files_of(data))
 
 
 def _listed(data: Paths) -> list[PathLike]:
@@ -97,7 +98,7 @@ def _contexts(path: Path, encoding: str) -> list[Entry]:
     return []
 
 
-def _file(path: Path, root: Path, encoding: str) -> list[Entry]:
+def _file(path: Path, root: Path, encoding: str, to_read: bool) -> list[Entry]:
     suffix = suffix_of(path)
     name = path.name if path == root else path.relative_to(root).as_posix()
     if suffix in _CONVERSATION_SUFFIXES:
@@ -105,13 +106,13 @@ def _file(path: Path, root: Path, encoding: str) -> list[Entry]:
     if is_squad(path, encoding):
         return read_squad(path, encoding)[0]
     if suffix == ".md":  # a table in it is part of the text
-        return list(_paragraphs(path, name, encoding))
+        return list(_paragraphs(path, name, encoding, to_read))
     read = partial(read_rows, path, optional=("id", "history", "choices"), encoding=encoding)
     try:
         return [_entry(row, row.text("question"), "answer") for row in read(_PAIR_COLUMNS)]
     except MissingColumnError:
         if suffix == ".txt":
-            return _tabbed_pairs(path, encoding) or list(_paragraphs(path, name, encoding))
+            return _tabbed_pairs(path, encoding) or list(_paragraphs(path, name, encoding, to_read))
         with suppress(MissingColumnError):
             rows = list(read(_PASSAGE_COLUMNS))
             # Beside a column of questions, the texts are answers under an unknown name.
@@ -167,10 +168,13 @@ def _tabbed_pairs(path: Path, encoding: str) -> list[Entry]:
     return [Entry(question, answer) for question, answer in rows.values()]
 
 
-def _paragraphs(path: Path, name: str, encoding: str) -> Iterator[Entry]:
-    """Yield a file's paragraphs, or its lines if no blank line parts them."""
+def _paragraphs(path: Path, name: str, encoding: str, to_read: bool) -> Iterator[Entry]:
+    """Yield a file's paragraphs, or its lines if no blank line parts them.
+
+    A reader needs whole sentences, so for it lines of wrapped prose are one paragraph.
+    """
     text = read_text(path, encoding)
-    has_paragraphs = re.search(r"\n\s*\n", text.strip())
+    has_paragraphs = re.search(r"\n\s*\n", text.strip()) or (to_read and _is_wrapped(text))
     heading: dict[str, str] = {}
     block: list[str] = []
     for number, line in enumerate(chain(map(str.strip, text.split("\n")), [""]), 1):
@@ -184,6 +188,12 @@ def _paragraphs(path: Path, name: str, encoding: str) -> Iterator[Entry]:
             heading = {"heading": title[1]}
         elif line:
             block.append(line)
+
+
+def _is_wrapped(text: str) -> bool:
+    """Say whether a text ends with a sentence, though at most half its other lines do."""
+    *others, last = (bool(_SENTENCE_END.search(line)) for line in text.strip().split("\n"))
+    return last and 2 * sum(others) <= len(others)
 
 
 def _conversations(path: Path, encoding: str) -> Iterator[Entry]:

@@ -11,7 +11,7 @@ from spacy_nlpext.core.errors import DataError, NlpextError, NotTrainedError
 from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.responder.corpus import read_examples
 from spacy_nlpext.responder.entries import Entry
-from spacy_nlpext.responder.formats import read_entries
+from spacy_nlpext.responder.formats import has_squad, read_entries
 from spacy_nlpext.responder.model import Responder
 from spacy_nlpext.responder.reading import spans, stage
 from spacy_nlpext.responder.reading.evaluation import squad_f1
@@ -186,3 +186,27 @@ def test_evaluation_gives_the_passage_only_where_it_says_so(nlp, squad):
     report = TASK.evaluate(Evaluation(nlp, nlp.get_pipe("nlpext_responder"), squad))
     assert report.metrics["passage_given"]["f1"] == 1
     assert report.score == 0.5 > report.metrics["baseline_f1"]
+
+
+def test_wrapped_prose_is_read_whole(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text("The tower was built in 1874 by\nAnn Bell. It is 38\nmetres tall.\n")
+    assert [entry.answer for entry in read_entries(path, to_read=True)] == [TOWER]
+    for lines in ([TOWER, LAMP], ["cats purr", "dogs bark"]):
+        path.write_text("\n".join(lines))
+        assert [entry.answer for entry in read_entries(path, to_read=True)] == lines
+
+
+def test_rows_exported_from_datasets(tmp_path):
+    answers = {"text": ["Ann Bell"], "answer_start": [31]}
+    row = {"context": TOWER, "question": "Who?", "answers": answers}
+    (tmp_path / "a.jsonl").write_text(json.dumps(row))
+    assert has_squad(tmp_path / "a.jsonl")
+    path = tmp_path / "a.csv"
+    arrays = "{'text': array(['Ann Bell'], dtype=object), 'answer_start': array([31], dtype=int32)}"
+    for cell in (answers, arrays, ["Ann Bell"]):
+        path.write_text(f'question,answers\nWho?,"{cell}"\n')
+        assert read_questions(path)[0].answers == ["Ann Bell"]
+    path.write_text("question,answers\nWho?,['Ann\n")
+    with pytest.raises(DataError, match=r"a\.csv:2"):
+        read_questions(path)

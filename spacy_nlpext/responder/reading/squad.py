@@ -1,5 +1,6 @@
 """Questions about passages, from SQuAD's JSON or from a table with a column of passages."""
 
+import ast
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from ...core.errors import DataError
 from ...core.files import PathLike, read_blocks, read_json, suffix_of
 from ...core.rows import TableRow, read_rows
+from ...core.texts import JSON_LINES
 from ..entries import Entry
 
 _COLUMNS = {
@@ -14,6 +16,8 @@ _COLUMNS = {
     "answer": ("a", "答案", "回答"),
     "passage": ("context", "paragraph"),
 }
+# A list or an object, as a data frame writes it in a cell.
+_WRITTEN_OUT = re.compile(r"""\[?\{['"]|\[['"]|\[\]$""")
 
 
 class Asked(NamedTuple):
@@ -30,6 +34,14 @@ def is_squad(path: PathLike, encoding: str = "utf-8") -> bool:
         return False
     start = next(read_blocks(path, encoding), "")
     return bool(re.match(r'\s*\{[^[]*"data"\s*:\s*\[[^[]*"paragraphs"\s*:', start))
+
+
+def has_squad_rows(path: PathLike, encoding: str = "utf-8") -> bool:
+    """Say whether a file starts as SQuAD's rows from Hugging Face's ``datasets`` do."""
+    if suffix_of(path) not in JSON_LINES:
+        return False
+    start = next(read_blocks(path, encoding), "")
+    return bool(re.search(r'"answers"\s*:\s*[{[]', start) and '"answer_start"' in start)
 
 
 def read_squad(path: PathLike, encoding: str = "utf-8") -> tuple[list[Entry], list[Asked]]:
@@ -71,6 +83,11 @@ def read_questions(path: PathLike, encoding: str = "utf-8") -> list[Asked]:
 def _answers(row: TableRow) -> Iterator[str]:
     """Yield a cell's text, its list of texts, or the ``text`` of its objects."""
     value: Any = row.values.get("answer")
+    if isinstance(value, str) and _WRITTEN_OUT.match(value):
+        try:
+            value = ast.literal_eval(re.sub(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", r"\1", value))
+        except (SyntaxError, ValueError, TypeError, RecursionError):
+            raise row.error("the answer is neither plain text nor a list of texts") from None
     value = value.get("text") if isinstance(value, dict) else value
     for answer in value if isinstance(value, list) else [] if value is None else [value]:
         text = answer.get("text") if isinstance(answer, dict) else answer
