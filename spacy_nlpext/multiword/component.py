@@ -52,7 +52,7 @@ class MultiwordPipe(EnginePipe[Multiwords]):
     ) -> None:
         super().__init__(nlp, name)
         self.numbers, self.emails = numbers, emails
-        if not builtin:
+        if not builtin or nlp.lang != self.bundled_lang:
             self.engine = Multiwords()
         if phrases is not None:
             self.add_phrases(phrases)
@@ -61,7 +61,7 @@ class MultiwordPipe(EnginePipe[Multiwords]):
         """List more phrases, or those in a file. They are saved with the pipeline."""
         if isinstance(phrases, (str, os.PathLike)):
             phrases = read_phrases(phrases, encoding)
-        self.engine = (self.engine if self.has_engine else Multiwords()).extended(phrases)
+        self.engine = self.engine.extended(phrases)
 
     def initialize(
         self,
@@ -95,7 +95,7 @@ class MultiwordPipe(EnginePipe[Multiwords]):
                 NlpextWarning,
                 stacklevel=2,
             )
-        self.engine = Multiwords(self.engine.listed if self.has_engine else (), learned)
+        self.engine = Multiwords(self.engine.listed, learned)
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         for doc, ranges in zip(docs, self.find(docs), strict=True):

@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from ..core.conllu import Sentence, Word, read_sentences
 from ..core.documents import read_documents
-from ..core.files import PathLike, list_files, read_lines, suffix_of
-from ..core.rows import TABLE_SUFFIXES, read_rows
+from ..core.errors import DataError
+from ..core.files import PathLike, list_files, read_json, read_lines, read_text, suffix_of
+from ..core.rows import TABLE_SUFFIXES, MissingColumnError, read_rows
 from ..core.texts import read_texts
 
 _PHRASE_COLUMN = {"phrase": ("multiword", "term", "pattern", "name", "text")}
 _COMMENT = re.compile(r"#( |$)")
+_STRINGS, _IN_A_TABLE = re.compile(r'\s*\[\s*"'), re.compile('[,;\t"]')
+_COUNT = re.compile(r"\t[-\d.]+$")
 _JOINED = re.compile(r"[^\W_]++(?:(?:\.?_|[-'\u2019]|(?<=\d)[.,](?=\d))[^\W_]++)*+")
 _RELATIONS = ("fixed", "flat", "flat:name", "flat:foreign", "compound", "compound:nn")
 
@@ -25,11 +28,23 @@ class Marked(NamedTuple):
 
 
 def read_phrases(path: PathLike, encoding: str = "utf-8") -> list[str]:
-    """Read a phrase a line (``# `` starts a comment), or a table's ``phrase`` column."""
-    if suffix_of(path) in TABLE_SUFFIXES:
-        return [row.text("phrase") for row in read_rows(path, _PHRASE_COLUMN, encoding=encoding)]
-    lines = map(str.strip, read_lines(path, encoding))
-    return [line for line in lines if line and not _COMMENT.match(line)]
+    """Read a phrase a line (``# `` starts a comment), a JSON list, or a ``phrase`` column."""
+    suffix = suffix_of(path)
+    if suffix == ".json" and _STRINGS.match(read_text(path, encoding)):
+        phrases = read_json(path, encoding)
+        if not all(isinstance(one, str) for one in phrases):
+            raise DataError("each item of the list must be a phrase", path)
+        return phrases
+    lines = [line for line in map(str.strip, read_lines(path, encoding)) if line]
+    if suffix in TABLE_SUFFIXES:
+        try:
+            rows = read_rows(path, _PHRASE_COLUMN, encoding=encoding)
+            return [row.text("phrase") for row in rows]
+        except MissingColumnError:
+            if any(map(_IN_A_TABLE.search, lines)):  # else it is one column with no header
+                raise
+    phrases = [_COUNT.sub("", line) for line in lines if not _COMMENT.match(line)]
+    return [phrase if " " in phrase else phrase.replace("_", " ") for phrase in phrases]
 
 
 def read_corpus(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:

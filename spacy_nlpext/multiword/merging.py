@@ -14,7 +14,7 @@ from spacy.tokens._retokenize import _merge  # type: ignore[attr-defined]
 from .patterns import SEPARATORS
 
 _INSIDE, _BEGINS = 1, 3
-_NUMBER = re.compile(f"[0-9][0-9{SEPARATORS}.,]*")
+_NUMBER = re.compile(f"[-\u2212]?[0-9][0-9{SEPARATORS}.,]*")
 
 
 def merge_ranges(doc: Doc, ranges: Sequence[tuple[int, int]]) -> None:

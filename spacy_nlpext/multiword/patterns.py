@@ -10,7 +10,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 SEPARATORS = " \u00a0\u2009\u202f"
-_RUN = re.compile(rf"[0-9](?<!\w.)[0-9]*+(?:[{SEPARATORS}][0-9]++)++(?:[.,][0-9]++)?")
+# A number does not start inside a word, but Chinese and Japanese put no space before one.
+_RUN = re.compile(
+    rf"[0-9](?<![^\W\u2e80-\u9fff].)[0-9]*+(?:[{SEPARATORS}][0-9]++)++(?:[.,][0-9]++)?"
+)
+_MINUS = re.compile(r"(?<![^\s(])[-\u2212]")
 _GROUPED = re.compile(rf"[1-9][0-9]{{0,2}}(?:[{SEPARATORS}][0-9]{{3}})+(?:[.,][0-9]+)?")
 _YEAR = re.compile(r"(?:1[0-9]|20)[0-9]{2} ")
 _PART_OF_NUMBER = re.compile(r"[0-9][.,:/]\Z|[^\W\d_][-/]\Z|[+#]\Z|[0-9]\) ?\Z")
@@ -40,7 +44,17 @@ _LONGEST_MAILBOX = 64
 
 
 def find_numbers(text: str) -> Iterator[tuple[int, int]]:
-    """Yield the start and end of each number that is written in groups of three digits."""
+    """Yield the start and end of each number that is written in groups of three digits.
+
+    One with a minus sign comes with it and without, since tokenizers differ.
+    """
+    for start, end in _unsigned_numbers(text):
+        yield start, end
+        if start and _MINUS.match(text, start - 1):
+            yield start - 1, end
+
+
+def _unsigned_numbers(text: str) -> Iterator[tuple[int, int]]:
     for run in _RUN.finditer(text):
         start, end = run.span()
         before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + 8]

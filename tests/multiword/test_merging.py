@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from spacy_nlpext.core.errors import LimitError, NotTrainedError
+from spacy_nlpext.core.errors import DataError, LimitError
+from spacy_nlpext.multiword.formats import read_phrases
 from spacy_nlpext.multiword.model import Multiwords
 
 
@@ -130,11 +131,35 @@ def test_sentences_and_entities_are_not_crossed(nlp, annotation):
 def test_other_languages_need_phrases_of_their_own(tmp_path):
     nlp = spacy.blank("zh")
     pipe = nlp.add_pipe("nlpext_multiword")
-    with pytest.raises(NotTrainedError):
-        nlp("机器学习")
+    assert merged(nlp, "机器学习花了10 000元, no one") == ["10 000"]
     (tmp_path / "a.txt").write_bytes("\ufeff机器 学习\r\n\r\n# a note\r\n C#语言 ".encode())
     pipe.add_phrases(tmp_path / "a.txt")
     assert merged(nlp, "用C#语言做机器学习") == ["C#语言", "机器学习"]
+
+
+def test_a_negative_number_is_one_token(nlp):
+    assert merged(nlp, "From -5 000 (\u22121 200) to 3 000.") == ["-5 000", "\u22121 200", "3 000"]
+    assert nlp("-5 000")[0].norm_ == "-5000"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "heat pump\nsolar panel\n"),
+        ("a.csv", "Term,count\nheat pump,3\nsolar panel,4\n"),
+        ("a.json", '["heat pump", "solar panel"]'),
+        ("a.txt", "heat_pump\nsolar panel\t5\n"),
+    ],
+)
+def test_a_list_of_phrases_as_people_keep_one(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert read_phrases(tmp_path / name) == ["heat pump", "solar panel"]
+
+
+def test_several_columns_need_a_header(tmp_path):
+    (tmp_path / "a.csv").write_text("heat pump,device\n")
+    with pytest.raises(DataError, match="columns named phrase"):
+        read_phrases(tmp_path / "a.csv")
 
 
 def test_settings_turn_each_kind_off():
