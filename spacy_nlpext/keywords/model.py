@@ -101,6 +101,8 @@ class Keywords(Stored):
             counted.append((counts, columns))
         df = np.bincount(np.concatenate([np.empty(0, np.int32), *(own for _, own in counted)]))
         is_kept = df >= settings.min_df
+        if not len(df):
+            raise DataError("there are no words to count")
         if not is_kept.any():
             raise DataError(f"no term is in {settings.min_df} or more documents")
         index = TfidfIndex(**settings.weighting)

@@ -10,12 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.errors import NlpextError
 from ..pipeline.base import EnginePipe
 from ..pipeline.corpus import examples_of
 from ..pipeline.results import Result, ResultKind
 from .formats import read_labelled
-from .model import Settings, TextClassifier
+from .model import Settings, TextClassifier, check_threshold
 from .scoring import score_labels
 
 RESULTS = ResultKind(
@@ -36,8 +35,7 @@ class TextcatPipe(EnginePipe[TextClassifier]):
 
     def __init__(self, nlp: Language, name: str, *, threshold: float) -> None:
         super().__init__(nlp, name)
-        if not 0 <= threshold <= 1:
-            raise NlpextError(f"threshold must be from 0 to 1, got {threshold}")
+        check_threshold(threshold)
         self.threshold = threshold
 
     @property

@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,7 +73,7 @@ def _rows(path: PathLike, encoding: str, texts: Choice, labels: Choice) -> Itera
         files = [file for file in found if file.parent != folder or _is_data(file, suffixes)]
         by_folder = all(
             file.parent != folder and suffix_of(file) not in suffixes[1:] for file in files
-        )
+        ) and not all(_holds_labels(file, encoding) for file in files)
         files = [file for file in files if by_folder or _is_data(file, suffixes)]
     for file in files:
         if by_folder:
@@ -89,6 +90,12 @@ def _rows(path: PathLike, encoding: str, texts: Choice, labels: Choice) -> Itera
 
 def _is_data(path: Path, suffixes: Sequence[str]) -> bool:
     return suffix_of(path) in suffixes and path.name.lower().split(".")[0] not in _NOTES
+
+
+def _holds_labels(path: Path, encoding: str) -> bool:
+    """Say whether a file's first lines have labels of their own, so that its folder is none."""
+    lines = list(islice(filter(None, map(str.strip, read_lines(path, encoding))), 20))
+    return _is_fasttext(path, encoding) or (len(lines) > 1 and all("\t" in one for one in lines))
 
 
 def _is_fasttext(path: Path, encoding: str) -> bool:

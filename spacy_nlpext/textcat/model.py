@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,12 @@ _TUNING_SIZE = 200
 _TUNING_FOLDS, _TUNING_HELD_OUT = 12, 500
 
 
+def check_threshold(threshold: Any) -> None:
+    """Raise unless it is a probability."""
+    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+        raise NlpextError(f"threshold must be from 0 to 1, got {threshold!r}")
+
+
 @dataclass(frozen=True)
 class Settings:
     """How a classifier is trained."""
@@ -37,6 +44,8 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        if self.seed < 0:
+            raise NlpextError(f"seed must not be negative, got {self.seed}")
         if self.tuning_epochs and (self.encoder is None or self.tuning_epochs < 0):
             raise NlpextError(
                 f"tuning_epochs needs an encoder and must not be negative, got {self.tuning_epochs}"
@@ -137,6 +146,7 @@ class TextClassifier(Stored):
 
     def choose(self, probabilities: Array, threshold: float = 0.5) -> Array:
         """Mark each text's likeliest label, or if `multi_label` all that reach `threshold`."""
+        check_threshold(threshold)
         if self.multi_label:
             return probabilities >= threshold
         return probabilities.argmax(axis=1)[:, None] == np.arange(len(self.labels))

@@ -165,3 +165,9 @@ def test_train_and_evaluate(nlpext, tmp_path):  # noqa: F811
 def test_chinese(nlpext):  # noqa: F811
     nlpext("train", "keywords", ASSETS / "chinese/sentences.txt", "--lang", "zh", "-o", "out")
     assert spacy.load("out")("我们的熊猫喜欢熊猫。")._.keywords[0][0] == "熊猫"
+
+
+def test_an_empty_corpus_is_named():
+    pipe = spacy.blank("en").add_pipe("nlpext_keywords")
+    with pytest.raises(NlpextError, match="no words"):
+        pipe.fit([])

@@ -135,3 +135,11 @@ def test_a_docbin(tmp_path):
 def test_every_uci_sentence_is_read(corpus):
     labels = read_labelled(corpus("uci_sentiment")).labels
     assert (labels.count(("0",)), labels.count(("1",))) == (1500, 1500)
+
+
+@pytest.mark.parametrize("content", ["Good\t1\nBad\t0\n", "__label__1 Good\n__label__0 Bad\n"])
+def test_a_folder_of_labelled_files_is_no_label(tmp_path, content):
+    for year in ("2023", "2024"):
+        (tmp_path / year).mkdir()
+        (tmp_path / year / "a.txt").write_text(content)
+    assert read_labelled(tmp_path).labels == [("1",), ("0",)] * 2

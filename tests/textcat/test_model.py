@@ -180,3 +180,10 @@ def test_fine_tuning_separates_the_labels(data, tmp_path):
     texts = ["", "rain " * 700, *data.texts]
     loaded = TextClassifier.from_bytes(tuned.to_bytes())
     np.testing.assert_allclose(loaded.probabilities(texts), tuned.probabilities(texts), atol=1e-5)
+
+
+def test_a_bad_seed_or_threshold_is_named(model):
+    with pytest.raises(NlpextError, match="seed"):
+        Settings(seed=-1)
+    with pytest.raises(NlpextError, match="threshold"):
+        model.choose(model.probabilities(["Good"]), "high")
