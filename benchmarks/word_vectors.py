@@ -1,7 +1,8 @@
 """``nlpext train vectors`` beside gensim used directly, on ELTeC's novels.
 
 The peer is the usual script: spaCy's tokenizer writes a file of words, which gensim trains on.
-Both sides must give the same analogy accuracy.
+The accuracies differ as two seeds' do: one word of the novels is cut differently, and gensim's
+random draws follow the words.
 """
 
 import json

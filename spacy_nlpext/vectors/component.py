@@ -31,7 +31,7 @@ def word_lines(nlp: Language, texts: Iterable[str], forms: set[str] | None = Non
             words = list(map(str.lower, words))
         return " ".join(words)
 
-    # spaCy's rules cut what lies between two spaces without looking further, and most of it recurs.
+    # spaCy's rules almost never look past a space, and most of what lies between two recurs.
     split_chunk = lru_cache(_CACHED_CHUNKS)(split)
     by_chunk = type(nlp.tokenizer) is Tokenizer
     for text in texts:
