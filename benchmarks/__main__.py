@@ -27,9 +27,12 @@ def main(names: list[str]) -> None:
         # A process each, so that no benchmark finds another's caches or memory.
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             try:
-                rows += process.submit(rows_of, name).result()
+                found = process.submit(rows_of, name).result()
             except (ImportError, OSError, NlpextError) as error:  # a peer or a corpus is missing
                 absent.append(f"{name} did not run: {error}")
+                continue
+        print(*found, sep="\n", file=sys.stderr)  # the whole run is long
+        rows += found
     print_rows(rows)
     sys.exit("\n".join(absent) or None)
 

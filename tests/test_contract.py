@@ -216,6 +216,8 @@ def test_twice_under_two_names(case):
 def test_without_a_model_it_says_how_to_train(case):
     if not (hasattr(case.pipe, "engine") and hasattr(case.pipe, "task")):
         pytest.skip("the component has no model to train")
+    if case.factory == "nlpext_multiword":
+        pytest.skip("the component merges numbers with no model")
     nlp = spacy.blank("de")
     nlp.add_pipe(case.factory)
     with pytest.raises(NotTrainedError, match=f"nlpext train {case.pipe.task}"):
