@@ -4,9 +4,10 @@ from functools import partial
 from itertools import islice
 
 import spacy
+from spacy.training import minibatch_by_words
 from spacy.training.converters import conllu_to_docs
 from spacy.training.initialize import init_nlp
-from spacy.util import minibatch, minibatch_by_words
+from spacy.util import minibatch
 
 from spacy_nlpext.cli.configs import build_config
 from spacy_nlpext.core.conllu import read_documents

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
+from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import DependencyParser, EditTreeLemmatizer
@@ -34,9 +35,7 @@ def prepare(
     if sentences:
         _choose_heads(nlp, sentences, learn)
         _fit_heads(nlp, sum(len(sentence.words) for sentence in sentences))
-        if isinstance(nlp.tokenizer, Tokenizer):
-            for text, words in special_cases(nlp.tokenizer, sentences).items():
-                nlp.tokenizer.add_special_case(text, [{"ORTH": word} for word in words])
+        _fit_tokenizer(nlp, sentences)
     if then is not None:
         then(nlp)
 
@@ -73,6 +72,27 @@ def _unspaced_runs(sentence: Sentence) -> Iterator[tuple[str, ...]]:
     ends = [i + 1 for i, space in enumerate(spaces) if space]
     for start, end in pairwise([0, *ends]):
         yield tuple(word.form for word in sentence.words[start:end])
+
+
+def _fit_tokenizer(nlp: Language, sentences: list[Sentence]) -> None:
+    tokenizer: Any = nlp.tokenizer
+    if isinstance(tokenizer, Tokenizer):
+        for text, words in special_cases(tokenizer, sentences).items():
+            tokenizer.add_special_case(text, [{"ORTH": word} for word in words])
+    elif getattr(tokenizer, "task", None) == "segmenter":
+        settings = nlp.config.interpolate()["initialize"]["tokenizer"]
+        if not any(settings.get(source) for source in ("data", "model", "words")):
+            tokenizer.engine = tokenizer.engine.adapt(map(_chinese_words, sentences))
+
+
+def _chinese_words(sentence: Sentence) -> Iterator[str]:
+    """Yield the words, and spaces between Latin ones only: any other would give the answer."""
+    before = ""
+    for run in _unspaced_runs(as_written(sentence)):
+        if before and (before + run[0][0]).isascii():
+            yield " "
+        yield from run
+        before = run[-1][-1]
 
 
 def _choose_heads(nlp: Language, sentences: list[Sentence], learn: str | None) -> None:

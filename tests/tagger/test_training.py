@@ -100,6 +100,15 @@ def test_chinese_is_tagged_on_the_segmenter(nlpext):
     ]
 
 
+def test_the_segmenter_takes_up_the_treebanks_words(nlpext, tmp_path):
+    rows = [
+        f"{i}\t{word}\t_\tX" for i, word in enumerate(["他", "喜", "欢", "New", "York", "。"], 1)
+    ]
+    (tmp_path / "zh.txt").write_text("\n".join([*rows, "", ""]) * 20, encoding="utf-8")
+    nlpext("train", "tagger", "zh.txt", "--lang", "zh", "--output", "model", *BRIEF)
+    assert [token.text for token in spacy.load("model")("他喜欢。")] == ["他", "喜", "欢", "。"]
+
+
 def test_raw_scores_are_those_of_the_official_script(nlpext, trained, corpus, tmp_path):
     udeval = pytest.importorskip("udtools.udeval")
     text = read_text(corpus("ud_english_ewt/en_ewt-ud-dev.conllu.gz"))
