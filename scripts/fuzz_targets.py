@@ -163,7 +163,8 @@ def word_lists(folder: Path) -> Iterator[Case]:
         read_sentences,
         tagged_txt="我/r 喜欢/v [北京/ns 大学/n]nt\n他/r 在/p\n",
         a_conllu="# text = a\n1-2\t我爱" + "\t_" * 8 + "\n1\t我\t_\tX\t_\t_\t2\tnsubj\t_\t_\n"
-        "2\t爱\t_\t_\t_\tA=B\t0\troot\t0:root\tSpaceAfter=No\n2.1\tx" + "\t_" * 8 + "\n\n",
+        "2\t爱\t_\t_\t_\tA=B\t0\troot\t0:root\tSpaceAfter=No\n2.1\tx" + "\t_" * 8 + "\n"
+        "3\t你\t_\t_\t_\t_\t2\tobj\t_\t_\n\n",
     )
     yield from written(
         folder,
