@@ -3,24 +3,30 @@
 A polarity is a link from an aspect to itself.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
+from typing import Any
 from unicodedata import normalize
 from xml.parsers import expat
 
 from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, read_text, suffix_of
+from ..core.rows import TableRow, read_rows
 from ..core.texts import JSON_LINES
-from ..relations.jsonl import read_jsonl_samples
+from ..relations.jsonl import sample_of
 from ..relations.samples import Link, Mention, Sample
 from .variants import variants
+
+_POLARITY_KEYS = ("polarity", "sentiment", "label")
 
 
 def read_aspects(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
     """Yield the samples of a file, or of a folder's files."""
     has_aspects = False
     for file in list_files(path, (".xml", ".jsonl", ".ndjson")):
-        read = read_jsonl_samples if suffix_of(file) in JSON_LINES else _read_xml
+        read = _read_json if suffix_of(file) in JSON_LINES else _read_xml
         for sample in read(file, encoding):
             has_aspects |= bool(sample.spans)
             yield _with_self_links(sample)
@@ -40,11 +46,47 @@ def _with_self_links(sample: Sample) -> Sample:
     links = []
     for i, (start, end, label) in enumerate(sample.spans):
         if not (polarity := linked.get(i) or label):
-            raise sample.error(
-                f'the aspect {sample.text[start:end]!r:.60} has no polarity ("label")'
-            )
+            raise sample.error(f"the aspect {sample.text[start:end]!r:.60} has no polarity")
         links.append(Link(i, i, normalize("NFKC", polarity).strip(" .").lower()))
     return replace(sample, spans=[span._replace(label="") for span in sample.spans], links=links)
+
+
+def _read_json(path: PathLike, encoding: str) -> Iterator[Sample]:
+    """Read objects with ``spans`` or ``aspects``, or runs of them with one ``aspect`` each."""
+    rows = (
+        row._replace(values=_plain(row.values)) for row in read_rows(path, {}, encoding=encoding)
+    )
+    accepted = (row for row in rows if row.values.get("answer") not in ("reject", "ignore"))
+    for _, run in groupby(
+        accepted, lambda row: row.values.get("text") if _is_flat(row) else object()
+    ):
+        first, *others = run
+        if _is_flat(first):
+            entries: Any = [_located(row.values | {"text": None}, row) for row in (first, *others)]
+        elif isinstance(entries := first.values.get("aspects", first.values.get("spans")), list):
+            entries = [_located(_plain(e), first) if isinstance(e, dict) else e for e in entries]
+        yield sample_of(first.values | {"spans": entries}, first.path, first.line, _POLARITY_KEYS)
+
+
+def _plain(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in fields.items()}
+
+
+def _is_flat(row: TableRow) -> bool:
+    return bool(row.values.keys() & {"aspect", "term"})
+
+
+def _located(entry: dict[str, Any], row: TableRow) -> dict[str, Any]:
+    """Give an aspect that has only its words their offsets."""
+    term = str(entry.get("term") or entry.get("aspect") or entry.get("text") or "").strip()
+    if not term or "start" in entry:
+        return entry
+    text = str(row.values.get("text", ""))
+    # Not \b, since Chinese has no spaces to end a word.
+    found = list(re.finditer(rf"(?<![a-z]){re.escape(term)}(?![a-z])", text, re.I))
+    if len(found) != 1:
+        raise row.error(f'the text has {term!r:.60} {len(found)} times: give its "start" and "end"')
+    return entry | {"start": found[0].start(), "end": found[0].end(), "text": None}
 
 
 def _read_xml(path: PathLike, encoding: str) -> list[Sample]:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..roles.rules import RELATIVES, roles_by_rule
+from ..roles.rules import NEGATIONS, RELATIVES, roles_by_rule
 from ..roles.tree import ROOT, Tree
 from . import words
 
@@ -212,8 +212,12 @@ class Scene:
         return tree.kind(word) not in ("obj", "nsubj", "obl", "nmod", "compound")
 
     def _is_negated(self, word: int) -> bool:
-        texts = {self.tree.words[child] for child in self.tree.children(word)}
-        return not texts.isdisjoint(words.NEGATIONS)
+        texts = self.tree.words
+        return any(
+            (texts[child] in NEGATIONS or texts[child] == "no")
+            and words.FOCUSING.isdisjoint(texts[child + 1 : child + 2])
+            for child in self.tree.children(word)
+        )
 
     def _is_future(self, chain: Sequence[int]) -> bool:
         """Say whether the word that has the date, the chain's first, looks ahead."""

@@ -29,7 +29,8 @@ consider pursue submit tender file secure deal transaction talk cost value worth
 #: These name a state, or only help another verb.
 STATES = _inflected("be have do seem value price") | _words("'s 're 've 'm 'd")
 PRICING = _inflected("value worth price total cost pay")
-NEGATIONS = _words("not n't never no")
+#: "not only bought" denies nothing.
+FOCUSING = _words("only just merely simply")
 FUTURE = _words("will 'll wo shall would may might could")
 #: What follows one of these is another event, with a date of its own.
 SEQUENCING = _words("after before following since until despite amid because")

@@ -105,3 +105,26 @@ def test_evaluation_counts_polarities(tmp_path):
     report = TASK.evaluate(Evaluation(reviewer(), pipe, tmp_path / "x.jsonl"))
     assert (report.score, report.metrics["baseline_accuracy"]) == (0.75, 0.75)
     assert report.metrics["raw_text_term_f"] == 1
+
+
+TEA = {"text": "Good tea, bad steak"}
+GOOD = {"term": "tea", "polarity": "positive"}
+BAD = {"start": 14, "end": 19, "label": "ASPECT", "Sentiment": "negative"}
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [TEA | {"spans": [GOOD, BAD]}],
+        [TEA | {"Aspects": [GOOD, BAD]}],
+        [TEA | GOOD, TEA | BAD | {"aspect": "steak"}],
+    ],
+)
+def test_the_shapes_of_json_lines(tmp_path, records):
+    found = read(tmp_path, "\n".join(map(json.dumps, records)), "x.jsonl")
+    assert found == [[("tea", "positive"), ("steak", "negative")]]
+
+
+def test_a_term_that_is_there_twice_needs_offsets(tmp_path):
+    with pytest.raises(DataError, match=r"x\.jsonl:1: the text has 'tea' 2 times"):
+        read(tmp_path, json.dumps({"text": "Tea after tea"} | GOOD), "x.jsonl")

@@ -109,3 +109,9 @@ def test_inflections(forms):
 
 def test_inflections_are_no_other_words():
     assert not {"wines", "planed", "rats"} & set().union(*map(inflections, ["win", "plan", "rate"]))
+
+
+@pytest.mark.parametrize(("adverb", "negated"), [("only", False), ("yet", True)])
+def test_not_only_denies_nothing(adverb, negated):
+    parse = f"Oracle/nsubj/4 not/neg/4 {adverb}/advmod/4 bought/ROOT/4 Sun/dobj/4"
+    assert events(parse, ["Sun"])[0]["negated"] is negated
