@@ -13,6 +13,8 @@ from spacy.ml.models.parser import build_tb_parser_model
 from spacy.tokens import Doc
 from thinc.api import Model
 
+from ..encoders.model import use_numpy_products
+
 
 def build_parser(
     tok2vec: Model, extra_state_tokens: bool, hidden_width: int, maxout_pieces: int
@@ -24,6 +26,7 @@ def build_parser(
     model.replace_callbacks(_forward, init=model.init)
     lower = model.get_ref("lower")
     lower.replace_callbacks(_precompute, init=lower.init)
+    use_numpy_products(lower)
     return model
 
 

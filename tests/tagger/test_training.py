@@ -91,7 +91,7 @@ def test_having_nothing_to_learn_is_an_error(nlpext, tmp_path, blank, options, m
     assert message in nlpext("train", "tagger", data, "-o", "model", *options, status=1).output
 
 
-def test_chinese_is_tagged_on_the_segmenter(nlpext):
+def test_a_chinese_sample_is_learned_by_heart_on_the_segmenter(nlpext):
     data = ASSETS / "tagger/zh.conllu"
     options = ["--lang", "zh", "--learn", "upos", *SMALL, "--epochs", 30]
     nlpext("train", "tagger", data, "--output", "model", *options)
