@@ -112,7 +112,8 @@ class AspectLabeller(RelationLabeller):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Return the F-score of terms with their polarity: with the terms given, the accuracy."""
-        return {"aspects_f": micro(self.tally(examples)).fscore}
+        tallies = self.tally(examples)
+        return {"aspects_f": micro(tallies).fscore if tallies else None}
 
     def to_json(self, doc: Doc) -> dict[str, Any]:
         """Return each aspect and its opinions, with offsets in characters."""
