@@ -9,10 +9,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 from spacy.tokens import Doc, Span
 
 from ..core.arrays import Array
 from ..relations.candidates import Candidates, bounds_of, bucket, ranges, sentence_numbers
+from ..relations.results import Arcs
 
 _PRONOUNS = [
     "i me my mine myself",
@@ -144,3 +146,22 @@ def _later_in_group(flags: Array, groups: Array) -> Array:
     """Count the flags set after each one within its group. The groups are sorted."""
     totals = np.cumsum(flags)
     return totals[np.searchsorted(groups, groups, "right") - 1] - totals
+
+
+def without_clashes(doc: Doc, arcs: Arcs) -> Arcs:
+    """Drop the least likely links that would make one entity both "he" and "she"."""
+    entities = DisjointSet(range(len(arcs.spans)))
+    kinds = [
+        _PRONOUN_KIND.get(doc[a].lower_) if b == a + 1 else None for a, b in arcs.spans.tolist()
+    ]
+    genders = [{kind} & {_PRONOUN_KIND["he"], _PRONOUN_KIND["she"]} for kind in kinds]
+    kept = []
+    for row in np.argsort(-arcs.scores, kind="stable").tolist():
+        head, child = (entities[end] for end in arcs.pairs[row].tolist())
+        if len(both := genders[head] | genders[child]) < 2:
+            entities.merge(head, child)
+            genders[entities[head]] = both
+            kept.append(row)
+    kept.sort()
+    labels = [arcs.labels[row] for row in kept]
+    return arcs._replace(pairs=arcs.pairs[kept], labels=labels, scores=arcs.scores[kept])

@@ -14,6 +14,7 @@ from ..relations.layer import Question
 from ..relations.results import GOLD, Arcs, arcs_of, two_columns
 from ..relations.samples import MAIN
 from . import parts
+from .antecedents import without_clashes
 from .clusters import LABEL, components, grouped
 from .metrics import conll_scores
 
@@ -63,7 +64,8 @@ class Coreferencer(RelationLabeller):
         return grouped(mentions, numbers.tolist())
 
     def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
-        entities = self.entities(doc, layers[MAIN])
+        arcs = without_clashes(doc, layers[MAIN])
+        entities = self.entities(doc, arcs)
         chains = [mentions for mentions in entities if len(mentions) > 1]
         members = two_columns([mention for chain in chains for mention in chain])
         numbers = np.arange(len(chains)).repeat([len(chain) for chain in chains])
@@ -75,7 +77,7 @@ class Coreferencer(RelationLabeller):
             of_tokens[start:end] = number_of.get((start, end), -1)
         data = {"members": members, "offsets": offsets_of(chains), "of_tokens": of_tokens}
         data |= {"keys": np.sort(keys), "clusters": numbers[np.argsort(keys)]}
-        self.results.store(doc, self.name, data | {"layers": {MAIN: tuple(layers[MAIN])}})
+        self.results.store(doc, self.name, data | {"layers": {MAIN: tuple(arcs)}})
 
     def to_json(self, doc: Doc) -> dict[str, Any]:
         """Return the clusters, with offsets in characters."""

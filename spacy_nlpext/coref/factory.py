@@ -19,7 +19,7 @@ from ..relations.factory import DEFAULTS
         "model": DEFAULTS["model"],
         "spans_key": "mentions",
         "antecedents": 50,
-        "threshold": 0.25,
+        "threshold": 0.3,
         "max_span_width": 30,
         "span_threshold": 0.4,
     },

@@ -4,16 +4,19 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from ..core import conllu
 from ..core.entities import read_entity_documents
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, suffix_of
+from ..core.files import PathLike, list_files, name_of, read_jsonl, suffix_of
 from ..core.texts import JSON_LINES
-from ..relations.jsonl import read_jsonl_samples
+from ..relations.jsonl import read_jsonl_samples, sample_of
 from ..relations.samples import Link, Mention, Sample
 from ..text.sentences import sentence_starts
 from .clusters import LABEL, components
+
+_CLUSTER_KEYS = ("cluster", "cluster_id", "chain", "entity", "entity_id")
 
 
 def read_chains(
@@ -23,24 +26,42 @@ def read_chains(
 
     A document of more than `longest` characters is cut into parts.
     """
-    has_mentions = False
+    has_chain = False
     for file in list_files(path, (".jsonl", ".ndjson", *conllu.SUFFIXES)):
         read = _json_samples if suffix_of(file) in JSON_LINES else _conllu_samples
         for sample in map(_numbered, read(file, encoding)):
-            has_mentions = has_mentions or bool(sample.spans)
+            has_chain = has_chain or any(True for _ in _chain(sample.spans))
             for part in _parts(sample, longest) if longest else [sample]:
                 spans = [span._replace(label="") for span in part.spans]
                 yield replace(part, spans=spans, links=list(_chain(part.spans)))
-    if not has_mentions:
-        raise DataError("the file holds no mention", name_of(path))
+    if not has_chain:
+        raise DataError("the file holds no two mentions of one entity", name_of(path))
 
 
 def _json_samples(path: PathLike, encoding: str) -> Iterator[Sample]:
     """Read the shared format. In a file with no cluster and no relation, labels name entities."""
-    samples = list(read_jsonl_samples(path, encoding, "cluster"))
+    samples = [
+        sample_of(_flattened(record), name_of(path), line, _CLUSTER_KEYS)
+        for line, record in read_jsonl(path, encoding)
+        if record.get("answer") not in ("reject", "ignore")
+    ]
     if any(sample.links or any(span.label for span in sample.spans) for sample in samples):
         return iter(samples)
     return read_jsonl_samples(path, encoding)
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """Turn ``clusters``, lists of mentions as objects or as [start, end], into spans."""
+    clusters = record.get("clusters")
+    if not isinstance(clusters, list) or not all(isinstance(c, list) for c in clusters):
+        return record
+    spans = []
+    for number, cluster in enumerate(clusters):
+        for mention in cluster:
+            if isinstance(mention, list) and len(mention) == 2:
+                mention = {"start": mention[0], "end": mention[1]}
+            spans.append(mention | {"cluster": number} if isinstance(mention, dict) else mention)
+    return record | {"spans": spans, "relations": []}
 
 
 def _conllu_samples(path: PathLike, encoding: str) -> Iterator[Sample]:

@@ -27,7 +27,7 @@ def make_empty_kb() -> Callable[..., Any]:
 
 @registry.misc("spacy-nlpext.KBFromFiles.v1")
 def make_kb_loader(
-    data: Path, kb: Path | None = None, encoding: str = "utf-8", encoder: str | None = None
+    data: Path | None, kb: Path | None = None, encoding: str = "utf-8", encoder: str | None = None
 ) -> Callable[..., Any]:
     """A ``kb_loader``. `data` is a table of entities or linked texts; `kb` is a further table."""
     from .kb import build_kb

@@ -15,6 +15,7 @@ from spacy.training import Example
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
+from ..core.errors import DataError
 from ..pipeline.base import EngineHolder
 from ..relations.corpus import reference_of
 from ..relations.samples import Sample
@@ -25,7 +26,10 @@ from .readers import read_linked, read_sources
 
 #: The most characters of context on each side of a name.
 _REACH = 200
-_LOCATIVE = re.compile(r"\b(?:[Ii]n|[Nn]ear|across|throughout|outside)\s+$")
+_MOTION = "fl(?:y|ies|ying|ew|own|ights?)|mov(?:e[sd]?|ing)|(?:travel|return|arriv)\\w*|trip|went"
+_LOCATIVE = re.compile(
+    rf"\b(?:[Ii]n|[Nn]ear|across|throughout|outside|(?:{_MOTION}) (?:back )?(?:to|from))\s+$"
+)
 
 
 class ContextKnowledgeBase(EngineHolder[Knowledge], KnowledgeBase):
@@ -71,16 +75,18 @@ def occurrences(
     for start, end, label in spans:
         first = max(bounds[bounds.searchsorted(start, "right") - 1], start - _REACH)
         last = min(bounds[bounds.searchsorted(end)], end + _REACH)
-        is_located = _LOCATIVE.search(text, max(start - 16, 0), start) is not None
+        is_located = _LOCATIVE.search(text, max(start - 32, 0), start) is not None
         is_located = is_located and not text.startswith(("'s", "’s"), end)
         found.append(Occurrence(text[start:end], text[first:last].strip(), label, is_located))
     return found
 
 
 def build_kb(
-    vocab: Vocab, data: Path, kb: Path | None, encoding: str, encoder: str | None
+    vocab: Vocab, data: Path | None, kb: Path | None, encoding: str, encoder: str | None
 ) -> ContextKnowledgeBase:
     """Build a knowledge base from a table of entities, from linked texts, or from both."""
+    if data is None:
+        raise DataError("the linker has no entities: set paths.train to their file")
     entities, samples = read_sources(data, kb, encoding)
 
     from ..layers.encoder import Encoder, default_name

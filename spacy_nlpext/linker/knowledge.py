@@ -10,7 +10,7 @@ import numpy as np
 from ..core.arrays import Array, offsets_of
 from ..core.record import Record
 from ..core.storage import Stored
-from .names import key_of, surname, without_qualifier, without_titles
+from .names import key_of, squeeze, surname, without_qualifier, without_titles
 from .readers import NIL, Entity
 
 if TYPE_CHECKING:
@@ -156,7 +156,8 @@ class Knowledge(Stored):
             similarity = own @ np.mean([vectors[text] for text in readings[i]], 0)
             for_nil = _NIL_CONTEXT * (_NIL_SIMILARITY - similarity[is_entity].max())
             if kind in _HINTS:
-                similarity += own @ vectors[_HINTS[kind]]
+                # A recogniser tends to give a name one label everywhere: trust it less.
+                similarity += own @ vectors[_HINTS[kind]] * (0.25 if document[i].label else 1)
             behind = similarity[is_entity].max() - similarity
             scores += np.where(is_entity, -_CONTEXT * behind, for_nil)
             scores += [_SAME_TYPE * (self._types[entity] == kind != "") for entity in entities]
@@ -221,7 +222,7 @@ def _kind(occurrence: Occurrence) -> str:
 
 
 def _type(label: str) -> str:
-    return _TYPES.get(label.lower(), label.lower())
+    return _TYPES.get(squeeze(label), squeeze(label))
 
 
 def _vectors(

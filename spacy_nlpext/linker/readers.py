@@ -3,18 +3,19 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..core import conllu
 from ..core.entities import EntityDocument, EntityMention, read_entity_documents
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, read_lines, suffix_of
+from ..core.files import PathLike, list_files, name_of, read_jsonl, read_lines, suffix_of
 from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
 from ..core.texts import JSON_LINES
-from ..relations.jsonl import read_jsonl_samples
+from ..relations.jsonl import sample_of
 from ..relations.samples import Mention, Sample
-from .names import key_of
+from .names import key_of, without_qualifier
 
 #: spaCy's ID for a name that is not in the knowledge base.
 NIL = "NIL"
@@ -26,6 +27,9 @@ _COLUMNS = {
     "type": ("category", "kind", "类型"),
     "count": ("frequency", "freq", "popularity"),
 }
+_SPAN_LISTS = ("spans", "links", "entities")
+_ID_KEYS = ("kb_id", "entity_id", "qid", "entity", "link", "id")
+_QUOTED = re.compile(r"""(["'])(.*?)\1""")
 _OPTIONAL = _COLUMNS.keys() - {"name"}
 
 
@@ -86,15 +90,33 @@ def read_linked(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
 
 
 def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
-    """Read the shared format. Where spans have a ``kb_id``, their labels are types, not IDs."""
-    key = "kb_id" if _has_key(path, "kb_id", encoding) else "label"
-    for sample in read_jsonl_samples(path, encoding, span_label=key):
-        yield replace(sample, spans=[s._replace(label=s.label or NIL) for s in sample.spans])
+    """Read the shared format. Where spans have a key for IDs, their labels are types."""
+    records = []
+    for line, record in read_jsonl(path, encoding):
+        if record.get("answer") not in ("reject", "ignore"):
+            fields = _plain_keys(record)
+            spans = next((fields[key] for key in _SPAN_LISTS if key in fields), [])
+            if not isinstance(spans, list) or not all(isinstance(span, dict) for span in spans):
+                raise DataError('"spans" must be a list of objects', name_of(path), line)
+            records.append((line, fields, list(map(_plain_keys, spans))))
+    # A whole number under "id" only numbers the spans.
+    used = {k for *_, spans in records for s in spans for k in s if k != "id" or type(s[k]) is str}
+    key = next(filter(used.__contains__, _ID_KEYS), "label")
+    for line, fields, spans in records:
+        named = [
+            span | {"id": i, "label": NIL if span.get(key) in (None, "") else span[key]}
+            for i, span in enumerate(spans)
+        ]
+        yield sample_of(fields | {"spans": named, "relations": []}, name_of(path), line)
+
+
+def _plain_keys(entry: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in entry.items()}
 
 
 def _holds_texts(path: Path, encoding: str) -> bool:
     if suffix_of(path) in JSON_LINES:
-        return _has_key(path, "spans", encoding)
+        return _has_key(path, "(?:spans|start)", encoding)
     return suffix_of(path) in conllu.SUFFIXES
 
 
@@ -111,7 +133,7 @@ def _entity(row: TableRow) -> Entity:
     }
     name, aliases = row.text("name"), row.values.get("aliases") or []
     if not isinstance(aliases, list):
-        aliases = re.split(r"[|;；\n]", row.text("aliases"))
+        aliases = _aliases(row.text("aliases"), name)
     if not all(isinstance(alias, str) for alias in aliases):
         raise row.error("each alias must be text")
     if not key_of(name):
@@ -127,6 +149,18 @@ def _entity(row: TableRow) -> Entity:
     return Entity(
         name=name, aliases=[a.strip() for a in aliases if key_of(a)], count=count, **cells
     )
+
+
+def _aliases(cell: str, name: str) -> list[str]:
+    """Split a cell of names, which may be a list as JSON or pandas writes one."""
+    if cell.startswith("[") and cell.endswith("]") and (quoted := _QUOTED.findall(cell)):
+        return [alias for _, alias in quoted]
+    if len(aliases := re.split(r"[|;；、\n]", cell)) > 1:
+        return aliases
+    parts = re.split("[,，]", cell)
+    # "Paris, Texas" and "Curie, Marie" are one name each.
+    is_one = key_of(without_qualifier(name)) in (key_of(parts[0]), key_of("".join(parts[::-1])))
+    return [cell] if is_one else parts
 
 
 def _sample(document: EntityDocument) -> Sample:

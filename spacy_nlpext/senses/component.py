@@ -32,10 +32,20 @@ def _arcs(data: dict[str, Any]) -> Arcs:
     return Arcs(*data["layers"][MAIN])
 
 
+def _forms(span: Span) -> list[str]:
+    word = word_of(span.text)
+    forms = [word, word_of(span.lemma_)]
+    if span.vocab.lang == "en" and len(word) > 3:
+        forms += [word.removesuffix("s"), re.sub("(?<=[sxzh])es$", "", word)]
+    return forms
+
+
 class SenseLabeller(RelationLabeller):
     """Gives each word that was in the training data one of the senses that it had there."""
 
     results = ResultKind("senses", doc={"senses": _senses}, token={"sense": _sense})
+    #: The words of the training data, until the network that lists them is built.
+    _new_words: frozenset[str] = frozenset()
 
     def group(self, doc: Doc) -> Iterable[Span]:
         """Return the spans given on the Doc, or else its known words, labelled with the word."""
@@ -65,6 +75,10 @@ class SenseLabeller(RelationLabeller):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Take the words and senses from the examples, and note each word's commonest sense."""
+        gold = [arcs_of(e.reference, GOLD).relations(e.reference) for e in get_examples()]
+        forms = {word_of(link.head.text): _forms(link.head) for links in gold for link in links}
+        # "banks" shares the senses of "bank", where the data has both.
+        self._new_words = frozenset(w for w in forms if not forms.keys() & (set(forms[w]) - {w}))
         counts = Counter(pair for e in get_examples() for pair in self._gold(e.reference).values())
         super().initialize(get_examples, nlp=nlp)
         if counts:
@@ -90,13 +104,9 @@ class SenseLabeller(RelationLabeller):
 
     def _word(self, span: Span) -> str | None:
         """Return the known word that a span is, as written, as a lemma or as an English plural."""
-        if self.model.shims[0].module is None:  # the words are still being counted
-            return None
-        word = word_of(span.text)
-        forms = [word, word_of(span.lemma_)]
-        if span.vocab.lang == "en" and len(word) > 3:
-            forms += [word.removesuffix("s"), re.sub("(?<=[sxzh])es$", "", word)]
-        return next(filter(self.network.scorers[MAIN].shape.type_ids.__contains__, forms), None)
+        network = self.model.shims[0].module
+        known = self._new_words if network is None else network.scorers[MAIN].shape.type_ids
+        return next(filter(known.__contains__, _forms(span)), None)
 
     def _find(self, doc: Doc) -> Iterator[Span]:
         """Yield the longest known word or phrase at each place."""

@@ -3,9 +3,9 @@ import spacy
 
 from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.coref import parts
-from spacy_nlpext.coref.antecedents import antecedents_of, traits_of
+from spacy_nlpext.coref.antecedents import antecedents_of, traits_of, without_clashes
 from spacy_nlpext.coref.task import TASK
-from spacy_nlpext.relations.results import arcs_of
+from spacy_nlpext.relations.results import Arcs, arcs_of
 from tests.coref.recipe import toy
 from tests.recipes import ASSETS
 
@@ -73,3 +73,10 @@ def test_traits():
     assert bank.head == plain.head == "bank"
     assert "bny" in bank.names
     assert traits_of(["His"]) == traits_of(["he"]) != traits_of(["she"])
+
+
+def test_no_entity_is_both_he_and_she():
+    doc = spacy.blank("en")("Mary he her")
+    mary, he, her = (doc[i : i + 1] for i in range(3))
+    arcs = Arcs.of([(mary, he, "coref", 0.4), (mary, her, "coref", 0.9)])
+    assert [link.child.text for link in without_clashes(doc, arcs).relations(doc)] == ["her"]

@@ -42,15 +42,19 @@ def test_a_mention_within_one_of_its_own_entity(tmp_path):
 
 
 def test_a_discontinuous_mention_is_one(tmp_path):
-    [sample] = read_chains(conllu(tmp_path, "a=(e1[1/2] man=e1[1/2]) came singing=(e1[2/2])"))
-    assert chains(sample) == [["a man came singing"]]
+    file = conllu(tmp_path, "a=(e1[1/2] man=e1[1/2]) came singing=(e1[2/2])", "he=(e1)")
+    assert chains(*read_chains(file)) == [["a man came singing", "he"]]
 
 
 def test_a_mention_of_an_empty_node_is_reported(tmp_path):
     file = conllu(tmp_path, "Ana=(1) canta")
     file.write_text(file.read_text() + "\t".join(["2.1", *"_" * 8, "Entity=(1)"]))
     with pytest.warns(NlpextWarning, match="1 mentions have no word"):
-        assert chains(*read_chains(file)) == [["Ana"]]
+        assert (
+            len(next(read_entity_documents(file)).mentions)
+            == len(list(read_entity_documents(file)))
+            == 1
+        )
 
 
 @pytest.mark.parametrize(
@@ -71,6 +75,7 @@ def test_bad_brackets_name_their_line(tmp_path, sentence, message):
     ("extras", "relations"),
     [
         ([{"cluster": 0}, {"label": "PERSON"}, {"cluster": 0}], []),
+        ([{"label": "PER", "cluster_id": n} for n in (1, 2, 1)], []),
         ([{"label": "PERSON"}] * 3, [{"head": 2, "child": 0, "label": "same"}]),
         ([{"label": "ada"}, {"label": "tom"}, {"label": "ada"}], None),
     ],
@@ -91,3 +96,9 @@ def test_a_long_document_is_cut_between_sentences(tmp_path):
 def test_gum(corpus):
     samples = list(read_chains(corpus("gum/dev.conllu.xz")))
     assert (len(samples), sum(len(sample.spans) for sample in samples)) == (30, 7897)
+
+
+def test_lists_of_clusters(tmp_path):
+    record = {"text": "Ada Tom she", "clusters": [[[0, 3], {"start": 8, "end": 11}], [[4, 7]]]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    assert chains(*read_chains(tmp_path / "a.jsonl")) == [["Ada", "she"], ["Tom"]]

@@ -50,6 +50,20 @@ def test_bad_tables_name_their_fault(tmp_path, text, message):
         entities(tmp_path, text)
 
 
+@pytest.mark.parametrize(
+    ("name", "cell", "aliases"),
+    [
+        ("United States", "USA, US", ["USA", "US"]),
+        ("United States", "['USA', 'US']", ["USA", "US"]),
+        ("Capital", "Washington, D.C.|DC", ["Washington, D.C.", "DC"]),
+        ("Paris (Texas)", "Paris, Texas", ["Paris, Texas"]),
+        ("Marie Curie", "Curie, Marie", ["Curie, Marie"]),
+    ],
+)
+def test_a_cell_of_aliases(tmp_path, name, cell, aliases):
+    assert entities(tmp_path, f'name,aliases\n{name},"{cell}"\n')[0].aliases == aliases
+
+
 def test_a_type_is_not_taken_for_an_id(tmp_path):
     spans = '{"start": 0, "end": 1, "label": "GPE", "kb_id": "Q1"}, {"start": 1, "end": 2, "label": "GPE"}'  # noqa: E501
     (tmp_path / "a.jsonl").write_text(f'{{"words": ["Oslo", "Bergen"], "spans": [{spans}]}}')
@@ -75,3 +89,12 @@ def test_gum_gives_names_and_no_pronouns(corpus):
     names = {(s.text[start:end], id_) for s in samples for start, end, id_ in s.spans}
     assert ("Victoria", "Victoria_(Australia)") in names
     assert not {"he", "it"} & {name for name, _ in names}
+
+
+def test_what_annotate_writes_can_be_trained_on(tmp_path):
+    links = ", ".join(
+        f'{{"start": {i}, "end": {i + 1}, "label": "GPE", "id": "Q1"}}' for i in (0, 2)
+    )
+    (tmp_path / "a.jsonl").write_text(f'{{"text": "A A", "links": [{links}]}}')
+    _, [sample] = read_sources(tmp_path / "a.jsonl")
+    assert [span.label for span in sample.spans] == ["Q1", "Q1"]

@@ -7,6 +7,7 @@ from spacy_nlpext.core.errors import DataError
 from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.senses.readers import read_senses
 from spacy_nlpext.senses.task import TASK, sense_scores
+from tests.coref.recipe import trained
 from tests.recipes import ASSETS
 from tests.senses.recipe import toy
 
@@ -104,3 +105,10 @@ def test_evaluation_stands_beside_the_most_frequent_sense():
 def test_coarsewsd(corpus):
     samples = list(read_senses(corpus("coarsewsd20"), split="test"))
     assert (len(samples), len({sample.links[0].label for sample in samples})) == (4057, 46)
+
+
+def test_a_plural_shares_the_senses_of_its_word(tmp_path):
+    plural = '{"text": "Banks lend.", "spans": [{"start": 0, "end": 5, "label": "institution"}]}'
+    (tmp_path / "a.jsonl").write_text((ASSETS / "senses/words.jsonl").read_text() + plural)
+    pipe = trained("senses", tmp_path / "a.jsonl", 2).get_pipe("nlpext_senses")
+    assert sorted(pipe.cfg["commonest"]) == ["bank", "crane"]
