@@ -4,6 +4,7 @@ Weights come only from safetensors files, and a model's own code is never run.
 """
 
 import json
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,7 +101,10 @@ def build(settings: dict[str, Any], head: str = "AutoModel") -> Any:
 def _network(source: str, config: Any, head: str) -> Any:
     """Load the weights, without the library's report on the task heads that are left out."""
     verbosity = transformers.logging.get_verbosity()
+    hides_bar = transformers.logging.is_progress_bar_enabled() and not sys.stderr.isatty()
     transformers.logging.set_verbosity_error()
+    if hides_bar:
+        transformers.logging.disable_progress_bar()
     try:
         network, report = getattr(transformers, head).from_pretrained(
             source,
@@ -112,6 +116,8 @@ def _network(source: str, config: Any, head: str) -> Any:
         )
     finally:
         transformers.logging.set_verbosity(verbosity)
+        if hides_bar:
+            transformers.logging.enable_progress_bar()
     for name in sorted(report["missing_keys"]):
         if not name.startswith("pooler."):
             raise ValueError(f"its weights lack {name}")

@@ -5,16 +5,19 @@ cuts long texts, which would otherwise be a batch each.
 """
 
 import random
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from spacy.language import Language
 from spacy.tokens import Span
 from spacy.training import Example
 from spacy.util import filter_spans
 
-from ..core.errors import DataError, warn_of
+from ..core.errors import DataError, NlpextWarning, warn_of
 from ..pipeline.corpus import examples_of
 from .formats import read_passages
 from .passages import Passage, cut, shifted
@@ -22,10 +25,12 @@ from .passages import Passage, cut, shifted
 _LONGEST = 1000
 _GROUP_SIZES = (1, 1, 1, 1, 2, 4)
 _BREAKS = (" ", " ", "\n", "\n\n")
+# Training makes several readers of one corpus, and the first warning says it all.
+_WARNED: WeakKeyDictionary[Language, set[tuple[Path, bool]]] = WeakKeyDictionary()
 
 
 class EntityCorpus:
-    """A corpus, read once. With no path it is empty."""
+    """A corpus. With no path it is empty."""
 
     def __init__(self, path: Path | None, encoding: str, training: bool) -> None:
         self.path, self.encoding, self.training = path, encoding, training
@@ -33,7 +38,12 @@ class EntityCorpus:
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if self.path is None:
             return
-        passages = read_passages(self.path, self.encoding)
+        warned = _WARNED.setdefault(nlp, set())
+        is_first = (self.path, self.training) not in warned
+        warned.add((self.path, self.training))
+        action: Any = None if is_first else "ignore"
+        with warnings.catch_warnings(action=action, category=NlpextWarning):
+            passages = read_passages(self.path, self.encoding)
         if self.training and not any(passage.entities for passage in passages):
             raise DataError("no entity is marked in it", self.path)
         faults: list[DataError] = []
@@ -41,7 +51,7 @@ class EntityCorpus:
         rng = random.Random(0)
         for group in _groups((part for part in parts if part.text.strip()), rng, self.training):
             yield example_of(nlp, group, rng.choice(_BREAKS), faults)
-        if self.training:
+        if self.training and is_first:
             warn_of("entities that the model cannot learn", faults)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import DataError
+from ..core.errors import DataError, warn_of
 from ..core.files import PathLike, list_files, name_of, suffix_of
 from ..core.offsets import read_offsets
 from ..core.rows import TableRow, read_rows
@@ -26,7 +26,7 @@ def read_passages(path: PathLike, encoding: str = "utf-8") -> list[Passage]:
         if suffix_of(file) == ".spacy":
             passages += _read_docs(file)
         elif suffix_of(file) in JSON_LINES:
-            passages += map(_from_record, read_rows(file, _KEYS, optional=_KEYS, encoding=encoding))
+            passages += _read_records(file, encoding)
         else:
             passages += read_columns(file, encoding)
     if not any(passage.text.strip() for passage in passages):
@@ -42,6 +42,16 @@ def _read_docs(path: Path) -> Iterator[Passage]:
         yield make_passage(doc.text, entities, f"{path}, Doc {number}", None)
 
 
+def _read_records(path: Path, encoding: str) -> Iterator[Passage]:
+    refused = []
+    for row in read_rows(path, _KEYS, optional=_KEYS, encoding=encoding):
+        if (answer := row.values.get("answer")) in ("reject", "ignore"):
+            refused.append(row.error(answer))
+        else:
+            yield _from_record(row)
+    warn_of("texts that the annotator did not accept, left out", refused)
+
+
 def _from_record(row: TableRow) -> Passage:
     """Read a text with offsets, or tokens with tags."""
     fields = {key.strip().lower(): value for key, value in row.values.items()}
@@ -50,8 +60,6 @@ def _from_record(row: TableRow) -> Passage:
     # Prodigy leaves the key out of a text with no entities, and marks its own records.
     if listed is None and "answer" not in fields:
         raise row.error(f'expected a list as "entities" or "tags", but found {", ".join(fields)}')
-    if fields.get("answer", "accept") != "accept":
-        raise row.error('the annotator did not accept this text: keep only "answer": "accept"')
     if text is not None and not isinstance(text, str):
         raise row.error(f'"text" must be a string, got {text!r:.60}')
     if listed and not isinstance(listed[0], (list, dict)):

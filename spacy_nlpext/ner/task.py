@@ -1,9 +1,10 @@
 """What ``nlpext train ner`` and ``nlpext evaluate`` do."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.errors import DataError, warn_of
+from ..core.errors import DataError, NlpextWarning, warn_of
 from ..core.progress import track
 from ..core.task import Evaluation, Report, Task
 from .formats import read_passages
@@ -11,8 +12,9 @@ from .scoring import score_entities
 
 
 def read_texts(path: Path, encoding: str) -> Iterator[str]:
-    """Yield the texts of a data file."""
-    return (passage.text for passage in read_passages(path, encoding))
+    """Yield the texts of a data file. Training reads it again, and gives the warnings."""
+    with warnings.catch_warnings(action="ignore", category=NlpextWarning):
+        return (passage.text for passage in read_passages(path, encoding))
 
 
 def evaluate(evaluation: Evaluation) -> Report:

@@ -82,3 +82,14 @@ def test_a_file_with_no_entity_is_refused(tmp_path):
     (tmp_path / "a.conll").write_text("a\tO\n")
     with pytest.raises(DataError, match="no entity"):
         trained("ner", tmp_path / "a.conll")
+
+
+def test_rejected_texts_are_left_out_with_one_warning(tmp_path):
+    record = {"text": "Oslo", "spans": [{"start": 0, "end": 4, "label": "LOC"}]}
+    lines = [json.dumps({**record, "answer": answer}) for answer in ("accept", "reject")]
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    nlp = spacy.blank("en")
+    with pytest.warns(NlpextWarning, match="a.jsonl:2: reject") as caught:
+        for _ in range(2):
+            [example] = EntityCorpus(tmp_path / "a.jsonl", "utf-8", True)(nlp)
+    assert (len(caught), example.text) == (1, "Oslo")
