@@ -119,6 +119,8 @@ class Batch:
         is_barred = np.ones(scores.shape, bool)
         for row, (head, child) in zip(is_barred, pair_types.tolist(), strict=True):
             row[self.scorer.shape.classes_by_types.get((head, child), [])] = False
+        if self.layer.decision != "all":  # nothing is known against a span of another label
+            is_barred[pair_types.min(1) == 0] = False
         if gold is not None:
             is_barred[np.arange(len(gold)), gold] = False
         return scores.masked_fill(self._tensor([is_barred]), -torch.inf)

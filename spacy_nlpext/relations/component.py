@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from spacy.attrs import ORTH
@@ -13,7 +14,8 @@ from spacy.training import Example
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..core.arrays import batches
-from ..core.errors import NlpextError, NotTrainedError
+from ..core.errors import ModelError, NlpextError, NotTrainedError
+from ..core.files import PathLike
 from ..pipeline.base import Annotator
 from .batch import Batch
 from .candidates import Suggester
@@ -189,6 +191,14 @@ class RelationLabeller(Annotator, TrainablePipe):
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
+
+    def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
+        """Load the pipe. An error names its folder."""
+        try:
+            TrainablePipe.from_disk(self, Path(path), exclude=exclude)
+        except (ValueError, KeyError) as error:
+            raise ModelError(f"{path}: cannot load the model: {error}") from error
+        return self
 
     def _ask(self, layer: Layer, doc: Doc) -> Question:
         return layer.ask(doc, self.group(doc))

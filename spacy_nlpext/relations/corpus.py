@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from .samples import ENDPOINT, MAIN, Link, Sample
 from .semeval import read_semeval
 
 ENTS = "ents"
+_NO_RELATION = ("other", "no_relation")
 
 
 @dataclass
@@ -50,13 +51,21 @@ class SampleCorpus:
 
 def read_samples(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
     """Yield the samples of a JSON Lines or SemEval file, or of a folder of them."""
-    sample = None
+    missing = "examples"
     for file in list_files(path, (".jsonl", ".ndjson", ".txt")):
+        if suffix_of(file) == ".spacy":
+            cause = "to train from a DocBin, run init-config and set the readers to spacy.Corpus.v1"
+            raise DataError(cause, name_of(file))
         read = read_jsonl_samples if suffix_of(file) in JSON_LINES else read_semeval
         for sample in read(file, encoding):
-            yield sample
-    if sample is None:
-        raise DataError("the file holds no examples", name_of(path))
+            missing = missing and ("" if sample.links else "relations")
+            yield replace(sample, links=[_with_none(link) for link in sample.links])
+    if missing:
+        raise DataError(f"the file holds no {missing}", name_of(path))
+
+
+def _with_none(link: Link) -> Link:
+    return link._replace(label=None) if (link.label or "").lower() in _NO_RELATION else link
 
 
 def examples_of(

@@ -11,6 +11,13 @@ from .samples import Link, Mention, Sample
 
 Keys: TypeAlias = str | tuple[str, ...]
 
+_SPANS_KEYS = ("spans", "entities", "ents", "mentions", "aspects", "senses", "links")
+_HEAD_KEYS = ("head_span", "head", "subject", "source", "from", "arg1")
+_CHILD_KEYS = ("child_span", "child", "tail", "object", "target", "to", "arg2", "dependent", "dep")
+_LABEL_KEYS = ("label", "relation", "type")
+# A relation with only these keys labels one span. Any other may be its other end, misnamed.
+_OWN_LABEL_KEYS = {*_HEAD_KEYS, *_LABEL_KEYS, "score", "id", "color"}
+_WITHIN_A_WORD = re.compile("(?<=[A-Za-z0-9])[A-Za-z0-9]")
 # A data frame writes 5 as 5.0, and some tools as "5".
 _WHOLE = re.compile(r"\s*(-?[0-9]{1,18})(?:\.0*)?\s*")
 
@@ -22,9 +29,23 @@ def read_jsonl_samples(
 
     A span's label is read from the key `span_label`, or the first of several that it has.
     """
+    n_spans, cutting = 0, []
     for row in read_rows(path, {}, encoding=encoding):
         if row.values.get("answer") not in ("reject", "ignore"):
-            yield sample_of(row.values, row.path, row.line, span_label)
+            sample = sample_of(row.values, row.path, row.line, span_label)
+            n_spans += len(sample.spans)
+            cutting += [(sample, span) for span in sample.spans if _cuts_a_word(sample, span)]
+            yield sample
+    if 2 * len(cutting) > n_spans:
+        sample, (start, end, _) = cutting[0]
+        raise sample.error(
+            f"most spans start or end inside a word, such as {sample.text[start:end]!r:.60}: "
+            'offsets count characters and leave out the end; to count "words", leave out "text"'
+        )
+
+
+def _cuts_a_word(sample: Sample, span: Mention) -> bool:
+    return not sample.words and any(_WITHIN_A_WORD.match(sample.text, at) for at in span[:2])
 
 
 def sample_of(
@@ -36,16 +57,26 @@ def sample_of(
     """Return the sample that one line's object describes."""
     try:
         fields = _plain_keys(record)
-        entries = _objects(fields, "spans")
+        text, words = fields.get("text"), None
+        if not isinstance(text, str):
+            key = "words" if "words" in fields else "tokens"
+            if (words := _list_of(str, fields, key, "strings")) is None:
+                raise DataError('the object needs a "text" that is a string, or a list of "words"')
+        listed = _first(fields, _SPANS_KEYS)
+        entries = _objects(listed, "spans", ("start", "end", "label"))
         spans = [_mention(entry, span_label) for entry in entries]
-        links = _links(_objects(fields, "relations"), entries, spans)
+        is_one_pair = "relations" not in fields and _first(fields, _HEAD_KEYS) is not None
+        pairs = [fields] if is_one_pair else fields.get("relations")
+        relations = _objects(pairs, "relations", ("head", "child", "label"))
+        if words and listed is None and any(type(r.get("head")) is int for r in relations):
+            spans = [Mention(i, i + 1) for i in range(len(words))]
+            entries = [{}] * len(words)
+        links = _links(relations, entries, spans)
         sentences = _list_of(int, fields, "sentences", "whole numbers")
-        if isinstance(text := fields.get("text"), str):
-            sample = Sample(text, spans, links, None, sentences, path, line)
-        elif (words := _list_of(str, fields, "words", "strings")) is not None:
-            sample = Sample.from_words(words, spans, links, None, sentences, path, line)
+        if words is None:
+            sample = Sample(str(text), spans, links, None, sentences, path, line)
         else:
-            raise DataError('the object needs a "text" that is a string, or a list of "words"')
+            sample = Sample.from_words(words, spans, links, None, sentences, path, line)
         _check_texts(sample, entries)
         return sample
     except DataError as error:
@@ -71,8 +102,18 @@ def _list_of(kind: type, fields: dict[str, Any], key: str, what: str) -> list[An
     return items
 
 
-def _objects(fields: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    return [_plain_keys(entry) for entry in _list_of(dict, fields, key, "objects") or ()]
+def _first(entry: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    return next((entry[key] for key in keys if entry.get(key) is not None), None)
+
+
+def _objects(items: Any, what: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:
+    """Return a list's objects. An item that is a list gives the values of `keys`, in order."""
+    items = [] if items is None else items
+    if type(items) is not list or not all(type(item) in (dict, list) for item in items):
+        raise DataError(f'"{what}" must be a list of objects')
+    if any(type(item) is list and len(item) > len(keys) for item in items):
+        raise DataError(f'a list in "{what}" must hold only {", ".join(keys)}')
+    return [_plain_keys(i) if type(i) is dict else dict(zip(keys, i, strict=False)) for i in items]
 
 
 def _label(entry: dict[str, Any], keys: Keys = "label") -> str | None:
@@ -87,7 +128,8 @@ def _mention(entry: dict[str, Any], label_key: Keys = "label") -> Mention:
     start, end = (_WHOLE.fullmatch(str(entry.get(key))) for key in ("start", "end"))
     if not (start and end):
         raise DataError('a span needs a "start" and an "end" that are whole numbers')
-    return Mention(int(start[1]), int(end[1]), _label(entry, label_key) or "")
+    keys = ("label", "type") if label_key == "label" else label_key
+    return Mention(int(start[1]), int(end[1]), _label(entry, keys) or "")
 
 
 def _name(value: Any) -> str:
@@ -115,11 +157,12 @@ def _links(
 
     links = []
     for relation in relations:
-        head = relation.get("head_span", relation.get("head"))
-        if head is None or "label" not in relation:
+        head = _first(relation, _HEAD_KEYS)
+        if head is None or not relation.keys() & set(_LABEL_KEYS):
             raise DataError('a relation needs a "head" and a "label" (null for no relation)')
-        if "child" not in relation and relation.keys() & {"tail", "target", "to", "dep"}:
-            raise DataError('the other end of a relation must be named "child"')
-        child = relation.get("child_span", relation.get("child", head))
-        links.append(Link(index_of(head), index_of(child), _label(relation)))
+        child = _first(relation, _CHILD_KEYS)
+        if child is None and (others := relation.keys() - _OWN_LABEL_KEYS):
+            raise DataError(f'a relation has {min(others)!r:.40}, but no "child" as its other end')
+        ends = index_of(head), index_of(head if child is None else child)
+        links.append(Link(*ends, _label(relation, _LABEL_KEYS)))
     return links

@@ -10,7 +10,6 @@ from .samples import Link, Mention, Sample
 _TAG = re.compile(r"<(/?e[12])>", re.IGNORECASE)
 _NUMBERED = re.compile(r'\d+[\s,;]+"(.*)"|(?:\d+\t)?(.*)', re.DOTALL)
 _LABEL = re.compile(r"([^()]+?)\s*(?:\(\s*(?:e1\s*,\s*e2|(e2)\s*,\s*e1)\s*\))?", re.IGNORECASE)
-_NO_RELATION = ("other", "no_relation")
 
 
 def read_semeval(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
@@ -51,6 +50,6 @@ def _sample(sentence: str, label_line: str, path: str, line: int) -> Sample:
         cause = "the sentence must be followed by its label, such as Cause-Effect(e2,e1) or Other"
         raise DataError(cause, path, line)
     head = int(bool(found[2]))
-    link = Link(head, 1 - head, None if found[1].lower() in _NO_RELATION else found[1])
+    link = Link(head, 1 - head, found[1])
     spans = [Mention(places[tag], places[f"/{tag}"]) for tag in ("e1", "e2")]
     return Sample(text, spans, [link], None, [0], path, line)

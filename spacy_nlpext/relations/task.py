@@ -28,8 +28,9 @@ def evaluate(evaluation: Evaluation) -> Report:
         "recall": total.recall,
         "baseline_macro_f": _baseline([example.reference for example in examples], pipe.group_key),
     }
-    raw = tally(predict(nlp, samples, pipe.group_key, given=False), pipe.name)
-    metrics |= {"raw_text_macro_f": macro_f(raw), "raw_text_micro_f": micro(raw).fscore}
+    if pipe.spans_key or len(nlp.pipeline) > 1:  # something can find the spans
+        raw = tally(predict(nlp, samples, pipe.group_key, given=False), pipe.name)
+        metrics |= {"raw_text_macro_f": macro_f(raw), "raw_text_micro_f": micro(raw).fscore}
     return Report(metrics["macro_f"], metrics, [label_table(tallies)])
 
 

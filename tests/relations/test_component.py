@@ -142,6 +142,21 @@ def test_a_typed_span_takes_only_its_own_labels():
     assert labels == [[("river", 1)], [("wax", 1)], []]
 
 
+def test_typed_pairs_keep_to_the_directions_seen_unless_a_label_is_new():
+    nlp = train(FEW, typed=True, threshold=0.0, steps=0)
+    for label, n_relations in (("PERSON", 0), ("OTHER", 1)):
+        doc = nlp.make_doc("Ann Leeds")
+        doc.spans["arguments"] = [Span(doc, 0, 1, label), Span(doc, 1, 2, "PLACE")]
+        assert len(nlp(doc)._.relations) == n_relations
+
+
+def test_a_cut_file_is_named(tmp_path):
+    companies().to_disk(tmp_path)
+    (tmp_path / "nlpext_relations/model").write_bytes(b"")
+    with pytest.raises(ModelError, match="nlpext_relations: cannot load"):
+        spacy.load(tmp_path)
+
+
 def test_an_encoder_shared_through_a_listener():
     nlp = spacy.blank("en")
     nlp.add_pipe("tok2vec", config={"model": TOK2VEC})

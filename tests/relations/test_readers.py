@@ -53,6 +53,8 @@ def shown(doc):
             "spans": [{"start": "0", "end": 5.0, "text": "Smoke"}, SPANS[1]],
             "relations": [{"head": 1.0, "child": "0", "label": "causes"}],
         },
+        {"text": TEXT, "entities": [[0, 5, "A"], [17, 21]], "relations": [[1, 0, "causes"]]},
+        {"text": TEXT, "head": SPANS[1], "tail": SPANS[0], "relation": "causes"},
         {"text": TEXT, "relations": [{"head": SPANS[1], "child": SPANS[0], "label": "causes"}]},
         {
             "text": TEXT,
@@ -90,7 +92,7 @@ def test_each_spelling_of_json_lines(nlp, tmp_path, record):
         ({"spans": [span | {"id": 1} for span in SPANS]}, 'same "id"'),
         ({"relations": [{"head": 0, "child": 2, "label": "a"}]}, "span 2"),
         ({"relations": [{"head": 0, "child": 1}]}, '"label"'),
-        ({"relations": [{"head": 0, "tail": 1, "label": "a"}]}, '"child"'),
+        ({"relations": [{"head": 0, "argument": 1, "label": "a"}]}, '"child"'),
         ({"sentences": [0, 99]}, "outside the text"),
         ({"text": None, "words": ["a", "b"]}, "words 0-5"),
     ],
@@ -129,6 +131,21 @@ def test_semeval(nlp, tmp_path, text):
 def test_bad_semeval(tmp_path, text, cause):
     with pytest.raises(DataError, match=cause):
         read(tmp_path, text, "data.txt")
+
+
+def test_words_are_the_spans_if_none_are_listed(nlp, tmp_path):
+    record = {"tokens": ["owls", "hunt"], "relations": [[1, 0, "nsubj"], [0, 1, "no_relation"]]}
+    [sample] = read(tmp_path, json.dumps(record))
+    found = shown(reference_of(nlp, sample, "key"))
+    assert found == [("hunt", "owls", "nsubj"), ("owls", "hunt", None)]
+
+
+@pytest.mark.parametrize(
+    ("spans", "cause"), [([[0, 4], [17, 20]], ":1: most spans .*'Smok'"), (SPANS, "no relations")]
+)
+def test_a_file_that_is_wrong_as_a_whole(tmp_path, spans, cause):
+    with pytest.raises(DataError, match=cause):
+        read(tmp_path, json.dumps({"text": TEXT, "spans": spans}))
 
 
 def test_the_published_counts(corpus):
