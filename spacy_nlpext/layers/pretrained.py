@@ -126,7 +126,11 @@ def _network(source: str, config: Any, head: str) -> Any:
 
 
 def _config(settings: dict[str, Any]) -> Any:
-    return transformers.AutoConfig.for_model(**_inert(settings))
+    config = transformers.AutoConfig.for_model(**_inert(settings))
+    # No weight's shape depends on the count, so the library would fail only at the first text.
+    if isinstance(heads := getattr(config, "num_attention_heads", 1), int) and heads < 1:
+        raise ValueError(f"it has {heads} attention heads")
+    return config
 
 
 def _inert(settings: dict[str, Any]) -> dict[str, Any]:

@@ -168,7 +168,9 @@ def test_minilm_equals_transformers(hub_file):
     np.testing.assert_allclose(encoder.embed_many(TEXTS)[0], expected / expected.norm(), atol=1e-5)
 
 
-@pytest.mark.parametrize("setting", [{"pad_token_id": -1}, {"type_vocab_size": "x"}])
+@pytest.mark.parametrize(
+    "setting", [{"pad_token_id": -1}, {"type_vocab_size": "x"}, {"num_attention_heads": -1}]
+)
 def test_edited_settings_are_refused_on_loading(encoder, setting):
     with pytest.raises(ModelError, match="damaged"):
         edited(encoder, lambda record: record.meta["network"].update(setting))
