@@ -30,15 +30,18 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(sys.prefix) / "checked"))
 import numpy as np
 import xxhash
 
-from scripts.fuzz_targets import TARGETS, Case
+from scripts import fuzz_targets, fuzz_tasks
+from scripts.fuzz_targets import Case
 from spacy_nlpext import NlpextError
 from spacy_nlpext.core.container import MAGIC, read_container, write_container
 
+TARGETS = fuzz_targets.TARGETS | fuzz_tasks.TARGETS
 SLOW_SECONDS = 30  # more than any one kernel takes to compile
 WORDS = [
     *"()[]{}'\"|\\#:,;\t\n\r -*&!>%._=/0²٣中\0\x1c\x85\u0301\u2028\ufeff\u3000",
     *("null", "true", "[]", "{}", "1e999", "nan", "-inf", "-1", "9" * 5000, "\\ud800", "\n\n"),
     *("->", "-NONE-", "B-", "&a ", "*a", "<<: ", "? ", "---\n", "<s>", "</s>", "<unk>", "##"),
+    *("&#0;", "&#xd800;", "%00", "%ed%a0%80", "<e1>", "</e2>", "_", "1.1", "1-2", "\\u0000"),
 ]
 VALUES = [None, True, False, 0, 1, -1, 3, 2**31, 2**70, 1.5, float("nan"), "", "x", "\ud800"]
 VALUES += [[], {}, [0], [[]], ["x", 0], {"type": "x"}]
@@ -108,6 +111,11 @@ def edit(name: str, data: bytes, rng: random.Random) -> bytes:
     if name.endswith(".json") and rng.random() < 0.8:
         edit_json(document := json.loads(data), rng)
         return json.dumps(document).encode()
+    if name.endswith(".jsonl") and rng.random() < 0.7:
+        records = list(map(json.loads, data.splitlines()))
+        for _ in range(rng.choice([1, 1, 2])):
+            edit_json(records, rng)
+        return "\n".join(map(json.dumps, records)).encode()
     for _ in range(rng.choice([1, 1, 2, 3, 5])):
         if name.endswith(".model"):
             data = edit_bytes(data, rng)

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from spacy_nlpext import Assistant, Grammar, NgramModel, Nlu, Responder, Segmenter, SubwordModel
 from spacy_nlpext.core.texts import read_texts
 from spacy_nlpext.dialogue.model import Dialogue
@@ -252,15 +254,11 @@ def stored_assistant(folder: Path) -> Iterator[Case]:
         yield Case(released(folder, name), lambda p: Responder.from_disk(p).respond_many(TEXTS))
 
 
-def stored_vectors(folder: Path) -> Iterator[Case]:
-    import numpy as np
+def tiny_encoder(folder: Path):
     import transformers
 
     from spacy_nlpext.layers.encoder import Encoder
 
-    pieces = SubwordModel.train(CORPUS, 60, "wordpiece", exact_size=False)
-    [path] = saved(folder, StaticVectors.quantize(pieces, np.ones((len(pieces), 4))))
-    yield Case(path, lambda path: StaticVectors.from_disk(path).embed_many(TEXTS))
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "owl", "##s", "hunt"]
     config = transformers.BertConfig(
         vocab_size=len(words),
@@ -272,8 +270,14 @@ def stored_vectors(folder: Path) -> Iterator[Case]:
     )
     transformers.BertModel(config).save_pretrained(folder)
     transformers.BertTokenizer({word: i for i, word in enumerate(words)}).save_pretrained(folder)
-    Encoder.load(folder).to_disk(path := folder / "encoder.nlpext")
-    yield Case(path, lambda path: Encoder.from_disk(path).embed_many(TEXTS))
+    return Encoder.load(folder)
+
+
+def stored_vectors(folder: Path) -> Iterator[Case]:
+    pieces = SubwordModel.train(CORPUS, 60, "wordpiece", exact_size=False)
+    models = StaticVectors.quantize(pieces, np.ones((len(pieces), 4))), tiny_encoder(folder)
+    for model, path in zip(models, saved(folder, *models), strict=True):
+        yield Case(path, lambda path, model=model: model.from_disk(path).embed_many(TEXTS))
 
 
 TARGETS: dict[str, Callable[[Path], Iterator[Case]]] = {
