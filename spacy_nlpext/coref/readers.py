@@ -1,7 +1,7 @@
 """Coreference files: ``Entity=`` in CoNLL-U, and the shared JSON Lines format."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -101,21 +101,17 @@ def _parts(sample: Sample, longest: int) -> Iterator[Sample]:
         cut = sentences[bisect_right(sentences, wanted) - 1]
         cuts.append(cut if cut > cuts[-1] else wanted)
     for start, end in pairwise([*cuts, len(text)]):
-        spans, words = (
-            [
-                (first - start, last - start, *rest)
-                for first, last, *rest in items[
-                    bisect_left(items, (start,)) : bisect_left(items, (end,))
-                ]
-                if last <= end
-            ]
-            for items in (sample.spans, sample.words or [])
-        )
         inside = sentences[bisect_left(sentences, start) : bisect_left(sentences, end)]
         yield replace(
             sample,
             text=text[start:end],
-            spans=[Mention(*span) for span in spans],
-            words=words or None,
+            spans=[Mention(*span) for span in _within(sample.spans, start, end)],
+            words=_within(sample.words or [], start, end) or None,
             sentences=[at - start for at in inside],
         )
+
+
+def _within(ranges: Sequence[Any], start: int, end: int) -> list[Any]:
+    """Return the sorted (start, end, …) tuples that lie in a part, counted from its start."""
+    inside = ranges[bisect_left(ranges, (start,)) : bisect_left(ranges, (end,))]
+    return [(first - start, last - start, *rest) for first, last, *rest in inside if last <= end]

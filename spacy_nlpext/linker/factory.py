@@ -40,7 +40,7 @@ def make_no_model() -> Any:
     """The model of a linker that leaves the context to its knowledge base."""
     from thinc.api import noop
 
-    model = noop()
+    model: Any = noop()
     model.attrs["include_span_maker"] = True  # or spaCy builds its legacy linker
     return model
 

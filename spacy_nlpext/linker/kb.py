@@ -123,7 +123,7 @@ def examples_of(nlp: Language, sample: Sample) -> Iterator[Example]:
     while layer := filter_spans(remaining.values()):
         pair = [Doc(nlp.vocab, words, spaces) for _ in range(2)]
         for copy, is_gold in zip(pair, (False, True), strict=True):
-            copy.from_array([SENT_START], doc.to_array(SENT_START))
+            copy.from_array([SENT_START], doc.to_array(SENT_START))  # type: ignore[arg-type]
             copy.set_ents(
                 [Span(copy, s.start, s.end, LABEL, kb_id=s.label * is_gold) for s in layer]
             )

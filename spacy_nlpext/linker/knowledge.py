@@ -232,7 +232,8 @@ def _vectors(
     vectors = encoder.embed_many(
         f"{entity.name}: {entity.description or entity.type}".rstrip(": ") for entity in entities
     )
-    chosen = [[]] + [list(contexts.get(e.id, ()))[:_MOST_CONTEXTS] for e in entities[1:]]
+    chosen: list[list[str]] = [[]]
+    chosen += [list(contexts.get(e.id, ()))[:_MOST_CONTEXTS] for e in entities[1:]]
     texts = list(dict.fromkeys(text for part in chosen for text in part))
     embedded = dict(zip(texts, encoder.embed_many(texts), strict=True))
     for vector, part in zip(vectors, chosen, strict=True):

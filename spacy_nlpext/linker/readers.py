@@ -95,7 +95,7 @@ def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
     for line, record in read_jsonl(path, encoding):
         if record.get("answer") not in ("reject", "ignore"):
             fields = _plain_keys(record)
-            spans = next((fields[key] for key in _SPAN_LISTS if key in fields), [])
+            spans: Any = next((fields[key] for key in _SPAN_LISTS if key in fields), [])
             if not isinstance(spans, list) or not all(isinstance(span, dict) for span in spans):
                 raise DataError('"spans" must be a list of objects', name_of(path), line)
             records.append((line, fields, list(map(_plain_keys, spans))))
