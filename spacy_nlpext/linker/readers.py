@@ -13,6 +13,7 @@ from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, read_jsonl, read_lines, suffix_of
 from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
 from ..core.texts import JSON_LINES
+from ..core.unicode import without_surrogates
 from ..relations.jsonl import sample_of
 from ..relations.samples import Mention, Sample
 from .names import key_of, without_qualifier
@@ -138,7 +139,8 @@ def _entity(row: TableRow) -> Entity:
         raise row.error("each alias must be text")
     if not key_of(name):
         raise row.error(f"the name {name!r} is only punctuation")
-    if cells.setdefault("id", name) == NIL:
+    cells["id"] = without_surrogates(cells.get("id", name))
+    if cells["id"] == NIL:
         raise row.error(f"{NIL} cannot be an id: spaCy gives it to names that have no link")
     try:
         count = float(cells.pop("count", 1))

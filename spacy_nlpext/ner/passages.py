@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..core.errors import DataError
 from ..core.offsets import trim
+from ..core.unicode import without_surrogates
 from ..text.sentences import sentence_starts
 
 #: An entity's first character, the one after its last, and its label.
@@ -27,7 +28,7 @@ class Passage(NamedTuple):
 
 def make_passage(text: str, entities: Iterable[Entity], path: str, line: int | None) -> Passage:
     """Check a text's entities, trim the space around them, and sort them."""
-    trimmed = {(*trim(text, *entity, path, line), entity[2]) for entity in entities}
+    trimmed = {(*trim(text, *one, path, line), without_surrogates(one[2])) for one in entities}
     return Passage(text, sorted(trimmed), path, line)
 
 

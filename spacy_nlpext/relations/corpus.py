@@ -15,7 +15,6 @@ from spacy.training import Example
 from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, suffix_of
 from ..core.texts import JSON_LINES
-from ..core.unicode import without_surrogates
 from ..text.sentences import sentence_starts
 from .jsonl import read_jsonl_samples
 from .results import GIVEN, GOLD, RESULTS, Arcs, arcs_of, store_arcs, two_columns
@@ -80,7 +79,7 @@ def examples_of(
 
 def reference_of(nlp: Language, sample: Sample, spans_key: str) -> Doc:
     """Return a sample as a Doc. A token is split where a span starts or ends within it."""
-    text = without_surrogates(sample.text)
+    text = sample.text
     nlp.max_length = max(nlp.max_length, len(text))
     words = sample.words or [(token.idx, token.idx + len(token)) for token in nlp.make_doc(text)]
     edges = [_trimmed(text, start, end) for start, end, _ in sample.spans]

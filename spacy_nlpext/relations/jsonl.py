@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from ..core.errors import DataError
 from ..core.files import PathLike
 from ..core.rows import read_rows
+from ..core.unicode import without_surrogates
 from .samples import Link, Mention, Sample
 
 Keys: TypeAlias = str | tuple[str, ...]
@@ -87,7 +88,9 @@ def _check_texts(sample: Sample, entries: list[dict[str, Any]]) -> None:
     """Catch offsets that count something else, such as bytes, where a span also has its text."""
     for entry, (start, end, _) in zip(entries, sample.spans, strict=False):
         found, stated = sample.text[start:end], entry.get("text")
-        if isinstance(stated, str) and "".join(stated.split()) != "".join(found.split()):
+        if not isinstance(stated, str):
+            continue
+        if without_surrogates("".join(stated.split())) != "".join(found.split()):
             raise DataError(f"the offsets of the span {stated!r:.60} give {found!r:.60}")
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from ..core.errors import DataError
+from ..core.unicode import without_surrogates
 
 #: The label of a span that is only the end of a link, and so stays out of the span group.
 ENDPOINT = "\0endpoint"
@@ -44,6 +45,7 @@ class Sample:
     line: int | None = None
 
     def __post_init__(self) -> None:
+        self._replace_surrogates()
         for start, end, _ in self.spans:
             if not 0 <= start < end <= len(self.text):
                 raise self.error(f"the span {start}-{end} is not within 0-{len(self.text)}")
@@ -90,3 +92,12 @@ class Sample:
     def error(self, cause: str) -> DataError:
         """Return an error that names where this sample was read."""
         return DataError(cause, self.path, self.line)
+
+    def _replace_surrogates(self) -> None:
+        """JSON can spell half of an emoji, which spaCy refuses in a text and in a label."""
+        object.__setattr__(self, "text", without_surrogates(self.text))
+        for name in ("spans", "links"):
+            items = getattr(self, name)
+            if not all(item.label.isascii() for item in items if item.label):
+                mended = [i._replace(label=i.label and without_surrogates(i.label)) for i in items]
+                object.__setattr__(self, name, mended)

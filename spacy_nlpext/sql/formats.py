@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..core.errors import DataError, NlpextError
 from ..core.files import PathLike, list_files, suffix_of
 from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
+from ..core.unicode import without_surrogates
 from .database import SUFFIXES
 
 _COLUMNS = {
@@ -48,7 +49,7 @@ def read_pairs(
             else:
                 # Spider has the text of a query under "query", and its tree under "sql".
                 column = "query" if isinstance(row.values.get("sql"), dict) else "sql"
-                pairs.append(Pair(row.text("question"), row.text(column), row.path, row.line))
+                pairs.append(_pair(row, row.text("question"), row.text(column)))
     if not pairs:
         raise DataError(f"there are no questions to read as the {part} part", path)
     return pairs
@@ -62,6 +63,10 @@ def database_beside(path: PathLike) -> Path:
         seen = " and ".join(file.name for file in found) or "no SQLite file"
         raise DataError(f"name the database with --database: the folder holds {seen}", path)
     return found[0]
+
+
+def _pair(row: TableRow, question: str, sql: str) -> Pair:
+    return Pair(without_surrogates(question), without_surrogates(sql), row.path, row.line)
 
 
 def _filled_in(row: TableRow, part: str, split: str) -> list[Pair]:
@@ -79,7 +84,7 @@ def _sentences(row: TableRow, query: dict[str, Any], part: str, split: str) -> I
         if (sentence if split == "question" else query)[f"{split}-split"] in part.split("+"):
             values = examples | {name: text for name, text in sentence["variables"].items() if text}
             texts = (_with_values(text, values) for text in (sentence["text"], query["sql"][0]))
-            yield Pair(next(texts), next(texts), row.path, row.line)
+            yield _pair(row, *texts)
 
 
 def _with_values(text: str, values: dict[str, str]) -> str:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from ..core.errors import DataError, warn_of
 from ..core.files import PathLike, list_files, name_of, read_lines, read_text, suffix_of
 from ..core.rows import TABLE_SUFFIXES
+from ..core.unicode import without_surrogates
 from ..nlu.checks import text_key
 from .columns import PLURAL_NAMES, Choice, read_sheet
 from .data import Labelled
@@ -157,8 +158,9 @@ def _labels(value: list[str] | str, splits: bool) -> list[str]:
         is_list = value.startswith("[") and value.endswith("]")
         parts = _BETWEEN_LABELS.split(value[1:-1] if is_list else value)
         value = [part.strip("'\" " if is_list else None) for part in parts]
+    labels = map(without_surrogates, filter(None, value))
     # Data frames write whole numbers as 1.0.
-    return [whole[0] if (whole := _WHOLE.match(label)) else label for label in value if label]
+    return [whole[0] if (whole := _WHOLE.match(label)) else label for label in labels]
 
 
 def _spelled_alike(
