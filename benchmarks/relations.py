@@ -20,7 +20,7 @@ from spacy_nlpext.relations.corpus import examples_of, read_samples
 
 from .harness import CORPORA, Row, compare, print_rows, seconds
 
-N_TEXTS = 320
+N_TEXTS = 96
 PEER = "transformers, encoder only"
 
 
