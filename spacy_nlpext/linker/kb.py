@@ -19,6 +19,7 @@ from ..core.errors import DataError
 from ..pipeline.base import EngineHolder
 from ..relations.corpus import reference_of
 from ..relations.samples import Sample
+from ..text.inflections import IRREGULAR_PASTS
 from ..text.sentences import sentence_starts
 from .component import LABEL
 from .knowledge import Knowledge, Occurrence
@@ -30,6 +31,8 @@ _MOTION = "fl(?:y|ies|ying|ew|own|ights?)|mov(?:e[sd]?|ing)|(?:travel|return|arr
 _LOCATIVE = re.compile(
     rf"\b(?:[Ii]n|[Nn]ear|across|throughout|outside|(?:{_MOTION}) (?:back )?(?:to|from))\s+$"
 )
+_PAST = "|".join(["[a-z]{2,}ed", *sorted(IRREGULAR_PASTS)])
+_ACTED = re.compile(rf" (?:(?:never|then|later|also|\w+ly) )?(?:{_PAST})\b")
 
 
 class ContextKnowledgeBase(EngineHolder[Knowledge], KnowledgeBase):
@@ -77,7 +80,9 @@ def occurrences(
         last = min(bounds[bounds.searchsorted(end)], end + _REACH)
         is_located = _LOCATIVE.search(text, max(start - 32, 0), start) is not None
         is_located = is_located and not text.startswith(("'s", "’s"), end)
-        found.append(Occurrence(text[start:end], text[first:last].strip(), label, is_located))
+        is_agent = not is_located and _ACTED.match(text, end) is not None
+        context = text[first:last].strip()
+        found.append(Occurrence(text[start:end], context, label, is_located, is_agent))
     return found
 
 

@@ -23,6 +23,8 @@ _CONTEXT, _POPULARITY, _SAME_TYPE, _NAMED_IN_FULL = 15.0, 0.5, 2.0, 2.0
 _NIL_CONTEXT, _NIL_SIMILARITY = 5.0, 0.2
 #: The weight of a shortened name, and of "no link" for a name that no table lists.
 _SHORTENED, _UNLISTED = 0.5, 1.0
+#: The share of its likeness to a place that counts against a candidate for an agent.
+_AGENT = 0.4
 _MOST_CONTEXTS = 20
 _TYPES = {
     **dict.fromkeys(["per", "people", "human"], "person"),
@@ -47,6 +49,8 @@ class Occurrence(NamedTuple):
     label: str = ""
     #: Whether a word such as "in" before it marks it as a place.
     is_located: bool = False
+    #: Whether it did something, as in "Washington crossed", which places seldom do.
+    is_agent: bool = False
 
 
 def names_of(entity: Entity) -> Iterator[tuple[str, bool]]:
@@ -93,7 +97,7 @@ class Knowledge(Stored):
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         contexts: dict[str, dict[str, None]] = defaultdict(dict)
         for document in documents:
-            for name, context, id_, _ in document:
+            for name, context, id_, *_ in document:
                 everyone.setdefault(id_, Entity(id_, name_from_id(id_) or name))
                 uses[key_of(name)][id_] += 1
                 contexts[id_][context] = None
@@ -148,6 +152,8 @@ class Knowledge(Stored):
             for i in unclear
         }
         hints = [_HINTS[kind] for kind in kinds.values() if kind in _HINTS]
+        agents = {i for i in unclear if document[i].is_agent and not kinds[i]}
+        hints += [_HINTS["place"]] if agents else []
         texts = list(dict.fromkeys(chain(*readings.values(), hints)))
         vectors = dict(zip(texts, self._encoder.embed_many(texts), strict=True))
         for i in unclear:
@@ -158,6 +164,8 @@ class Knowledge(Stored):
             if kind in _HINTS:
                 # A recogniser tends to give a name one label everywhere: trust it less.
                 similarity += own @ vectors[_HINTS[kind]] * (0.25 if document[i].label else 1)
+            elif i in agents:
+                similarity -= own @ vectors[_HINTS["place"]] * _AGENT
             behind = similarity[is_entity].max() - similarity
             scores += np.where(is_entity, -_CONTEXT * behind, for_nil)
             scores += [_SAME_TYPE * (self._types[entity] == kind != "") for entity in entities]

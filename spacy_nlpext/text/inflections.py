@@ -23,6 +23,10 @@ sweep swept, take took taken, teach taught, tear tore torn, tell told, think tho
 throw threw thrown, wear wore worn, win won, wind wound, write wrote written
 """
 _FORMS = {forms[0]: forms[1:] for forms in map(str.split, _IRREGULAR.split(","))}
+#: The irregular past tenses, but for those of "be" and "have".
+IRREGULAR_PASTS = frozenset(
+    forms[0] for verb, forms in _FORMS.items() if verb not in ("be", "have")
+)
 
 
 def with_ending(word: str, ending: str) -> set[str]:

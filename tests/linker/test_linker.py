@@ -83,6 +83,9 @@ def test_names_in_running_text(nlp, text, expected):
     [
         ("Washington commanded the Continental Army.", ["Q23"]),
         ("George Washington has a monument in Washington.", ["Q23", "Q61"]),
+        ("Washington crossed the river with his army.", ["Q23"]),
+        ("Washington wrote a letter to Congress.", ["Q23"]),
+        ("Washington became the capital city in 1800.", ["Q61"]),
         ("The museums in Washington are free.", ["Q61"]),
         ("Washington was born in 1732. We flew to Washington on Monday.", ["Q23", "Q61"]),
         ("Denzel Washington acts. Washington won an Oscar.", ["NIL", "NIL"]),
