@@ -146,7 +146,9 @@ class SqlAnswerer(Stored):
 
     def to_record(self) -> Record:
         """Return the notation, the generators, and the database's path or copy."""
-        record = Record({"notation": self.notation.to_json(), "path": str(self.database.path)})
+        # With a copy, the folder would only tell others about the machine that trained it.
+        path = self.database.path if self.database.image is None else self.database.path.name
+        record = Record({"notation": self.notation.to_json(), "path": str(path)})
         record.meta["networks"] = len(self.generators)
         for number, generator in enumerate(self.generators):
             record.add_part(f"generator{number}", generator.to_record())
