@@ -294,6 +294,156 @@ commands:
     deps: ["${vars.corpora}/woz2"]
     outputs: [training/woz-encoder, metrics/woz-encoder.json]
 
+  # The text stack.
+  - name: tagger
+    help: Train tags, lemmas and dependencies on EWT
+    script:
+      - python -m spacy_nlpext train tagger "${vars.corpora}/ud_english_ewt/en_ewt-ud-train.conllu.gz" --dev "${vars.corpora}/ud_english_ewt/en_ewt-ud-dev.conllu.gz" --output training/tagger --overwrite
+      - python -m spacy_nlpext evaluate training/tagger "${vars.corpora}/ud_english_ewt/en_ewt-ud-test.conllu.gz" --output metrics/tagger.json --overwrite
+      - python -m spacy_nlpext evaluate training/tagger "${vars.corpora}/ud_english_ewt/en_ewt-ud-test.conllu.gz" --set raw --output metrics/tagger-raw.json --overwrite
+    deps: ["${vars.corpora}/ud_english_ewt"]
+    outputs: [training/tagger, metrics/tagger.json, metrics/tagger-raw.json]
+  - name: tagger-zh
+    help: Train Chinese tags and dependencies on GSDSimp's development set
+    script:
+      - python -m spacy_nlpext train tagger "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-dev.conllu.gz" --lang zh --output training/tagger-zh --overwrite
+      - python -m spacy_nlpext evaluate training/tagger-zh "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-test.conllu.gz" --output metrics/tagger-zh.json --overwrite
+    deps: ["${vars.corpora}/ud_chinese_gsdsimp"]
+    outputs: [training/tagger-zh, metrics/tagger-zh.json]
+  - name: tagger-encoder
+    help: Train tags, lemmas and dependencies on EWT with MiniLM
+    script:
+      - python -m spacy_nlpext train tagger "${vars.corpora}/ud_english_ewt/en_ewt-ud-train.conllu.gz" --encoder sentence-transformers/all-MiniLM-L6-v2 --output training/tagger-encoder --overwrite
+      - python -m spacy_nlpext evaluate training/tagger-encoder "${vars.corpora}/ud_english_ewt/en_ewt-ud-test.conllu.gz" --output metrics/tagger-encoder.json --overwrite
+    deps: ["${vars.corpora}/ud_english_ewt"]
+    outputs: [training/tagger-encoder, metrics/tagger-encoder.json]
+  - name: textcat
+    help: Train sentiment on the UCI review sentences, and cross-validate it
+    script:
+      - python -m spacy_nlpext train textcat "${vars.corpora}/uci_sentiment" --output training/textcat --overwrite
+      - python -m spacy_nlpext evaluate training/textcat "${vars.corpora}/uci_sentiment" --folds 10 --output metrics/textcat.json --overwrite
+    deps: ["${vars.corpora}/uci_sentiment"]
+    outputs: [training/textcat, metrics/textcat.json]
+  - name: textcat-encoder
+    help: The same, fine-tuning MiniLM in each fold
+    script:
+      - python -m spacy_nlpext train textcat "${vars.corpora}/uci_sentiment" --encoder all-MiniLM-L6-v2 --output training/textcat-encoder --overwrite
+      - python -m spacy_nlpext evaluate training/textcat-encoder "${vars.corpora}/uci_sentiment" --folds 10 --output metrics/textcat-encoder.json --overwrite
+    deps: ["${vars.corpora}/uci_sentiment"]
+    outputs: [training/textcat-encoder, metrics/textcat-encoder.json]
+  - name: keywords
+    help: Count WikiText-2's validation paragraphs, and match the halves of its test ones
+    script:
+      - python -m spacy_nlpext train keywords "${vars.corpora}/wikitext2/wiki.valid.tokens.gz" --output training/keywords --overwrite
+      - python -m spacy_nlpext evaluate training/keywords "${vars.corpora}/wikitext2/wiki.test.tokens.gz" --output metrics/keywords.json --overwrite
+    deps: ["${vars.corpora}/wikitext2"]
+    outputs: [training/keywords, metrics/keywords.json]
+  - name: multiword
+    help: Learn collocations from the text of EWT
+    script:
+      - python -m spacy_nlpext train multiword "${vars.corpora}/ud_english_ewt/en_ewt-ud-train.conllu.gz" --output training/multiword --overwrite
+      - python -m spacy_nlpext evaluate training/multiword "${vars.corpora}/ud_english_ewt/en_ewt-ud-test.conllu.gz" --output metrics/multiword.json --overwrite
+    deps: ["${vars.corpora}/ud_english_ewt"]
+    outputs: [training/multiword, metrics/multiword.json]
+  - name: ner
+    help: Train spaCy's ner on WNUT-17, on the default CNN
+    script:
+      - python -m spacy_nlpext train ner "${vars.corpora}/wnut17/wnut17train.conll.gz" --dev "${vars.corpora}/wnut17/emerging.dev.conll.gz" --output training/ner --overwrite
+      - python -m spacy_nlpext evaluate training/ner "${vars.corpora}/wnut17/emerging.test.annotated.gz" --output metrics/ner.json --overwrite
+    deps: ["${vars.corpora}/wnut17"]
+    outputs: [training/ner, metrics/ner.json]
+  - name: ner-encoder
+    help: Train it on RoBERTa's first eight layers
+    script:
+      - python -m spacy_nlpext train ner "${vars.corpora}/wnut17/wnut17train.conll.gz" --encoder FacebookAI/roberta-base --n-layers 8 --frozen-layers 3 --epochs 2 --output training/ner-encoder --overwrite
+      - python -m spacy_nlpext evaluate training/ner-encoder "${vars.corpora}/wnut17/emerging.test.annotated.gz" --output metrics/ner-encoder.json --overwrite
+    deps: ["${vars.corpora}/wnut17"]
+    outputs: [training/ner-encoder, metrics/ner-encoder.json]
+  - name: vectors
+    help: Train word vectors on ELTeC, and score them on analogies
+    script:
+      - python -m spacy_nlpext train vectors "${vars.corpora}/eltec_eng/train.txt.xz" --output training/vectors --overwrite
+      - python -m spacy_nlpext evaluate training/vectors "${vars.corpora}/google_analogies/questions-words.txt.gz" --output metrics/vectors.json --overwrite
+    deps: ["${vars.corpora}/eltec_eng", "${vars.corpora}/google_analogies"]
+    outputs: [training/vectors, metrics/vectors.json]
+  - name: pretrain
+    help: Pretrain the CNN encoder on WikiText-2
+    script:
+      - python -m spacy pretrain configs/pretrain.cfg training/pretrained --paths.raw_text "${vars.corpora}/wikitext2/wiki.train.tokens.gz" --pretraining.max_epochs 1
+    deps: ["${vars.corpora}/wikitext2", configs/pretrain.cfg]
+    outputs: [training/pretrained]
+  - name: compare-encoders
+    help: Compare the encoders on EWT tagging, with and without pretraining
+    script:
+      - python -m scripts.tagger_encoders "${vars.corpora}" training/encoders --cnn training/pretrained
+    deps: ["${vars.corpora}/ud_english_ewt", training/pretrained]
+    outputs: [training/encoders]
+
+  # Meaning.
+  - name: relations
+    help: Train relation extraction on SemEval-2010 Task 8
+    script:
+      - python -m spacy_nlpext train relations "${vars.corpora}/semeval2010_task8/TRAIN_FILE.TXT.gz" --output training/relations --overwrite
+      - python -m spacy_nlpext evaluate training/relations "${vars.corpora}/semeval2010_task8/TEST_FILE_FULL.TXT.gz" --output metrics/relations.json --overwrite
+    deps: ["${vars.corpora}/semeval2010_task8"]
+    outputs: [training/relations, metrics/relations.json]
+  - name: graphs
+    help: Train enhanced dependency graphs on EWT
+    script:
+      - python -m spacy_nlpext train graphs "${vars.corpora}/ud_english_ewt/en_ewt-ud-train.conllu.gz" --output training/graphs --overwrite
+      - python -m spacy_nlpext evaluate training/graphs "${vars.corpora}/ud_english_ewt/en_ewt-ud-test.conllu.gz" --output metrics/graphs.json --overwrite
+    deps: ["${vars.corpora}/ud_english_ewt"]
+    outputs: [training/graphs, metrics/graphs.json]
+  - name: roles
+    help: Train semantic roles on the Universal PropBank's dev file
+    script:
+      - python -m spacy_nlpext train roles "${vars.corpora}/up_ewt_srl/en_ewt-up-dev.conllu.gz" --output training/roles --overwrite
+      - python -m spacy_nlpext evaluate training/roles "${vars.corpora}/up_ewt_srl/en_ewt-up-test.conllu.gz" --output metrics/roles.json --overwrite
+    deps: ["${vars.corpora}/up_ewt_srl"]
+    outputs: [training/roles, metrics/roles.json]
+  - name: aspects
+    help: Train aspect sentiment on MAMS
+    script:
+      - python -m spacy_nlpext train aspects "${vars.corpora}/mams_absa/train.xml.gz" --dev "${vars.corpora}/mams_absa/val.xml.gz" --output training/aspects --overwrite
+      - python -m spacy_nlpext evaluate training/aspects "${vars.corpora}/mams_absa/test.xml.gz" --output metrics/aspects.json --overwrite
+    deps: ["${vars.corpora}/mams_absa"]
+    outputs: [training/aspects, metrics/aspects.json]
+  - name: senses
+    help: Train word senses on CoarseWSD-20 (non-commercial data, so never ship the result)
+    script:
+      - python -m spacy_nlpext train senses "${vars.corpora}/coarsewsd20" --output training/senses --overwrite
+      - python -m spacy_nlpext evaluate training/senses "${vars.corpora}/coarsewsd20" --output metrics/senses.json --overwrite
+    deps: ["${vars.corpora}/coarsewsd20"]
+    outputs: [training/senses, metrics/senses.json]
+  - name: coref
+    help: Train coreference on GUM
+    script:
+      - python -m spacy_nlpext train coref "${vars.corpora}/gum/train.conllu.xz" --dev "${vars.corpora}/gum/dev.conllu.xz" --output training/coref --overwrite
+      - python -m spacy_nlpext evaluate training/coref "${vars.corpora}/gum/test.conllu.xz" --output metrics/coref.json --overwrite
+    deps: ["${vars.corpora}/gum"]
+    outputs: [training/coref, metrics/coref.json]
+  - name: linker
+    help: Build a knowledge base from GUM's links
+    script:
+      - python -m spacy_nlpext train linker "${vars.corpora}/gum/train.conllu.xz" --output training/linker --overwrite
+      - python -m spacy_nlpext evaluate training/linker "${vars.corpora}/gum/test.conllu.xz" --output metrics/linker.json --overwrite
+    deps: ["${vars.corpora}/gum"]
+    outputs: [training/linker, metrics/linker.json]
+  - name: reading
+    help: Store XQuAD's English passages, and score the reader with and without the passage given
+    script:
+      - python -m spacy_nlpext train responder "${vars.corpora}/xquad/xquad.en.json.gz" --output training/reading --overwrite
+      - python -m spacy_nlpext evaluate training/reading "${vars.corpora}/xquad/xquad.en.json.gz" --output metrics/reading.json --overwrite
+    deps: ["${vars.corpora}/xquad"]
+    outputs: [training/reading, metrics/reading.json]
+  - name: sql
+    help: Learn GeoQuery's questions, and score execution accuracy on the question split
+    script:
+      - python -m spacy_nlpext train sql "${vars.corpora}/geoquery/geography.json.gz" --output training/sql --overwrite
+      - python -m spacy_nlpext evaluate training/sql "${vars.corpora}/geoquery/geography.json.gz" --output metrics/sql.json --overwrite
+    deps: ["${vars.corpora}/geoquery"]
+    outputs: [training/sql, metrics/sql.json]
+
   # The bundled models. These write into the package, and need requirements-peers.txt.
   - name: bundle-segmenter
     help: Rebuild the Chinese segmenter
@@ -337,5 +487,7 @@ workflows:
   package: [demo-assistant, demo-responder, assemble, build-wheels]
   all: [prepare, segmenter, subwords, ngram, pcfg, nlu, translation]
   more: [prepare, nlu-hwu64, nlu-clinc150, nlu-crosswoz, faq, science, chat, data-to-text, translation-long, woz, demo-assistant, assistant]
-  encoders: [prepare, pcfg-encoder, nlu-encoder, woz-encoder]
+  text: [prepare, tagger, tagger-zh, ner, textcat, keywords, multiword, vectors]
+  meaning: [prepare, relations, graphs, roles, aspects, senses, coref, linker, reading, sql]
+  encoders: [prepare, pcfg-encoder, nlu-encoder, woz-encoder, tagger-encoder, ner-encoder, textcat-encoder, pretrain, compare-encoders]
   bundle: [prepare, bundle-characters, bundle-subwords, bundle-vectors, bundle-segmenter, bundle-ngram, bundle-pcfg]
