@@ -83,6 +83,11 @@ class Knowledge(Stored):
         self._commonest = record.array("commonest", np.int32, (len(self._rows),), within=(0, size))
         if len(self._types) != size:
             raise ValueError("the entities do not have one type each")
+        # `rank` compares a name's candidates, and needs an entity among any two.
+        n_options = np.diff(self._starts)
+        nil_rows = self._starts.searchsorted(np.flatnonzero(self._entities == 0), "right")
+        if not n_options.all() or not np.diff(nil_rows).all():
+            raise ValueError(f"a name has no candidate, or has {NIL} twice")
 
     @classmethod
     def build(

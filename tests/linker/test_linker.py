@@ -7,7 +7,9 @@ from spacy_nlpext.cli.configs import build_config
 from spacy_nlpext.core.errors import ModelError
 from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.linker.knowledge import Knowledge
+from spacy_nlpext.linker.readers import read_entities
 from spacy_nlpext.linker.task import TASK, link_scores
+from tests.core.edits import edited
 from tests.recipes import ASSETS
 
 torch = pytest.importorskip("torch")
@@ -158,3 +160,12 @@ def test_evaluation_stands_beside_the_most_frequent_link(real):
 def test_scores():
     scores = link_scores(["a", "b", "c", "NIL", "NIL"], ["a", "a", "NIL", "NIL", "NIL"])
     assert scores == {"precision": 0.5, "recall": 1 / 3, "f1": 0.4, "accuracy": 0.6}
+
+
+@pytest.mark.parametrize(("name", "places"), [("starts", slice(2)), ("entities", slice(None))])
+def test_an_edited_name_with_no_entity_is_refused_on_loading(tiny, name, places):
+    from spacy_nlpext.layers.encoder import Encoder
+
+    knowledge = Knowledge.build(read_entities([TABLE]), [], Encoder.load(tiny))
+    with pytest.raises(ModelError, match="no candidate"):
+        edited(knowledge, lambda record: record.arrays[name][places].fill(0))
