@@ -169,7 +169,7 @@ class Notation:
         """Return the stem of each word."""
         try:  # a stemmer is cheap, and threads cannot share one
             return Stemmer.Stemmer(self.lang, 0).stemWords(question.words)
-        except KeyError:  # there is none for the language
+        except (KeyError, UnicodeEncodeError):  # there is none for the language
             return question.words
 
     def _is_wording(self, question: Words, mention: Mention) -> bool:

@@ -186,3 +186,9 @@ def test_failing_queries_are_reported_by_line(shop, tmp_path):
         templates_of(read_pairs(path)[4:], shop)
     with pytest.raises(DataError, match="--database"):
         database_beside(path)
+
+
+@pytest.mark.parametrize("lang", ["zh", "中文"])
+def test_a_language_with_no_stemmer_keeps_its_words(shop, lang):
+    templates = templates_of([Pair("all prices", "SELECT price FROM product")], shop)
+    assert Notation.train(templates, shop, lang).known == {"all", "prices"}
