@@ -15,7 +15,7 @@ from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, read_text, suffix_of
 from ..core.rows import TableRow, read_rows
 from ..core.texts import JSON_LINES
-from ..relations.jsonl import sample_of
+from ..relations.jsonl import checked_offsets, sample_of
 from ..relations.samples import Link, Mention, Sample
 from .variants import variants
 
@@ -27,7 +27,7 @@ def read_aspects(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
     has_aspects = False
     for file in list_files(path, (".xml", ".jsonl", ".ndjson")):
         read = _read_json if suffix_of(file) in JSON_LINES else _read_xml
-        for sample in read(file, encoding):
+        for sample in checked_offsets(read(file, encoding)):
             has_aspects |= bool(sample.spans)
             yield _with_self_links(sample)
     if not has_aspects:

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
-
-from spacy.tokens import Doc
 
 from ..core.task import Evaluation, Report, Task
 from ..relations.scoring import (
@@ -12,7 +9,7 @@ from ..relations.scoring import (
     macro_f,
     micro,
     predict,
-    tally_sets,
+    span_score,
 )
 from .corpus import read_aspects
 
@@ -25,7 +22,7 @@ def evaluate(evaluation: Evaluation) -> Report:
     tallies = pipe.tally(predict(nlp, samples, key))
     counts = [score.tp + score.fn for score in tallies.values()]
     raw = predict(nlp, samples, key, given=False)
-    found = micro(tally_sets((_terms(e.x, key), _terms(e.y, key)) for e in raw))
+    found = span_score(raw, key)
     metrics = {
         "accuracy": micro(tallies).recall,
         "macro_f": macro_f(tallies),
@@ -34,10 +31,6 @@ def evaluate(evaluation: Evaluation) -> Report:
         "raw_text_term_and_polarity_f": micro(pipe.tally(raw)).fscore,
     }
     return Report(metrics["accuracy"], metrics, [label_table(tallies)])
-
-
-def _terms(doc: Doc, key: str) -> set[Any]:
-    return {(span.start_char, span.end_char, "") for span in doc.spans[key]}
 
 
 def _texts(path: Path, encoding: str) -> Iterable[str]:

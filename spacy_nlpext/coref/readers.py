@@ -11,7 +11,7 @@ from ..core.entities import read_entity_documents
 from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, read_jsonl, suffix_of
 from ..core.texts import JSON_LINES
-from ..relations.jsonl import read_jsonl_samples, sample_of
+from ..relations.jsonl import checked_offsets, read_jsonl_samples, sample_of
 from ..relations.samples import Link, Mention, Sample
 from ..text.sentences import sentence_starts
 from .clusters import LABEL, components
@@ -46,7 +46,7 @@ def _json_samples(path: PathLike, encoding: str) -> Iterator[Sample]:
         if record.get("answer") not in ("reject", "ignore")
     ]
     if any(sample.links or any(span.label for span in sample.spans) for sample in samples):
-        return iter(samples)
+        return checked_offsets(samples)
     return read_jsonl_samples(path, encoding)
 
 

@@ -1,7 +1,7 @@
 """The JSON Lines format that all span and pair tasks share. Prodigy's is read as well."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from ..core.errors import DataError
@@ -30,13 +30,20 @@ def read_jsonl_samples(
 
     A span's label is read from the key `span_label`, or the first of several that it has.
     """
+    return checked_offsets(
+        sample_of(row.values, row.path, row.line, span_label)
+        for row in read_rows(path, {}, encoding=encoding)
+        if row.values.get("answer") not in ("reject", "ignore")
+    )
+
+
+def checked_offsets(samples: Iterable[Sample]) -> Iterator[Sample]:
+    """Yield a file's samples, then refuse it if most of their spans cut a word."""
     n_spans, cutting = 0, []
-    for row in read_rows(path, {}, encoding=encoding):
-        if row.values.get("answer") not in ("reject", "ignore"):
-            sample = sample_of(row.values, row.path, row.line, span_label)
-            n_spans += len(sample.spans)
-            cutting += [(sample, span) for span in sample.spans if _cuts_a_word(sample, span)]
-            yield sample
+    for sample in samples:
+        n_spans += len(sample.spans)
+        cutting += [(sample, span) for span in sample.spans if _cuts_a_word(sample, span)]
+        yield sample
     if 2 * len(cutting) > n_spans:
         sample, (start, end, _) = cutting[0]
         raise sample.error(
@@ -66,8 +73,7 @@ def sample_of(
         listed = _first(fields, _SPANS_KEYS)
         entries = _objects(listed, "spans", ("start", "end", "label"))
         spans = [_mention(entry, span_label) for entry in entries]
-        is_one_pair = "relations" not in fields and _first(fields, _HEAD_KEYS) is not None
-        pairs = [fields] if is_one_pair else fields.get("relations")
+        pairs = fields["relations"] if "relations" in fields else _own_pair(fields)
         relations = _objects(pairs, "relations", ("head", "child", "label"))
         if words and listed is None and any(type(r.get("head")) is int for r in relations):
             spans = [Mention(i, i + 1) for i in range(len(words))]
@@ -82,6 +88,17 @@ def sample_of(
         return sample
     except DataError as error:
         raise DataError(error.cause, path, line) from None
+
+
+def _own_pair(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the relation that a line's own keys give, if any. A "source" may be a mere note."""
+    pair = {
+        key: value
+        for key, value in fields.items()
+        if key in ("head", "child", "tail", *_LABEL_KEYS)
+        or (isinstance(value, dict) and "start" in _plain_keys(value))
+    }
+    return [] if _first(pair, _HEAD_KEYS) is None else [pair]
 
 
 def _check_texts(sample: Sample, entries: list[dict[str, Any]]) -> None:

@@ -65,6 +65,18 @@ def micro(tallies: dict[str, PRFScore]) -> PRFScore:
     return sum(tallies.values(), PRFScore())
 
 
+def span_score(examples: Iterable[Example], spans_key: str) -> PRFScore:
+    """Count the right and wrong spans of a group, whatever their labels."""
+    score = PRFScore()
+    for example in examples:
+        found, gold = (
+            {(span.start_char, span.end_char) for span in doc.spans[spans_key]}
+            for doc in (example.predicted, example.reference)
+        )
+        score.score_set(found, gold)
+    return score
+
+
 def macro_f(tallies: dict[str, PRFScore]) -> float:
     """Return the mean F-score of the labels that the gold data has, as SemEval-2010 does."""
     return fmean([score.fscore for score in tallies.values() if score.tp + score.fn] or [0])

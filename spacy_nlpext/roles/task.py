@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ..core.task import Evaluation, Report, Task
 from ..relations.results import GOLD, arcs_of
-from ..relations.scoring import label_table, micro, predict, tally, tally_sets
+from ..relations.scoring import label_table, micro, predict, span_score, tally, tally_sets
 from .component import roles_of, tree_of
 from .corpus import PHRASES, SYNTAX, read_roles
 from .rules import roles_by_rule
@@ -27,7 +27,7 @@ def evaluate(evaluation: Evaluation) -> Report:
     layer = () if has_trees else (PHRASES,)
     tallies = tally(given, name, *layer)
     total = micro(tallies)
-    found = tally_sets((_predicates(e.x, key), _predicates(e.y, key)) for e in raw)
+    found = span_score(raw, key)
     metrics = {
         "argument_f": total.fscore,
         "precision": total.precision,
@@ -35,13 +35,9 @@ def evaluate(evaluation: Evaluation) -> Report:
         "baseline_f": micro(tally_sets(_baseline(e.y, key, has_trees) for e in given)).fscore,
         "phrase_f": micro(tally(given, name, PHRASES)).fscore,
         "raw_text_argument_f": micro(tally(raw, name, *layer)).fscore,
-        "raw_text_predicate_f": micro(found).fscore,
+        "raw_text_predicate_f": found.fscore,
     }
     return Report(total.fscore, metrics, [label_table(tallies)])
-
-
-def _predicates(doc: Doc, key: str) -> set[Any]:
-    return {(span.start_char, span.end_char, "") for span in doc.spans[key]}
 
 
 def _baseline(doc: Doc, key: str, has_trees: bool) -> tuple[set[Any], set[Any]]:

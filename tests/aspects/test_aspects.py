@@ -116,13 +116,19 @@ BAD = {"start": 14, "end": 19, "label": "ASPECT", "Sentiment": "negative"}
     "records",
     [
         [TEA | {"spans": [GOOD, BAD]}],
-        [TEA | {"Aspects": [GOOD, BAD]}],
+        [TEA | {"Aspects": [GOOD, BAD], "source": "a blog"}],
         [TEA | GOOD, TEA | BAD | {"aspect": "steak"}],
     ],
 )
 def test_the_shapes_of_json_lines(tmp_path, records):
     found = read(tmp_path, "\n".join(map(json.dumps, records)), "x.jsonl")
     assert found == [[("tea", "positive"), ("steak", "negative")]]
+
+
+def test_offsets_that_include_their_end_are_refused(tmp_path):
+    record = TEA | {"spans": [BAD | {"end": 18}]}
+    with pytest.raises(DataError, match=r"x\.jsonl:1: .*inside a word, such as 'stea'"):
+        read(tmp_path, json.dumps(record), "x.jsonl")
 
 
 def test_a_term_that_is_there_twice_needs_offsets(tmp_path):

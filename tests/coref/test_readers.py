@@ -102,3 +102,10 @@ def test_lists_of_clusters(tmp_path):
     record = {"text": "Ada Tom she", "clusters": [[[0, 3], {"start": 8, "end": 11}], [[4, 7]]]}
     (tmp_path / "a.jsonl").write_text(json.dumps(record))
     assert chains(*read_chains(tmp_path / "a.jsonl")) == [["Ada", "she"], ["Tom"]]
+
+
+def test_clusters_whose_offsets_cut_words_are_refused(tmp_path):
+    path = tmp_path / "x.jsonl"
+    path.write_text('{"text": "Ada said she won", "source": "a", "clusters": [[[0, 2], [9, 11]]]}')
+    with pytest.raises(DataError, match=r"x\.jsonl:1: .*inside a word, such as 'Ad'"):
+        list(read_chains(path))
