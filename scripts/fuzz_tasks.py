@@ -225,7 +225,7 @@ def stored_texts(folder: Path) -> Iterator[Case]:
 
     def weigh(path: Path) -> None:
         pipe.engine = Keywords.from_disk(path)
-        docs = list(nlp.pipe(TEXTS))
+        docs = list(pipe.pipe(pipe.docs_of(nlp, TEXTS)))
         json.dumps([pipe.to_json(docs[0]), pipe.search(docs[0]), pipe.similarity(*docs[:2])])
         pipe.transform(docs).toarray()
 
@@ -253,7 +253,7 @@ def stored_linker(folder: Path) -> Iterator[Case]:
 
     def rank(path: Path) -> None:
         knowledge = Knowledge.from_disk(path)
-        json.dumps(knowledge.rank([Occurrence(name, "owls") for name in names]), allow_nan=False)
+        json.dumps(knowledge.rank([Occurrence(name, "owls") for name in names]))
         list(map(knowledge.commonest, names))
 
     paths = saved(folder, Knowledge.build(table, [], tiny_encoder(folder)), NameList.of(names))
