@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .subwords.model import SubwordModel as SubwordModel
     from .textcat.model import TextClassifier as TextClassifier
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Assistant": "dialogue.assistant",

@@ -56,10 +56,26 @@ def build():
     return nlp
 
 
-def tiny_vectors():
+def tiny_vectors(width=4):
     """Random vectors stand in for the bundled ones, which are too large to commit again."""
     pieces = SubwordModel.train(SENTENCES, vocab_size=300)
-    return StaticVectors.quantize(pieces, np.random.default_rng(0).normal(size=(len(pieces), 4)))
+    rows = np.random.default_rng(0).normal(size=(len(pieces), width))
+    return StaticVectors.quantize(pieces, rows)
+
+
+def store(nlp, texts, folder):
+    """Save a pipeline, its Docs and what it wrote on them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(folder / "pipeline")
+    docs = list(nlp.pipe(texts))
+    DocBin(docs=docs, store_user_data=True).to_disk(folder / "docs.spacy")
+    (folder / "results.json").write_text(json.dumps(results(nlp, docs)))
+
+
+def archive(folder, name):
+    path = Path(__file__).with_name(f"{name}.tar.xz")
+    with tarfile.open(path, "x:xz", preset=9 | lzma.PRESET_EXTREME) as file:
+        file.add(folder, ".")
 
 
 def main():
@@ -67,17 +83,9 @@ def main():
         folder = Path(name)
         with mock.patch.object(StaticVectors, "default", tiny_vectors):
             nlp = build()
-        nlp.to_disk(folder / "pipeline")
-        docs = list(nlp.pipe(TEXTS))
-        DocBin(docs=docs, store_user_data=True).to_disk(folder / "docs.spacy")
-        (folder / "results.json").write_text(json.dumps(results(nlp, docs)))
+        store(nlp, TEXTS, folder)
         Assistant.from_pipeline(nlp, store=folder / "talks.sqlite").reply(TEXTS[0], "ann")
-        with tarfile.open(
-            Path(__file__).with_name(f"{__version__}.tar.xz"),
-            "x:xz",
-            preset=9 | lzma.PRESET_EXTREME,
-        ) as archive:
-            archive.add(folder, ".")
+        archive(folder, __version__)
 
 
 if __name__ == "__main__":

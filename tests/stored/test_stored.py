@@ -13,16 +13,27 @@ from tests.stored.make import results
 from tests.test_contract import assert_close
 
 
-@pytest.fixture(
-    scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda p: p.name
-)
-def stored(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stored")
-    with tarfile.open(request.param) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+def folders_with(name):
+    """Return each archive and folder in it that holds a file of this name."""
+    found = []
+    for path in sorted(Path(__file__).parent.glob("*.tar.xz")):
+        with tarfile.open(path) as archive:
+            members = [Path(member) for member in archive.getnames()]
+        for folder in (member.parent for member in members if member.name == name):
+            found.append(pytest.param((path, folder), id=str(path.name / folder)))
+    return found
 
 
+@pytest.fixture
+def stored(request, tmp_path):
+    path, folder = request.param
+    with tarfile.open(path) as archive:
+        members = [member for member in archive if Path(member.name).is_relative_to(folder)]
+        archive.extractall(tmp_path, members, filter="data")
+    return tmp_path / folder
+
+
+@pytest.mark.parametrize("stored", folders_with("results.json"), indirect=True)
 def test_a_pipeline_and_its_docs(stored):
     nlp = spacy.load(stored / "pipeline")
     expected = json.loads((stored / "results.json").read_text())
@@ -32,6 +43,7 @@ def test_a_pipeline_and_its_docs(stored):
     )
 
 
+@pytest.mark.parametrize("stored", folders_with("talks.sqlite"), indirect=True)
 def test_a_conversation_goes_on(stored, monkeypatch):
     # Within the session's hour.
     monkeypatch.setattr("time.time", lambda: (stored / "results.json").stat().st_mtime)
