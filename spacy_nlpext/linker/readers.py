@@ -14,7 +14,7 @@ from ..core.files import PathLike, list_files, name_of, read_jsonl, read_lines, 
 from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
 from ..core.texts import JSON_LINES
 from ..core.unicode import without_surrogates
-from ..relations.jsonl import sample_of
+from ..relations.jsonl import checked_offsets, sample_of
 from ..relations.samples import Mention, Sample
 from .names import key_of, without_qualifier
 
@@ -85,7 +85,7 @@ def read_linked(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
         if suffix_of(file) in conllu.SUFFIXES:
             yield from map(_sample, read_entity_documents(file, encoding))
         elif suffix_of(file) in JSON_LINES:
-            yield from _json_samples(file, encoding)
+            yield from checked_offsets(_json_samples(file, encoding))
         else:
             raise DataError("linked texts must be in a .jsonl or .conllu file", name_of(file))
 

@@ -98,3 +98,10 @@ def test_what_annotate_writes_can_be_trained_on(tmp_path):
     (tmp_path / "a.jsonl").write_text(f'{{"text": "A A", "links": [{links}]}}')
     _, [sample] = read_sources(tmp_path / "a.jsonl")
     assert [span.label for span in sample.spans] == ["Q1", "Q1"]
+
+
+def test_offsets_that_cut_words_are_refused(tmp_path):
+    line = '{"text": "Marie Curie left", "spans": [{"start": 0, "end": 2, "kb_id": "Q1"}]}'
+    (tmp_path / "a.jsonl").write_text(line)
+    with pytest.raises(DataError, match=r"a\.jsonl"):
+        list(read_linked(tmp_path / "a.jsonl"))
