@@ -59,19 +59,11 @@ class Encoder(Stored, torch.nn.Module):
     kind = "encoder"
 
     def __init__(self, parts: pretrained.Pretrained, n_averaged: int = 1) -> None:
-        from tokenizers import Tokenizer
-
         super().__init__()
         self.network, self.window, self.pooling = parts.network, int(parts.window), parts.pooling
         self.n_averaged = int(n_averaged)
         self.width: int = self.network.config.hidden_size
-        try:
-            self._tokenizer = Tokenizer.from_str(parts.tokenizer_json)
-        except Exception as error:  # the library raises nothing narrower
-            raise NlpextError(f"the encoder's tokenizer cannot be read: {error}") from error
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is plain text
+        self._tokenizer = pretrained.tokenizer_of(parts.tokenizer_json)
         self._prefix, self._suffix = self._special_pieces()
         ids = self._used_pieces()
         if not 0 <= min(ids) <= max(ids) < len(self.network.get_input_embeddings().weight):

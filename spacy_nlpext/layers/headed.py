@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.errors import ModelError
 from ..core.files import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
@@ -25,17 +24,9 @@ class Headed(Stored):
     heads: ClassVar[tuple[str, ...]]
 
     def __init__(self, network: Any, tokenizer_json: str, head: str) -> None:
-        from tokenizers import Tokenizer
-
         self.network = network.eval().requires_grad_(False).to(current_device())
         self.head = head
-        try:
-            self.tokenizer = Tokenizer.from_str(tokenizer_json)
-        except Exception as error:  # the library raises nothing narrower
-            raise ModelError(f"the model's tokenizer cannot be read: {error}") from error
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is plain text
+        self.tokenizer = pretrained.tokenizer_of(tokenizer_json)
 
     @classmethod
     def load(cls, name: PathLike) -> Self:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.errors import ModelError, require
+from ..core.errors import ModelError, NlpextError, require
 from ..core.files import PathLike
 
 transformers = require("transformers", "encoder")
@@ -68,6 +68,25 @@ def fetch(name: PathLike, n_layers: int | None = None, head: str = "AutoModel") 
     from_first = _settings(source, "1_Pooling/config.json").get("pooling_mode_cls_token")
     window = min(trained_length or tokenizer.model_max_length, longest_window(network))
     return Pretrained(network, tokenizer_json, window, "first" if from_first else "mean")
+
+
+def tokenizer_of(tokenizer_json: str) -> Any:
+    """Return a tokenizer that neither pads nor truncates, and that is seen to work."""
+    from tokenizers import Tokenizer
+
+    try:
+        tokenizer = Tokenizer.from_str(tokenizer_json)
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is plain text
+        # The library looks for its special pieces, and the unknown one, only when it needs them.
+        tokenizer.encode("a \U00029f7e")
+        tokenizer.encode("a", "a")
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in the library is not an Exception
+        raise NlpextError(f"the model's tokenizer cannot be read: {error}") from error
+    return tokenizer
 
 
 def first_position(network: Any) -> int:

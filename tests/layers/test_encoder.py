@@ -174,3 +174,13 @@ def test_minilm_equals_transformers(hub_file):
 def test_edited_settings_are_refused_on_loading(encoder, setting):
     with pytest.raises(ModelError, match="damaged"):
         edited(encoder, lambda record: record.meta["network"].update(setting))
+
+
+@pytest.mark.parametrize("named", ['"SpecialToken":{"id":"[CLS]"', '"unk_token":"[UNK]"'])
+def test_a_tokenizer_that_names_a_missing_piece_is_refused_on_loading(encoder, named):
+    def change(record):
+        [tokenizer] = record.strings("tokenizer")
+        record.add_strings("tokenizer", [tokenizer.replace(named, named.replace("[", "("))])
+
+    with pytest.raises(ModelError, match="tokenizer cannot be read"):
+        edited(encoder, change)
