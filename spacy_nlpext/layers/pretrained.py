@@ -4,6 +4,7 @@ Weights come only from safetensors files, and a model's own code is never run.
 """
 
 import json
+import math
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -149,6 +150,9 @@ def _config(settings: dict[str, Any]) -> Any:
     # No weight's shape depends on the count, so the library would fail only at the first text.
     if isinstance(heads := getattr(config, "num_attention_heads", 1), int) and heads < 1:
         raise ValueError(f"it has {heads} attention heads")
+    for name, value in settings.items():
+        if isinstance(value, float) and math.isnan(value):  # it passes the library's range checks
+            raise ValueError(f"its setting {name} is not a number")
     return config
 
 

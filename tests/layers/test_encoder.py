@@ -169,7 +169,13 @@ def test_minilm_equals_transformers(hub_file):
 
 
 @pytest.mark.parametrize(
-    "setting", [{"pad_token_id": -1}, {"type_vocab_size": "x"}, {"num_attention_heads": -1}]
+    "setting",
+    [
+        {"pad_token_id": -1},
+        {"type_vocab_size": "x"},
+        {"num_attention_heads": -1},
+        {"hidden_dropout_prob": np.nan},
+    ],
 )
 def test_edited_settings_are_refused_on_loading(encoder, setting):
     with pytest.raises(ModelError, match="damaged"):
