@@ -367,16 +367,17 @@ commands:
     deps: ["${vars.corpora}/eltec_eng", "${vars.corpora}/google_analogies"]
     outputs: [training/vectors, metrics/vectors.json]
   - name: pretrain
-    help: Pretrain the CNN encoder on WikiText-2
+    help: Pretrain the CNN and the BiLSTM on WikiText-2
     script:
-      - python -m spacy pretrain configs/pretrain.cfg training/pretrained --paths.raw_text "${vars.corpora}/wikitext2/wiki.train.tokens.gz" --pretraining.max_epochs 1
+      - python -m spacy pretrain configs/pretrain.cfg training/pretrained-cnn --paths.raw_text "${vars.corpora}/wikitext2/wiki.train.tokens.gz" --pretraining.max_epochs 1
+      - python -m spacy pretrain configs/pretrain.cfg training/pretrained-bilstm --paths.raw_text "${vars.corpora}/wikitext2/wiki.train.tokens.gz" --pretraining.max_epochs 1 --vars.encoder bilstm
     deps: ["${vars.corpora}/wikitext2", configs/pretrain.cfg]
-    outputs: [training/pretrained]
+    outputs: [training/pretrained-cnn, training/pretrained-bilstm]
   - name: compare-encoders
     help: Compare the encoders on EWT tagging, with and without pretraining
     script:
-      - python -m scripts.tagger_encoders "${vars.corpora}" training/encoders --cnn training/pretrained
-    deps: ["${vars.corpora}/ud_english_ewt", training/pretrained]
+      - python -m scripts.tagger_encoders "${vars.corpora}" training/encoders --cnn training/pretrained-cnn --bilstm training/pretrained-bilstm
+    deps: ["${vars.corpora}/ud_english_ewt", training/pretrained-cnn, training/pretrained-bilstm]
     outputs: [training/encoders]
 
   # Meaning.

@@ -2,8 +2,8 @@
 
     python -m benchmarks.subwords [encoding] [other_text] [loading] [short] [docs] [training]
 
-tokenizers 1.0.1 cannot be installed beside 0.23, which alone has offsets and trainers. ``make bench``
-puts it and gigatoken in a folder, and names that in ``NLPEXT_PEERS``.
+tokenizers 1.0.1 cannot be installed beside 0.23, which alone has offsets and trainers.
+``make bench`` puts it and gigatoken in a folder, and names that in ``NLPEXT_PEERS``.
 "Cold" is the first pass of a freshly loaded model; loading is not timed.
 """
 
