@@ -22,7 +22,7 @@ from .features import FEATURES, Feature
 
 PLAIN = [sys.executable, "-m", plain.__name__]
 SHORT, CORPUS, LONG = "a short text", "a corpus", "one long document"
-_N_SHORT = 100
+_N_SHORT = 40
 _LEAST_SECONDS = 0.25
 
 #: The seconds, or megabytes, of each kind of work.
@@ -35,6 +35,7 @@ def all_rows(names: Sequence[str]) -> list[Row]:
     rows = []
     for name in names or FEATURES:
         with tempfile.TemporaryDirectory() as folder:
+            print(f"Timing {name}", file=sys.stderr)
             rows += _rows(name, FEATURES[name], Path(folder))
     return rows
 
@@ -113,9 +114,8 @@ def _mean(work: Callable, inputs: Iterator, clock: Callable = processor_seconds)
 def _sizes(one: Callable, many: Callable, samples: Samples, clock=processor_seconds) -> Costs:
     one(samples[0][0])
     many(samples[0] + samples[-1])  # loads the kernels, and starts the server's worker
-    each = samples[1:-1:3]
-    short = [texts[i : i + _N_SHORT] for texts in each for i in range(0, len(texts), _N_SHORT)]
-    short = [texts for texts in short if len(texts) == _N_SHORT]
+    pool = [text for texts in samples[1:-1:3] for text in texts]
+    short = [pool[end - _N_SHORT : end] for end in range(_N_SHORT, len(pool), _N_SHORT)]
     return {
         SHORT: _mean(lambda texts: list(map(one, texts)), cycle(short), clock) / _N_SHORT,
         CORPUS: _mean(many, cycle(samples[2:-1:3]), clock),
