@@ -3,7 +3,6 @@
 A similarity cannot, since a twin shares more with the stored question than most paraphrases do.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -63,6 +62,8 @@ def is_twin(
 
 def same_stem(word: str, other: str) -> bool:
     """Say whether two words are forms of one, or one is a slip for the other."""
+    if word[:3] != other[:3]:
+        return False
     shared = _shared_start(word, other)
     if shared < 3 or not (word.isalpha() and other.isalpha()):
         return word == other
@@ -83,8 +84,8 @@ def _shared_start(word: str, other: str) -> int:
 
 def _repeated_numbers(words: Sequence[str], others: Sequence[str]) -> set[str]:
     """Return the numbers that both have, but `words` more often: the 2 of "2 + 2" and "2 + 3"."""
-    surplus = Counter(words) - Counter(others)
-    return {word for word in surplus if word[0].isdigit() and word in others}
+    numbers = {word for word in words if word[0].isdigit()}
+    return {number for number in numbers if words.count(number) > others.count(number) > 0}
 
 
 def _unmatched(
@@ -177,6 +178,8 @@ def _are_contrary(word: str, other: str) -> bool:
         return QUESTION_WORDS[word] != QUESTION_WORDS[other]
     if not word.isalpha() and not other.isalpha():  # 2019 and 2020, B6 and B12
         return word.replace(",", "") != other.replace(",", "")
+    if word[-4:] != other[-4:]:
+        return False
     shared = _shared_start(word[::-1], other[::-1])
     return any({word[:-size], other[:-size]} <= CONTRARY_PREFIXES for size in range(4, shared + 1))
 
