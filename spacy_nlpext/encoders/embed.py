@@ -15,14 +15,13 @@ from thinc.api import (
     Model,
     chain,
     concatenate,
-    deserialize_attr,
     list2ragged,
-    serialize_attr,
     with_array,
 )
 from thinc.types import Ragged
 
 from ..core.errors import ModelError
+from ..layers.held import Held
 from ..subwords.embed import build_embedding as build_pieces
 from ..subwords.vectors import StaticVectors
 
@@ -52,7 +51,7 @@ def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], Rag
         init=_init_vectors,
         layers=[PipelineVectors(_VECTORS_WIDTH, dropout=0.0)],
         dims={"nM": None},
-        attrs={"bundled": _Table(), "dropout_rate": 0.0},
+        attrs={"bundled": Held(StaticVectors), "dropout_rate": 0.0},
     )
     mix: Any = with_array(Maxout(width, _INPUT_WIDTH, nP=3, dropout=0.0, normalize=True))
     return chain(concatenate(hashed, pieces, vectors), mix)
@@ -79,26 +78,10 @@ def _read_pieces(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged,
     return Ragged(layer.ops.flatten(rows), lengths), lambda d_rows: backprop([d_rows.data])
 
 
-class _Table:
-    """The bundled vectors, saved with the weights so that a later release's cannot replace them."""
-
-    def __init__(self, vectors: StaticVectors | None = None) -> None:
-        self.vectors = vectors
-
-
-@serialize_attr.register(_Table)
-def _serialize(_: Any, value: _Table, name: str, layer: Model) -> bytes:
-    return b"" if value.vectors is None else value.vectors.to_bytes()
-
-
-@deserialize_attr.register(_Table)
-def _deserialize(_: Any, value: bytes, name: str, layer: Model) -> _Table:
-    return _Table(StaticVectors.from_bytes(value) if value else None)
-
-
 def _init_vectors(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
     """Set ``nM`` to the width of the pipeline's vectors, which is 0 if it has none."""
-    layer.attrs["bundled"] = _Table(StaticVectors.default())
+    # Saved with the weights, so that a later release's vectors cannot replace them.
+    layer.attrs["bundled"] = Held(StaticVectors, StaticVectors.default())
     if X is None and layer.has_dim("nM"):
         return
     layer.set_dim("nM", X[0].vocab.vectors_length if X else 0, force=True)
@@ -112,7 +95,7 @@ def _read_vectors(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged
     vocab = docs[0].vocab
     hashes = np.concatenate([doc.to_array(ORTH) for doc in docs])
     distinct, words = np.unique(hashes, return_inverse=True)
-    table = layer.attrs["bundled"].vectors
+    table = layer.attrs["bundled"].model
     rows = ops.asarray2f(table.embed_many(vocab.strings[key] for key in distinct.tolist())[words])
     if is_train:
         rows *= ops.get_dropout_mask(rows.shape, layer.attrs["dropout_rate"])

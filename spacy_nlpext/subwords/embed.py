@@ -7,31 +7,15 @@ from typing import Any
 import numpy as np
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
-from thinc.api import Model, deserialize_attr, serialize_attr
+from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..core.errors import NotTrainedError
+from ..layers.held import Held
 from .framing import ranges
 from .model import SubwordModel
 
 _INITIAL_SPREAD = 0.1
-
-
-class _Vocabulary:
-    """The layer's `SubwordModel`, which is saved with its weights."""
-
-    def __init__(self, model: SubwordModel | None = None) -> None:
-        self.model = model
-
-
-@serialize_attr.register(_Vocabulary)
-def _serialize(_: Any, value: _Vocabulary, name: str, layer: Model) -> bytes:
-    return b"" if value.model is None else value.model.to_bytes()
-
-
-@deserialize_attr.register(_Vocabulary)
-def _deserialize(_: Any, value: bytes, name: str, layer: Model) -> _Vocabulary:
-    return _Vocabulary(SubwordModel.from_bytes(value) if value else None)
 
 
 def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], list[Floats2d]]:
@@ -42,7 +26,7 @@ def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], lis
         init=_init,
         dims={"nO": width, "nV": None},
         params={"E": None},
-        attrs={"path": vocabulary and str(vocabulary), "vocabulary": _Vocabulary()},
+        attrs={"path": vocabulary and str(vocabulary), "vocabulary": Held(SubwordModel)},
     )
 
 
@@ -55,7 +39,7 @@ def _init(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
                 f"subwords DATA --lang {lang} --output DIR', and set the layer's vocabulary to DIR"
             )
         model = SubwordModel.from_file(path) if path else SubwordModel.default()
-        layer.attrs["vocabulary"] = _Vocabulary(model)
+        layer.attrs["vocabulary"] = Held(SubwordModel, model)
         layer.set_dim("nV", len(model))
     shape = layer.get_dim("nV"), layer.get_dim("nO")
     weights: Any = np.random.uniform(-_INITIAL_SPREAD, _INITIAL_SPREAD, shape)
