@@ -5,7 +5,9 @@ import pytest
 import spacy
 from spacy.cli.train import train
 
-from spacy_nlpext.cli.tasks import TASKS
+from spacy_nlpext.cli.configs import build_config
+from spacy_nlpext.cli.evaluate import _choose_part
+from spacy_nlpext.cli.tasks import TASKS, load_task
 
 LINES = "owls hunt mice\ncats hunt birds\n"
 
@@ -103,3 +105,42 @@ def test_evaluate_asks_which_component(nlpext, corpus_file):
     assert "one of pieces, lm" in error_of(nlpext("evaluate", "both", corpus_file, status=1))
     assert "perplexity" in nlpext("evaluate", "both", corpus_file, "--component", "lm").stdout
     assert "neither" in error_of(nlpext("evaluate", "gone", corpus_file, status=1))
+
+
+def test_evaluate_refuses_an_option_that_it_would_ignore(nlpext, corpus_file):
+    nlpext("train", "ngram", corpus_file, "-o", "lm")
+    for option, value in [("--folds", 5), ("--target", corpus_file)]:
+        assert option in error_of(nlpext("evaluate", "lm", corpus_file, option, value, status=1))
+
+
+def test_an_infinite_perplexity_is_still_json(nlpext, corpus_file):
+    nlpext("train", "ngram", corpus_file, "--smoothing", "mle", "-o", "lm")
+    Path("test.txt").write_text("hunt hunt owls\n")
+    nlpext("evaluate", "lm", "test.txt", "-o", "scores.json")
+    assert json.loads(Path("scores.json").read_text())["score"] is None
+
+
+@pytest.mark.parametrize(
+    ("factories", "asked", "task"),
+    [
+        (["tagger", "parser"], None, "tagger"),
+        (["tagger", "parser", "ner", "nlpext_ngram"], None, "ngram"),
+        (["tagger", "parser", "ner", "nlpext_ngram"], "ner", "ner"),
+        (["ner", "entity_linker"], None, "linker"),
+    ],
+)
+def test_evaluate_scores_what_the_pipeline_is_for(factories, asked, task):
+    nlp = spacy.blank("en")
+    for factory in factories:
+        nlp.add_pipe(factory)
+    assert _choose_part(nlp, asked).task == task
+
+
+def test_another_encoder_or_language_drops_the_shipped_encoders_depth():
+    def chosen(lang, encoder):
+        variables = build_config(load_task("roles"), lang, encoder, {})["vars"]
+        return variables["encoder"], variables["n_layers"]
+
+    assert chosen("en", None) == ("FacebookAI/roberta-base", 6)
+    assert chosen("en", "bilstm") == ("bilstm", None)
+    assert "multilingual" in chosen("zh", None)[0]
