@@ -105,8 +105,8 @@ def test_crosswoz_labels_equal_the_prepared_ones(corpus, split):
 
 def test_coarsewsd_keeps_a_folder_for_each_small_word(tmp_path):
     parts = ["classes_map", "train.data", "train.gold", "test.data", "test.gold"]
-    files = {f"data/CoarseWSD-20/{w}/{p}.txt": p for w in ("bank", "java") for p in parts}
+    files = {f"data/CoarseWSD-20/{w}/{p}.txt": f"{p}\n" for w in ("bank", "java") for p in parts}
     archive(tmp_path / "downloads/coarsewsd20", files)
     prepare(tmp_path / "downloads", tmp_path / "corpora")
     (word,) = (tmp_path / "corpora/coarsewsd20").iterdir()
-    assert (word.name, read_text(word / "test.gold.txt.gz")) == ("bank", "test.gold")
+    assert (word.name, read_text(word / "test.gold.txt.gz")) == ("bank", "test.gold\n")
