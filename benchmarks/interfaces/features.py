@@ -117,9 +117,10 @@ FEATURES = {
     "tagger": Feature(n_characters=20_000, peer_name="en_core_web_sm", peer=peers.small_tagger),
     "ner": Feature(n_characters=20_000, peer_name="en_core_web_sm", peer=peers.small_ner),
     "linker": Feature(n_characters=20_000),
+    "senses": Feature(n_characters=40_000),  # few sentences have one of its words
     "sql": Feature(texts=requests, n_characters=1_000),
     **{
         name: Feature(n_characters=5_000)
-        for name in ("relations", "roles", "graphs", "aspects", "senses", "coref")
+        for name in ("relations", "roles", "graphs", "aspects", "coref")
     },
 }
