@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, read_text, suffix_of
-from ..core.rows import TableRow, read_rows
+from ..core.rows import TableRow, is_rejected, plain_keys, read_rows
 from ..core.texts import JSON_LINES
 from ..relations.jsonl import checked_offsets, sample_of
 from ..relations.samples import Link, Mention, Sample
@@ -54,9 +54,10 @@ def _with_self_links(sample: Sample) -> Sample:
 def _read_json(path: PathLike, encoding: str) -> Iterator[Sample]:
     """Read objects with ``spans`` or ``aspects``, or runs of them with one ``aspect`` each."""
     rows = (
-        row._replace(values=_plain(row.values)) for row in read_rows(path, {}, encoding=encoding)
+        row._replace(values=plain_keys(row.values))
+        for row in read_rows(path, {}, encoding=encoding)
     )
-    accepted = (row for row in rows if row.values.get("answer") not in ("reject", "ignore"))
+    accepted = (row for row in rows if not is_rejected(row.values))
     for _, run in groupby(
         accepted, lambda row: row.values.get("text") if _is_flat(row) else object()
     ):
@@ -64,12 +65,10 @@ def _read_json(path: PathLike, encoding: str) -> Iterator[Sample]:
         if _is_flat(first):
             entries: Any = [_located(row.values | {"text": None}, row) for row in (first, *others)]
         elif isinstance(entries := first.values.get("aspects", first.values.get("spans")), list):
-            entries = [_located(_plain(e), first) if isinstance(e, dict) else e for e in entries]
+            entries = [
+                _located(plain_keys(e), first) if isinstance(e, dict) else e for e in entries
+            ]
         yield sample_of(first.values | {"spans": entries}, first.path, first.line, _POLARITY_KEYS)
-
-
-def _plain(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in fields.items()}
 
 
 def _is_flat(row: TableRow) -> bool:

@@ -122,3 +122,13 @@ def _delimited(path: PathLike, columns: Columns, encoding: str) -> _Records:
         ):
             return read_table(path, Header(0, separator, list(columns)), encoding)
     raise _missing(columns, max(splits.values(), key=len), path, line)
+
+
+def plain_keys(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Return an object with its keys in lower case, and no spaces around them."""
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def is_rejected(record: Mapping[str, Any]) -> bool:
+    """Say whether an annotator rejected or skipped a record in Prodigy."""
+    return record.get("answer") in ("reject", "ignore")

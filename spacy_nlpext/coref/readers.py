@@ -10,6 +10,7 @@ from ..core import conllu
 from ..core.entities import read_entity_documents
 from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, read_jsonl, suffix_of
+from ..core.rows import is_rejected
 from ..core.texts import JSON_LINES
 from ..relations.jsonl import checked_offsets, read_jsonl_samples, sample_of
 from ..relations.samples import Link, Mention, Sample
@@ -43,7 +44,7 @@ def _json_samples(path: PathLike, encoding: str) -> Iterator[Sample]:
     samples = [
         sample_of(_flattened(record), name_of(path), line, _CLUSTER_KEYS)
         for line, record in read_jsonl(path, encoding)
-        if record.get("answer") not in ("reject", "ignore")
+        if not is_rejected(record)
     ]
     if any(sample.links or any(span.label for span in sample.spans) for sample in samples):
         return checked_offsets(samples)

@@ -11,7 +11,7 @@ from ..core import conllu
 from ..core.entities import EntityDocument, EntityMention, read_entity_documents
 from ..core.errors import DataError
 from ..core.files import PathLike, list_files, name_of, read_jsonl, read_lines, suffix_of
-from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
+from ..core.rows import TABLE_SUFFIXES, TableRow, is_rejected, plain_keys, read_rows
 from ..core.texts import JSON_LINES
 from ..core.unicode import without_surrogates
 from ..relations.jsonl import checked_offsets, sample_of
@@ -94,12 +94,12 @@ def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
     """Read the shared format. Where spans have a key for IDs, their labels are types."""
     records = []
     for line, record in read_jsonl(path, encoding):
-        if record.get("answer") not in ("reject", "ignore"):
-            fields = _plain_keys(record)
+        if not is_rejected(record):
+            fields = plain_keys(record)
             spans: Any = next((fields[key] for key in _SPAN_LISTS if key in fields), [])
             if not isinstance(spans, list) or not all(isinstance(span, dict) for span in spans):
                 raise DataError('"spans" must be a list of objects', name_of(path), line)
-            records.append((line, fields, list(map(_plain_keys, spans))))
+            records.append((line, fields, list(map(plain_keys, spans))))
     # A whole number under "id" only numbers the spans.
     used = {k for *_, spans in records for s in spans for k in s if k != "id" or type(s[k]) is str}
     key = next(filter(used.__contains__, _ID_KEYS), "label")
@@ -109,10 +109,6 @@ def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
             for i, span in enumerate(spans)
         ]
         yield sample_of(fields | {"spans": named, "relations": []}, name_of(path), line)
-
-
-def _plain_keys(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in entry.items()}
 
 
 def _holds_texts(path: Path, encoding: str) -> bool:

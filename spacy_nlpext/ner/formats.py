@@ -7,7 +7,7 @@ from typing import Any
 from ..core.errors import DataError, warn_of
 from ..core.files import PathLike, list_files, name_of, suffix_of
 from ..core.offsets import read_offsets
-from ..core.rows import TableRow, read_rows
+from ..core.rows import TableRow, is_rejected, plain_keys, read_rows
 from ..core.tags import TAG, TAG_KEYS, spans_from_tags
 from ..core.texts import JSON_LINES
 from .columns import read_columns
@@ -45,8 +45,8 @@ def _read_docs(path: Path) -> Iterator[Passage]:
 def _read_records(path: Path, encoding: str) -> Iterator[Passage]:
     refused = []
     for row in read_rows(path, _KEYS, optional=_KEYS, encoding=encoding):
-        if (answer := row.values.get("answer")) in ("reject", "ignore"):
-            refused.append(row.error(answer))
+        if is_rejected(row.values):
+            refused.append(row.error(row.values["answer"]))
         else:
             yield _from_record(row)
     warn_of("texts that the annotator did not accept, left out", refused)
@@ -54,7 +54,7 @@ def _read_records(path: Path, encoding: str) -> Iterator[Passage]:
 
 def _from_record(row: TableRow) -> Passage:
     """Read a text with offsets, or tokens with tags."""
-    fields = {key.strip().lower(): value for key, value in row.values.items()}
+    fields = plain_keys(row.values)
     text, tokens, place = fields.get("text"), fields.get("tokens"), (row.path, row.line)
     listed = next((fields[key] for key in _LIST_KEYS if isinstance(fields.get(key), list)), None)
     # Prodigy leaves the key out of a text with no entities, and marks its own records.

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from ..core.errors import DataError
 from ..core.files import PathLike
-from ..core.rows import read_rows
+from ..core.rows import is_rejected, plain_keys, read_rows
 from ..core.unicode import without_surrogates
 from .samples import Link, Mention, Sample
 
@@ -33,7 +33,7 @@ def read_jsonl_samples(
     return checked_offsets(
         sample_of(row.values, row.path, row.line, span_label)
         for row in read_rows(path, {}, encoding=encoding)
-        if row.values.get("answer") not in ("reject", "ignore")
+        if not is_rejected(row.values)
     )
 
 
@@ -64,7 +64,7 @@ def sample_of(
 ) -> Sample:
     """Return the sample that one line's object describes."""
     try:
-        fields = _plain_keys(record)
+        fields = plain_keys(record)
         text, words = fields.get("text"), None
         if not isinstance(text, str):
             key = "words" if "words" in fields else "tokens"
@@ -96,7 +96,7 @@ def _own_pair(fields: dict[str, Any]) -> list[dict[str, Any]]:
         key: value
         for key, value in fields.items()
         if key in ("head", "child", "tail", *_LABEL_KEYS)
-        or (isinstance(value, dict) and "start" in _plain_keys(value))
+        or (isinstance(value, dict) and "start" in plain_keys(value))
     }
     return [] if _first(pair, _HEAD_KEYS) is None else [pair]
 
@@ -109,10 +109,6 @@ def _check_texts(sample: Sample, entries: list[dict[str, Any]]) -> None:
             continue
         if without_surrogates("".join(stated.split())) != "".join(found.split()):
             raise DataError(f"the offsets of the span {stated!r:.60} give {found!r:.60}")
-
-
-def _plain_keys(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in entry.items()}
 
 
 def _list_of(kind: type, fields: dict[str, Any], key: str, what: str) -> list[Any] | None:
@@ -133,7 +129,7 @@ def _objects(items: Any, what: str, keys: tuple[str, ...]) -> list[dict[str, Any
         raise DataError(f'"{what}" must be a list of objects')
     if any(type(item) is list and len(item) > len(keys) for item in items):
         raise DataError(f'a list in "{what}" must hold only {", ".join(keys)}')
-    return [_plain_keys(i) if type(i) is dict else dict(zip(keys, i, strict=False)) for i in items]
+    return [plain_keys(i) if type(i) is dict else dict(zip(keys, i, strict=False)) for i in items]
 
 
 def _label(entry: dict[str, Any], keys: Keys = "label") -> str | None:
@@ -167,7 +163,7 @@ def _links(
 
     def index_of(end: Any) -> int:
         if isinstance(end, dict):
-            span = _mention(_plain_keys(end))
+            span = _mention(plain_keys(end))
             if places.setdefault(span[:2], len(spans)) == len(spans):
                 spans.append(span)
             return places[span[:2]]

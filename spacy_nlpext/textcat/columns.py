@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ..core import documents
 from ..core.errors import DataError, warn_of
 from ..core.files import PathLike, read_lines, suffix_of
-from ..core.rows import read_rows
+from ..core.rows import plain_keys, read_rows
 from ..core.tables import Header, find_header, read_table
 from ..core.texts import JSON_LINES
 
@@ -94,10 +94,7 @@ def _place(name: str, names: list[str], path: PathLike) -> int:
 
 
 def _objects(path: PathLike, encoding: str) -> tuple[list[str], _Rows]:
-    records = [
-        (row.line, {key.strip().lower(): value for key, value in row.values.items()})
-        for row in read_rows(path, {}, encoding=encoding)
-    ]
+    records = [(row.line, plain_keys(row.values)) for row in read_rows(path, {}, encoding=encoding)]
     names = list(dict.fromkeys(key for _, record in records for key in record))
     return names, [(line, [record.get(name) for name in names]) for line, record in records]
 

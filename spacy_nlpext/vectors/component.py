@@ -9,6 +9,7 @@ from spacy.tokenizer import Tokenizer
 from spacy.vectors import Vectors
 
 from ..core.errors import DataError
+from ..core.files import naming
 from ..core.progress import track
 from ..core.texts import read_texts
 from .analogies import read_analogies, score_analogies
@@ -52,11 +53,9 @@ def fit_vectors(
     questions = None if dev is None else read_analogies(dev, encoding)
     texts = track(read_texts(data, encoding, by_line=True), "Reading")
     forms: set[str] | None = set() if lowercase else None
-    try:
-        with nlp.memory_zone():  # or every word of the corpus would be saved with the pipeline
-            words, table = train_vectors(word_lines(nlp, texts, forms), settings)
-    except DataError as error:
-        raise DataError(error.cause, error.path or data, error.line) from None
+    # Outside a zone, every word of the corpus would be saved with the pipeline.
+    with naming(data), nlp.memory_zone():
+        words, table = train_vectors(word_lines(nlp, texts, forms), settings)
     vectors = Vectors(strings=nlp.vocab.strings, data=table, name=f"{nlp.lang}_word2vec.vectors")
     for word, row in _rows(words, forms).items():
         vectors.add(nlp.vocab.strings.add(word), row=row)

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.errors import DataError
 from ...core.files import PathLike, name_of, read_json, read_jsonl
 from ...core.offsets import read_offsets
+from ...core.rows import plain_keys
 from ...core.tags import TAG_KEYS, are_tags
 from ..data import Entity, TrainingData, Utterance, entity_from_dict, label_of, make_utterance
 from .bio import utterance_from_tags
@@ -39,7 +40,7 @@ def utterance_from_dict(
     record: Mapping[str, Any], path: str | None = None, line: int | None = None
 ) -> Utterance:
     """Read ``text``, ``intent``, ``domain`` and ``entities`` (or BIO tags, or else markup)."""
-    fields = {key.strip().lower(): value for key, value in record.items()}
+    fields = plain_keys(record)
     text, intent = (_first(fields, keys, path, line) for keys in (TEXT_KEYS, INTENT_KEYS))
     if not isinstance(text, str):
         raise DataError(f'"text" must be a string, got {text!r}', path, line)
