@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from spacy_nlpext.core.errors import ModelError
 from spacy_nlpext.layers.windows import by_length, windows_of
 from tests.core.edits import edited
+from tests.layers.toy import save_encoder
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -22,19 +23,7 @@ TEXTS = ["Owls hunt mice", "", "owl", "北京 owls hunt at night"]
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    path = tmp_path_factory.mktemp("bert")
-    torch.manual_seed(0)
-    config = transformers.BertConfig(
-        vocab_size=len(PIECES),
-        hidden_size=16,
-        num_hidden_layers=3,
-        num_attention_heads=2,
-        intermediate_size=16,
-        max_position_embeddings=16,
-    )
-    transformers.BertModel(config).save_pretrained(path)
-    transformers.BertTokenizer({piece: i for i, piece in enumerate(PIECES)}).save_pretrained(path)
-    return path
+    return save_encoder(tmp_path_factory.mktemp("bert"), PIECES, max_position_embeddings=16)
 
 
 @pytest.fixture
