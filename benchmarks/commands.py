@@ -12,7 +12,7 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 
 from .harness import CORPORA, NLPEXT, Row, command_cost, compare, print_rows
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from spacy_nlpext.core.files import read_lines, read_text
+from spacy_nlpext.formats.files import read_lines, read_text
 from spacy_nlpext.text.dates import reader
 
 from .harness import CORPORA, Row, compare, print_rows

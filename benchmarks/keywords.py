@@ -8,7 +8,7 @@ import spacy
 from sklearn.feature_extraction.text import TfidfVectorizer
 from spacy.tokens import Doc
 
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.multiword.formats import read_corpus
 
 from .harness import CORPORA, Row, compare, print_rows

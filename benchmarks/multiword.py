@@ -9,7 +9,7 @@ from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.multiword.formats import read_marked
 from spacy_nlpext.multiword.model import Multiwords
 

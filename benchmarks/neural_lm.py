@@ -13,7 +13,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
 
 from benchmarks.harness import CORPORA, Row, compare, print_rows
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 
 GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-cased"
 Scorer = Callable[[list[str]], list[float]]

@@ -19,7 +19,7 @@ import kenlm
 import numpy as np
 
 from spacy_nlpext import NgramModel
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.text.sentences import sentence_starts
 
 from .harness import CORPORA, Row, compare, print_rows

@@ -13,7 +13,7 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_nlpext import Grammar
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.pcfg.treebank import read_treebank
 
 from .harness import CORPORA, Row, print_rows, seconds

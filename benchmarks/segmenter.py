@@ -20,7 +20,7 @@ import rjieba
 import spacy
 
 from spacy_nlpext import Segmenter
-from spacy_nlpext.core.files import read_json
+from spacy_nlpext.formats.files import read_json
 from spacy_nlpext.segmenter.corpus import read_sentences
 
 from .harness import CORPORA, Row, compare, print_rows

@@ -21,7 +21,7 @@ import spacy
 
 from spacy_nlpext import Segmenter
 from spacy_nlpext.core.arrays import offsets_of
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.segmenter.corpus import read_sentences, with_needed_spaces
 from spacy_nlpext.segmenter.scoring import score_words
 

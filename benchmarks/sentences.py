@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import spacy
 
-from spacy_nlpext.core.files import read_jsonl, read_lines
+from spacy_nlpext.formats.files import read_jsonl, read_lines
 from spacy_nlpext.text.sentences import split_sentences
 
 from .harness import CORPORA, Row, compare, print_rows

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 
 from .commands import run
 from .harness import CORPORA, NLPEXT, Row, print_rows, seconds

@@ -24,7 +24,7 @@ import tokenizers
 from huggingface_hub import hf_hub_download
 
 from spacy_nlpext import SubwordModel
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 
 from .harness import CORPORA, Row, compare, print_rows, seconds
 

@@ -10,8 +10,8 @@ from spacy.training.initialize import init_nlp
 from spacy.util import minibatch
 
 from spacy_nlpext.cli.configs import build_config
-from spacy_nlpext.core.conllu import read_documents
-from spacy_nlpext.core.files import read_text
+from spacy_nlpext.formats.conllu import read_documents
+from spacy_nlpext.formats.files import read_text
 from spacy_nlpext.pipeline.conllu import doc_of
 from spacy_nlpext.tagger.corpus import Treebank
 from spacy_nlpext.tagger.task import TASK, text_of

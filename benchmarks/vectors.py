@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from spacy_nlpext.core.files import read_json, read_lines
+from spacy_nlpext.formats.files import read_json, read_lines
 from spacy_nlpext.layers.encoder import Encoder, default_name
 from spacy_nlpext.subwords.vectors import StaticVectors
 from spacy_nlpext.text.index import TfidfIndex

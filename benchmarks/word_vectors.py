@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.vectors.word2vec import Settings
 
 from .harness import CORPORA, NLPEXT, Row, command_cost, print_rows, seconds

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy_nlpext.core.files import read_json
+from spacy_nlpext.formats.files import read_json
 
 INTENTS = ("inform", "request", "other")
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_nlpext import Assistant, Grammar, NgramModel, Nlu, Responder, Segmenter, SubwordModel
-from spacy_nlpext.core.texts import read_texts
 from spacy_nlpext.dialogue.model import Dialogue
+from spacy_nlpext.formats.texts import read_texts
 from spacy_nlpext.nlu.preparation import prepared
 from spacy_nlpext.pcfg.treebank import read_treebank
 from spacy_nlpext.responder.formats import read_entries

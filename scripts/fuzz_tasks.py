@@ -10,8 +10,8 @@ import spacy
 
 from scripts.fuzz_targets import ROOT, TEXTS, Case, saved, tiny_encoder, written
 from spacy_nlpext.aspects.corpus import read_with_variants
-from spacy_nlpext.core.documents import read_documents
 from spacy_nlpext.coref.readers import read_chains
+from spacy_nlpext.formats.documents import read_documents
 from spacy_nlpext.graphs.corpus import read_graphs
 from spacy_nlpext.keywords.model import Keywords
 from spacy_nlpext.linker.knowledge import Knowledge, Occurrence

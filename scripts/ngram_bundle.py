@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from spacy_nlpext import NgramModel
-from spacy_nlpext.core.files import read_json, read_jsonl, read_lines
+from spacy_nlpext.formats.files import read_json, read_jsonl, read_lines
 from spacy_nlpext.text.sentences import sentence_starts
 
 ORDER, BITS = 3, 6

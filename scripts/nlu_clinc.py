@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from spacy_nlpext.core.atomic import atomic_file
-from spacy_nlpext.core.files import read_json
+from spacy_nlpext.formats.files import read_json
 
 SPLITS = {"train": ["train"], "dev": ["val", "oos_val"], "test": ["test", "oos_test"]}
 

@@ -14,7 +14,7 @@ from spacy.language import Language
 from spacy_nlpext import __version__
 from spacy_nlpext.bundled import bundled_path
 from spacy_nlpext.cli.tasks import load_task
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.pipeline.task import Evaluation
 
 #: What each pipeline holds of the bundled models. Their cards become part of its own.
 BUNDLED = {

@@ -13,8 +13,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from spacy_nlpext import Grammar
-from spacy_nlpext.core.conllu import read_conllu
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.conllu import read_conllu
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.layers.torch_utils import autocast, current_device
 from spacy_nlpext.pcfg.tree import Tree
 from spacy_nlpext.pcfg.treebank import read_treebank

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from spacy_nlpext.core.files import read_json
+from spacy_nlpext.formats.files import read_json
 from spacy_nlpext.responder.entries import Entry, Question
 from spacy_nlpext.responder.formats import read_pairs
 from spacy_nlpext.responder.model import Responder

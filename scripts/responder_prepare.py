@@ -11,7 +11,7 @@ from pathlib import Path
 
 import srsly
 
-from spacy_nlpext.core.files import read_json, read_lines
+from spacy_nlpext.formats.files import read_json, read_lines
 from spacy_nlpext.responder.formats import read_pairs
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_nlpext import Segmenter
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.segmenter.corpus import read_sentences
 from spacy_nlpext.segmenter.lexicon import FREQUENCY, LISTED, Lexicon
 

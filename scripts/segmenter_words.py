@@ -13,7 +13,7 @@ import numpy as np
 from scipy.cluster.vq import kmeans2, vq
 
 from spacy_nlpext import Segmenter
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.segmenter.characters import Characters
 from spacy_nlpext.segmenter.lexicon import GROUP, TAG, Lexicon
 

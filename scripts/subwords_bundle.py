@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from spacy_nlpext import SubwordModel
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 
 # The novels are six times as long as the encyclopaedia, which alone has today's words.
 WIKITEXT_WEIGHT = 4

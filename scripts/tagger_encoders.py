@@ -14,8 +14,8 @@ import spacy
 import typer
 
 from benchmarks.harness import NLPEXT, command_cost, seconds
-from spacy_nlpext.core.conllu import read_documents
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.formats.conllu import read_documents
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.tagger.task import TASK, text_of
 
 Weights = Annotated[Path | None, typer.Option(help="This encoder's pretrained weights.")]

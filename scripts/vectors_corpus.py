@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from spacy_nlpext.core.files import read_json, read_jsonl, read_lines
+from spacy_nlpext.formats.files import read_json, read_jsonl, read_lines
 
 #: A fragment of prose is used while it holds a piece that was seen fewer times than this.
 ENOUGH = 8

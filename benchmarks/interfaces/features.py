@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from spacy_nlpext.core.files import read_jsonl, read_lines
+from spacy_nlpext.formats.files import read_jsonl, read_lines
 from spacy_nlpext.text.sentences import split_sentences
 
 from ..harness import CORPORA

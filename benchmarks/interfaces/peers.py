@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import spacy
 
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 
 from ..harness import CORPORA
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import DataError, require
-from ..core.files import name_of, parse_json, read_line_batches, read_lines, suffix_of
+from ..formats.files import name_of, parse_json, read_line_batches, read_lines, suffix_of
 
 FORMATS = {".txt": "text", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 

@@ -12,9 +12,10 @@ from unicodedata import normalize
 from xml.parsers import expat
 
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, read_text, suffix_of
-from ..core.rows import TableRow, is_rejected, plain_keys, read_rows
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats.files import list_files, name_of, read_text, suffix_of
+from ..formats.rows import TableRow, is_rejected, plain_keys, read_rows
+from ..formats.texts import JSON_LINES
 from ..relations.jsonl import checked_offsets, sample_of
 from ..relations.samples import Link, Mention, Sample
 from .variants import variants

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.task import Evaluation, Report, Task
+from ..pipeline.task import Evaluation, Report, Task
 from ..relations.scoring import (
     label_table,
     macro_f,

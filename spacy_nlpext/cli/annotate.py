@@ -16,8 +16,8 @@ from ..annotation.shards import REJECTS, ShardFolder
 from ..core.atomic import atomic_file
 from ..core.cluster import cluster, map_shards
 from ..core.errors import DataError, NlpextError
-from ..core.files import list_files, path_is_stdin
 from ..core.progress import track
+from ..formats.files import list_files, path_is_stdin
 from .console import say
 from .filters import Encoding, Files
 from .outputs import Overwrite, check_output_file

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import LimitError, NlpextError
-from ..core.files import read_lines
+from ..formats.files import read_lines
 from .console import say
 from .filters import write_lines
 from .pipelines import ActionUrl, Code, Pipeline, Store, import_code

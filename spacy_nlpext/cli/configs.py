@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import NlpextError
-from ..core.task import Task
+from ..pipeline.task import Task
 
 if TYPE_CHECKING:
     from thinc.api import Config

@@ -9,7 +9,7 @@ import typer
 
 from ..core.atomic import atomic_file
 from ..core.errors import DataError, NlpextError
-from ..core.task import Evaluation, Report, Table
+from ..pipeline.task import Evaluation, Report, Table
 from .configs import parse_value
 from .filters import Encoding
 from .outputs import Overwrite, check_output_file

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from ..core.files import name_of, read_line_batches
+from ..formats.files import name_of, read_line_batches
 
 Files = Annotated[
     list[Path] | None,

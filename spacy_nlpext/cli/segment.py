@@ -68,7 +68,7 @@ def command(
 
 def _load(path: Path | None, encoding: str) -> "Segmenter":
     from ..core.container import MAGIC
-    from ..core.files import open_bytes
+    from ..formats.files import open_bytes
     from ..segmenter.model import Segmenter
 
     if path is None:

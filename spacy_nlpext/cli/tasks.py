@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import NlpextError
-from ..core.task import Task
+from ..pipeline.task import Task
 
 TASKS = {
     "segmenter": "segmenter.task:TASK",

@@ -13,7 +13,7 @@ import typer
 from ..core.atomic import atomic_folder
 from ..core.cluster import cluster
 from ..core.errors import DataError, NlpextError
-from ..core.task import Task
+from ..pipeline.task import Task
 from .configs import Encoder, Lang, build_config, parse_overrides
 from .console import say
 from .filters import Encoding

@@ -1,1 +1,1 @@
-"""Plumbing and algorithms that every component uses. Imports neither spaCy, thinc nor torch."""
+"""Errors, storage, kernels, tries, hash tables and threads. Imports no spaCy, thinc or torch."""

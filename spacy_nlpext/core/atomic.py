@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from .files import PathLike
+from .paths import PathLike
 
 
 def _beside(path: Path) -> Path:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 from .atomic import atomic_file
 from .container import read_container, write_container
 from .errors import ModelError
-from .files import PathLike
+from .paths import PathLike
 from .record import Record
 
 # Smaller files are read whole: mapping gains nothing, and would keep the file open.

@@ -6,12 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from ..core import conllu
-from ..core.entities import read_entity_documents
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, read_jsonl, suffix_of
-from ..core.rows import is_rejected
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats import conllu
+from ..formats.corefud import read_entity_documents
+from ..formats.files import list_files, name_of, read_jsonl, suffix_of
+from ..formats.rows import is_rejected
+from ..formats.texts import JSON_LINES
 from ..relations.jsonl import checked_offsets, read_jsonl_samples, sample_of
 from ..relations.samples import Link, Mention, Sample
 from ..text.sentences import sentence_starts

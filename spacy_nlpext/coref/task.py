@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.task import Evaluation, Report, Table, Task
+from ..pipeline.task import Evaluation, Report, Table, Task
 from .clusters import grouped
 from .metrics import METRICS, conll_scores
 from .readers import read_chains

@@ -9,9 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..pipeline.base import Annotator
+from ..pipeline.reference import reference_of, register_reference
 from ..pipeline.results import ResultKind
 from ..text.dates.reader import DateReader, Mention
-from .reference import reference_of, register_reference
 
 
 def _as_dicts(mentions: Sequence[Any], _: Doc | Span) -> list[dict[str, Any]]:

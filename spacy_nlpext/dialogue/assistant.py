@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 from ..core.errors import LimitError, ModelError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..nlu.model import Nlu
 from ..text.dates.reader import DateReader
 from .actions import ActionRunner

@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 from pydantic import TypeAdapter
 
 from ..core.errors import DataError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from .actions import registry

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.errors import DataError
 from ..core.progress import track
-from ..core.task import Report, Table
+from ..pipeline.task import Report, Table
 from .assistant import Assistant
 from .conversation import Conversation, Message
 from .domain import ANY, LISTEN, REQUESTED_SLOT, Slot

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from xxhash import xxh3_64_intdigest
 
 from ..core.errors import DataError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 
 _N_LOCK_FILES = 4096
 

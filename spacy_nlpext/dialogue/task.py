@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import NlpextError
-from ..core.task import Evaluation, Report, Task
+from ..pipeline.task import Evaluation, Report, Task
 from .assistant import Assistant
 from .project.reader import read_examples, read_tests
 from .replay import replay_stories

@@ -21,7 +21,7 @@ from thinc.api import (
 from thinc.types import Ragged
 
 from ..core.errors import ModelError
-from ..layers.held import Held
+from ..pipeline.stored_attr import Held
 from ..subwords.embed import build_embedding as build_pieces
 from ..subwords.vectors import StaticVectors
 

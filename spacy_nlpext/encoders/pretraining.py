@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 from thinc.api import Linear, Maxout, Model, chain, zero_init
 
 from ..core.errors import DataError
-from ..core.texts import read_texts
+from ..formats.texts import read_texts
 from ..pipeline.corpus import examples_of
 from .model import use_numpy_products
 

@@ -11,9 +11,9 @@ from spacy.tokens import Doc, Span
 
 from ..core.errors import NlpextError
 from ..dates.component import DateAnnotator
-from ..dates.reference import reference_of, register_reference
 from ..pipeline.base import Annotator
 from ..pipeline.places import place_of
+from ..pipeline.reference import reference_of, register_reference
 from ..pipeline.results import KEY, Result, ResultKind
 from ..relations.results import Arcs, Relation, arcs_of
 from ..relations.samples import MAIN

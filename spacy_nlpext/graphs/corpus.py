@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..core import conllu
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, suffix_of
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats import conllu
+from ..formats.files import list_files, name_of, suffix_of
+from ..formats.texts import JSON_LINES
 from ..relations.jsonl import read_jsonl_samples
 from ..relations.samples import ENDPOINT, Link, Mention, Sample
 

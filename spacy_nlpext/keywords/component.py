@@ -12,11 +12,11 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..core.arrays import Array, offsets_of
-from ..core.documents import read_documents
 from ..core.errors import NlpextError
-from ..core.files import naming
 from ..core.progress import track
 from ..core.unicode import without_surrogates
+from ..formats.documents import read_documents
+from ..formats.files import naming
 from ..pipeline.base import EnginePipe
 from ..pipeline.results import STAMPED, Result
 from ..text.tfidf import Rows

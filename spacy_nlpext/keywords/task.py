@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from ..core.documents import Document, read_documents
 from ..core.errors import DataError
 from ..core.keytable import KeyTable
-from ..core.scores import f_scores
-from ..core.task import Evaluation, Report, Task
+from ..formats.documents import Document, read_documents
+from ..learn.metrics import f_scores
 from ..pipeline.results import Result
+from ..pipeline.task import Evaluation, Report, Task
 from ..text.tfidf import Rows, Tfidf
 from .component import KeywordsPipe, tokens_of
 from .extensions import top_terms

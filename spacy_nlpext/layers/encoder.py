@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Array, batches, offsets_of
 from ..core.errors import NlpextError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.unicode import without_surrogates

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.unicode import without_surrogates

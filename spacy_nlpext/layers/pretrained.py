@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import ModelError, NlpextError, require
-from ..core.files import PathLike
+from ..core.paths import PathLike
 
 transformers = require("transformers", "encoder")
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..core import conllu
-from ..core.entities import EntityDocument, EntityMention, read_entity_documents
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, read_jsonl, read_lines, suffix_of
-from ..core.rows import TABLE_SUFFIXES, TableRow, is_rejected, plain_keys, read_rows
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
 from ..core.unicode import without_surrogates
+from ..formats import conllu
+from ..formats.corefud import EntityDocument, EntityMention, read_entity_documents
+from ..formats.files import list_files, name_of, read_jsonl, read_lines, suffix_of
+from ..formats.rows import TABLE_SUFFIXES, TableRow, is_rejected, plain_keys, read_rows
+from ..formats.texts import JSON_LINES
 from ..relations.jsonl import checked_offsets, sample_of
 from ..relations.samples import Mention, Sample
 from .names import key_of, without_qualifier

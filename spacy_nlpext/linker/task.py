@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..core.errors import DataError, NlpextError
-from ..core.scores import f_scores
-from ..core.task import Evaluation, Report, Table, Task
+from ..learn.metrics import f_scores
+from ..pipeline.task import Evaluation, Report, Table, Task
 from .readers import NIL, read_linked, read_sources
 
 

@@ -18,8 +18,9 @@ from spacy.training import Example
 
 from ..core.arrays import Array, batches
 from ..core.errors import NlpextWarning
-from ..core.files import PathLike, name_of
+from ..core.paths import PathLike
 from ..core.progress import track
+from ..formats.files import name_of
 from ..pipeline.base import EnginePipe
 from ..text.words import split_words_many
 from .formats import read_corpus, read_phrases

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..core.conllu import Sentence, Word, read_sentences
-from ..core.documents import read_documents
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, read_json, read_lines, read_text, suffix_of
-from ..core.rows import TABLE_SUFFIXES, MissingColumnError, read_rows
-from ..core.texts import read_texts
+from ..core.paths import PathLike
+from ..formats.conllu import Sentence, Word, read_sentences
+from ..formats.documents import read_documents
+from ..formats.files import list_files, read_json, read_lines, read_text, suffix_of
+from ..formats.rows import TABLE_SUFFIXES, MissingColumnError, read_rows
+from ..formats.texts import read_texts
 
 _PHRASE_COLUMN = {"phrase": ("multiword", "term", "pattern", "name", "text")}
 _COMMENT = re.compile(r"#( |$)")

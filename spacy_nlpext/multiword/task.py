@@ -8,8 +8,8 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from ..core.errors import DataError
-from ..core.scores import f_scores
-from ..core.task import Evaluation, Report, Table, Task
+from ..learn.metrics import f_scores
+from ..pipeline.task import Evaluation, Report, Table, Task
 from .formats import read_corpus, read_marked
 
 _SHOWN = 10

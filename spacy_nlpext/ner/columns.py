@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..core.errors import DataError
-from ..core.files import PathLike, name_of, read_lines, suffix_of
-from ..core.tables import Header, find_header
-from ..core.tags import TAG, Block, read_token_blocks, spans_from_tags, split_fields
+from ..core.paths import PathLike
+from ..formats.bio import TAG, Block, read_token_blocks, spans_from_tags, split_fields
+from ..formats.files import name_of, read_lines, suffix_of
+from ..formats.tables import Header, find_header
 from .passages import Passage, make_passage
 
 _TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "text")

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import DataError, warn_of
-from ..core.files import PathLike, list_files, name_of, suffix_of
-from ..core.offsets import read_offsets
-from ..core.rows import TableRow, is_rejected, plain_keys, read_rows
-from ..core.tags import TAG, TAG_KEYS, spans_from_tags
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats.bio import TAG, TAG_KEYS, spans_from_tags
+from ..formats.files import list_files, name_of, suffix_of
+from ..formats.offsets import read_offsets
+from ..formats.rows import TableRow, is_rejected, plain_keys, read_rows
+from ..formats.texts import JSON_LINES
 from .columns import read_columns
 from .passages import Entity, Passage, make_passage
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..core.errors import DataError
-from ..core.offsets import trim
 from ..core.unicode import without_surrogates
+from ..formats.offsets import trim
 from ..text.sentences import sentence_starts
 
 #: An entity's first character, the one after its last, and its label.

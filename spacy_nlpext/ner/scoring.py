@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import regex
 
-from ..core.scores import f_scores
-from ..core.task import Report, Table
+from ..learn.metrics import f_scores
+from ..pipeline.task import Report, Table
 from .passages import Entity, Passage
 
 _NAME = r"\p{Lu}[\p{L}\p{M}\d]*"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..core.errors import DataError, NlpextWarning, warn_of
 from ..core.progress import track
-from ..core.task import Evaluation, Report, Task
+from ..pipeline.task import Evaluation, Report, Task
 from .formats import read_passages
 from .scoring import score_entities
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..core.arrays import Array, batches
 from ..core.errors import ModelError, NlpextError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..layers import pretrained
 from ..layers.headed import Headed
 from ..layers.torch_utils import autocast, torch

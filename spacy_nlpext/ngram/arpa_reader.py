@@ -8,9 +8,10 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import DataError, LimitError, NlpextWarning
-from ..core.files import PathLike, name_of, open_bytes, read_blocks
+from ..core.paths import PathLike
 from ..core.progress import track
 from ..core.strings import StringTable
+from ..formats.files import name_of, open_bytes, read_blocks
 from .arpa_lines import FAULTS, parse_lines
 from .assembly import MAX_WORDS, Assembler, MisplacedError
 from .foreign import refuse_foreign

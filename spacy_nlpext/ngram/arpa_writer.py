@@ -13,7 +13,7 @@ import numpy as np
 
 from ..core.atomic import atomic_file
 from ..core.errors import NlpextError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.progress import track
 from ..core.strings import StringTable
 from .arpa_lines import LINE_OVERHEAD, format_lines

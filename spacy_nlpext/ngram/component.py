@@ -12,8 +12,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.arrays import Array
-from ..core.files import naming, suffix_of
 from ..core.kernel import kernel
+from ..formats.files import naming, suffix_of
 from ..pipeline.base import EnginePipe
 from ..pipeline.corpus import examples_of
 from ..pipeline.lm_scores import N_WORDS, OWN, RESULTS, WITH_END

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.files import read_lines
-from ..core.texts import read_texts
+from ..formats.files import read_lines
+from ..formats.texts import read_texts
 
 #: Files that hold a finished model.
 MODELS = (".arpa", ".lm", ".nlpext")

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..core.arrays import offsets_of
 from ..core.errors import DataError
-from ..core.files import parse_json, suffix_of
-from ..core.texts import JSON_LINES
+from ..formats.files import parse_json, suffix_of
+from ..formats.texts import JSON_LINES
 from .model import NgramModel
 from .scorer import Scored, perplexity_of
 from .tokenizers import Tokens

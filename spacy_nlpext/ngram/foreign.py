@@ -1,7 +1,7 @@
 """Other toolkits' own model files, which are recognised only to say what to do instead."""
 
 from ..core.errors import ModelError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 
 _FOREIGN = {
     b"mmap lm ": "this is a KenLM binary model, which only KenLM reads: load the ARPA file that "

@@ -14,10 +14,11 @@ from ..bundled import bundled_path
 from ..core.arrays import batches
 from ..core.container import MAGIC
 from ..core.errors import NlpextError
-from ..core.files import PathLike, suffix_of
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.strings import StringTable
+from ..formats.files import suffix_of
 from . import state
 from .foreign import refuse_foreign
 from .prediction import Predictor, best_first

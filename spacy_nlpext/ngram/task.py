@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.files import naming, suffix_of
-from ..core.task import Evaluation, Report, Task
+from ..formats.files import naming, suffix_of
+from ..pipeline.task import Evaluation, Report, Task
 from .corpus import MODELS, read_sentences
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from ..core.arrays import Array, batches
 from ..core.cluster import map_shards, on_cluster
 from ..core.errors import DataError, LimitError, NlpextError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.progress import track
 from ..core.strings import StringTable
 from . import smoothing

@@ -17,7 +17,7 @@ import numpy.typing as npt
 
 from ..core.arrays import Array
 from ..core.errors import NlpextError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _LEAST_BYTES = 10**6

@@ -12,9 +12,9 @@ from spacy.training import Example
 
 from ..core.arrays import batches
 from ..core.errors import DataError, NlpextError
-from ..core.files import PathLike
-from ..dates.reference import reference_of, register_reference
+from ..core.paths import PathLike
 from ..pipeline.base import EnginePipe
+from ..pipeline.reference import reference_of, register_reference
 from ..pipeline.results import Result, ResultKind
 from ..text.dates.reader import DateReader
 from .data import Frame, Utterance

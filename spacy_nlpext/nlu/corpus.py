@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spacy.language import Language
 from spacy.training import Example
 
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from .formats.any_format import read_data
 from .formats.docs import example_of
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..core.errors import DataError
 from ..core.errors import warn_of as warn_of
-from ..core.offsets import trim
+from ..formats.offsets import trim
 
 #: In test data, these intents mean that the right answer is a refusal.
 OUT_OF_SCOPE = frozenset({None, "oos", "out_of_scope", "nlu_fallback"})

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.record import Record
+from ..learn.svm import Svm
 from ..text.tfidf import Rows
 from .data import Utterance
-from .svm import Svm
 
 
 def default_domain(intent: str) -> str:

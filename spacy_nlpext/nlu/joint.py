@@ -11,8 +11,8 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
+from ..learn.linear import CLOSE, N_RIVALS, Classifier
 from ..text.tfidf import Rows
-from .classifier import CLOSE, N_RIVALS, Classifier
 from .embedders import Embedded
 from .outlines import outlines
 from .slots.marker import Marker

@@ -13,10 +13,10 @@ from ..core.errors import DataError, LimitError, NlpextError
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import map_batches
+from ..learn.linear import Classifier
 from ..text.dates.reader import DateReader
 from ..text.dates.reference import TimeLike, ZoneLike
 from .calibration import Calibration
-from .classifier import Classifier
 from .data import Frame, TrainingData
 from .domains import Domains
 from .embedders import Embedder, embedder_from_record, make_embedder

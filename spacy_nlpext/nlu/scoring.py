@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.scores import f_scores
-from ..core.task import Report, Table
+from ..learn.metrics import f_scores
+from ..pipeline.task import Report, Table
 from .data import OUT_OF_SCOPE, Frame, Utterance
 
 #: What a refusal is called in the tables and the confusion matrix.

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.errors import NlpextWarning
 from ..core.progress import track
-from ..core.task import Evaluation, Report, Task
+from ..pipeline.task import Evaluation, Report, Task
 from .data import OUT_OF_SCOPE, Frame, TrainingData, warn_of
 from .formats.any_format import read_data
 from .model import Nlu

@@ -12,10 +12,10 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.errors import NlpextError
 from ..core.progress import track
+from ..learn.linear import Classifier
 from .background import N_GIBBERISH, gibberish, unrelated_texts
 from .calibration import Calibration, HeldOut
 from .checks import text_key
-from .classifier import Classifier
 from .data import TrainingData, Utterance
 from .embedders import Embedder
 from .joint import Evidence, JointModel

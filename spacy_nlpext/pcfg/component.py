@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..core.errors import NlpextError
-from ..core.files import suffix_of
+from ..formats.files import suffix_of
 from ..pipeline.base import EnginePipe
 from ..pipeline.results import Result
 from ..pipeline.sentences import sentence_bounds

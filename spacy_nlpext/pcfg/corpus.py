@@ -6,7 +6,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from .treebank import read_treebank
 
 

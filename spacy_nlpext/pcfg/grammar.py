@@ -11,10 +11,11 @@ from ..bundled import bundled_path
 from ..core.arrays import batches
 from ..core.container import MAGIC
 from ..core.errors import LimitError, NlpextError
-from ..core.files import PathLike, name_of, naming, open_bytes, read_text
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import map_batches
+from ..formats.files import name_of, naming, open_bytes, read_text
 from .dependencies import N_CANDIDATES, Dependencies
 from .exact.counted import CountedParser
 from .exact.written import WrittenParser

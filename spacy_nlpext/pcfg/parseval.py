@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import Any
 
 from ..core.errors import DataError
-from ..core.scores import f_scores
+from ..learn.metrics import f_scores
 from .tree import ROOT_LABELS, Bracket, Tree
 
 PUNCTUATION = frozenset({",", ":", "``", "''", ".", "PU"})

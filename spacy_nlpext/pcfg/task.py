@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.files import suffix_of
-from ..core.task import Evaluation, Report, Table, Task
+from ..formats.files import suffix_of
+from ..pipeline.task import Evaluation, Report, Table, Task
 from .grammar import GRAMMAR_SUFFIXES
 from .parseval import parseval
 from .treebank import read_treebank

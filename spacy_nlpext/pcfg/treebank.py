@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from ..core.errors import DataError, NlpextError, NlpextWarning
-from ..core.files import PathLike, list_files, name_of, naming, read_lines
+from ..core.paths import PathLike
+from ..formats.files import list_files, name_of, naming, read_lines
 from .tree import ROOT, ROOT_LABELS, Tree, read_brackets
 
 SUFFIXES = (".ptb", ".mrg", ".tree", ".trees", ".penn", ".parse", ".psd", ".fid", ".txt")

@@ -7,7 +7,8 @@ import numpy as np
 import numpy.typing as npt
 
 from ..core.errors import NlpextError
-from ..core.files import PathLike, read_json
+from ..core.paths import PathLike
+from ..formats.files import read_json
 from .canvas import FAINT, INK, Canvas, Picture, check_size, shade, text_width
 
 _CELL, _SIZE, _MARGIN = 26, 13, 30

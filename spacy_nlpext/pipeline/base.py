@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..core.errors import NlpextError, NotTrainedError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.storage import Stored
 from .results import Result, ResultKind
 

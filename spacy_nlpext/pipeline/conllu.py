@@ -7,7 +7,7 @@ from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..core.conllu import Sentence, Word
+from ..formats.conllu import Sentence, Word
 
 #: What spaCy's parser calls UD's ``root``.
 ROOT = "ROOT"

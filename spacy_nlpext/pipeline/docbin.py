@@ -6,7 +6,8 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..core.errors import DataError
-from ..core.files import PathLike, name_of, open_bytes
+from ..core.paths import PathLike
+from ..formats.files import name_of, open_bytes
 
 
 def read_docs(path: PathLike, vocab: Vocab | None = None) -> list[Doc]:

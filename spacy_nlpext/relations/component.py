@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..core.arrays import batches
 from ..core.errors import ModelError, NlpextError, NotTrainedError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..pipeline.base import Annotator
 from .batch import Batch
 from .candidates import Suggester

@@ -13,8 +13,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, suffix_of
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats.files import list_files, name_of, suffix_of
+from ..formats.texts import JSON_LINES
 from ..text.sentences import sentence_starts
 from .jsonl import read_jsonl_samples
 from .results import GIVEN, GOLD, RESULTS, Arcs, arcs_of, store_arcs, two_columns

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from ..core.errors import DataError
-from ..core.files import PathLike
-from ..core.rows import is_rejected, plain_keys, read_rows
+from ..core.paths import PathLike
 from ..core.unicode import without_surrogates
+from ..formats.rows import is_rejected, plain_keys, read_rows
 from .samples import Link, Mention, Sample
 
 Keys: TypeAlias = str | tuple[str, ...]

@@ -12,7 +12,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.task import Table
+from ..pipeline.task import Table
 from .corpus import examples_of
 from .results import GOLD, arcs_of
 from .samples import MAIN, Sample

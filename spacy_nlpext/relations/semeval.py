@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ..core.errors import DataError
-from ..core.files import PathLike, name_of, read_lines
+from ..core.paths import PathLike
+from ..formats.files import name_of, read_lines
 from .samples import Link, Mention, Sample
 
 _TAG = re.compile(r"<(/?e[12])>", re.IGNORECASE)

@@ -8,7 +8,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..core.task import Evaluation, Report, Task
+from ..pipeline.task import Evaluation, Report, Task
 from .corpus import group_of, read_samples
 from .results import GOLD
 from .scoring import label_table, macro_f, micro, predict, tally, tally_sets, triples

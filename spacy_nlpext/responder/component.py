@@ -15,7 +15,7 @@ from spacy.training import Example
 from thinc.api import Model, Optimizer, get_current_ops, set_dropout_rate
 
 from ..core.errors import MissingExtraError, NlpextError, NlpextWarning, require
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..pipeline.base import Annotator, EngineHolder
 from ..pipeline.results import ResultKind
 from .corpus import gold_entries, gold_pairs

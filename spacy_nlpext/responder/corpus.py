@@ -7,7 +7,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..pipeline.corpus import read_placeholder
 from .entries import Entry, source_text
 from .formats import Paths, files_of, read_entries

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import batches
 from ..core.progress import track
-from ..core.task import Evaluation, Report, Table
+from ..pipeline.task import Evaluation, Report, Table
 from .entries import Entry, Question, Response
 from .formats import read_pairs
 from .metrics import is_exact, precision_by_share, text_scores, tokens

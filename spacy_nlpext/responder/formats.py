@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ..core.errors import DataError, NlpextWarning
-from ..core.files import PathLike, list_files, read_lines, read_text, suffix_of
-from ..core.rows import TABLE_SUFFIXES, MissingColumnError, TableRow, read_rows
-from ..core.yaml import read_yaml
+from ..core.paths import PathLike
+from ..formats.files import list_files, read_lines, read_text, suffix_of
+from ..formats.rows import TABLE_SUFFIXES, MissingColumnError, TableRow, read_rows
+from ..formats.yaml import read_yaml
 from .entries import Entry
 from .reading.squad import has_squad_rows, is_squad, read_squad
 

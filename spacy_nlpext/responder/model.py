@@ -9,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from ..core.arrays import Array, batches, utf8
 from ..core.errors import DataError, NlpextError, NotTrainedError, require
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from .entries import Entry, EntryLike, Question, Response, as_entries, candidate, source_text

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..core.errors import NlpextError
-from ..core.files import read_lines, suffix_of
-from ..core.rows import TABLE_SUFFIXES
-from ..core.task import Evaluation, Report, Task
+from ..formats.files import read_lines, suffix_of
+from ..formats.rows import TABLE_SUFFIXES
+from ..pipeline.task import Evaluation, Report, Task
 
 _FOLDER = Path(__file__).parent
 _SETTINGS = ("beam", "lowercase", "tokenize")

@@ -11,10 +11,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from ..core import conllu
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, suffix_of
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats import conllu
+from ..formats.files import list_files, name_of, suffix_of
+from ..formats.texts import JSON_LINES
 from ..relations.jsonl import read_jsonl_samples
 from ..relations.samples import ENDPOINT, Link, Mention, Sample
 from .tree import ROOT, Tree, heads_for

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..core.task import Evaluation, Report, Task
+from ..pipeline.task import Evaluation, Report, Task
 from ..relations.results import GOLD, arcs_of
 from ..relations.scoring import label_table, micro, predict, span_score, tally, tally_sets
 from .component import roles_of, tree_of

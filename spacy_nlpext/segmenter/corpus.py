@@ -6,9 +6,10 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from ..core.arrays import code_points
-from ..core.conllu import SUFFIXES, read_conllu, surface_words
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, read_lines, suffix_of
+from ..core.paths import PathLike
+from ..formats.conllu import SUFFIXES, read_conllu, surface_words
+from ..formats.files import list_files, name_of, read_lines, suffix_of
 from .characters import DIGIT, EXTEND, LETTER, Characters
 
 _TAGGED = re.compile(r"\[?(.+)/[A-Za-z][A-Za-z0-9]*(\][A-Za-z]*)?")

@@ -10,7 +10,7 @@ import numpy as np
 from ..bundled import bundled_path
 from ..core.arrays import Array, batches, code_points
 from ..core.errors import DataError, NlpextError
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import map_batches

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array, offsets_of
 from ..core.errors import DataError
-from ..core.scores import f_scores
+from ..learn.metrics import f_scores
 from .lexicon import FREQUENCY
 from .model import Segmenter
 

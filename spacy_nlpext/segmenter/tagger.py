@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.chain import allowed_transitions
 from ..core.kernel import kernel
 from ..core.machine import choose
 from ..core.record import Record
+from ..learn.chain import allowed_transitions
 from .features import OVERRUN, compile_templates, describe, fill_keys
 from .lattice import find_edges
 from .lexicon import Lexicon

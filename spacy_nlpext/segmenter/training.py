@@ -15,10 +15,10 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.arrays import Array, code_points_many
-from ..core.crf import Crf, Features
 from ..core.errors import NlpextError
 from ..core.keytable import KeyTable
 from ..core.progress import track
+from ..learn.crf import Crf, Features
 from .characters import Characters
 from .cutter import read_text
 from .features import REACH, TEMPLATES, compile_templates, describe, fill_keys

@@ -16,7 +16,8 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import DataError, NlpextError
-from ..core.files import PathLike, name_of, read_lines, suffix_of
+from ..core.paths import PathLike
+from ..formats.files import name_of, read_lines, suffix_of
 from .user_words import check_word
 
 #: Words, (word, frequency) pairs, or a mapping from words to frequencies.

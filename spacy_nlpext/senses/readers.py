@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import DataError
-from ..core.files import PathLike, list_files, name_of, read_json, read_lines, suffix_of
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats.files import list_files, name_of, read_json, read_lines, suffix_of
+from ..formats.texts import JSON_LINES
 from ..relations.jsonl import read_jsonl_samples
 from ..relations.samples import Link, Mention, Sample
 

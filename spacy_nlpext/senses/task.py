@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from ..core.task import Evaluation, Report, Table, Task
+from ..pipeline.task import Evaluation, Report, Table, Task
 from .readers import read_senses
 
 

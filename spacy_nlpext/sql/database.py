@@ -10,7 +10,8 @@ from threading import RLock
 from typing import Any, NamedTuple, TypeAlias
 
 from ..core.errors import DataError, NlpextError
-from ..core.files import PathLike, open_bytes, suffix_of
+from ..core.paths import PathLike
+from ..formats.files import open_bytes, suffix_of
 
 SUFFIXES = (".sqlite", ".sqlite3", ".db", ".db3")
 #: Each table's or view's columns, all in lower case.

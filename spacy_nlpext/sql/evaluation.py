@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from ..core.task import Evaluation, Report, Table
+from ..pipeline.task import Evaluation, Report, Table
 from ..text.index import TfidfIndex
 from .binding import Binder, Query
 from .database import Database, QueryError

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import DataError, NlpextError
-from ..core.files import PathLike, list_files, suffix_of
-from ..core.rows import TABLE_SUFFIXES, TableRow, read_rows
+from ..core.paths import PathLike
 from ..core.unicode import without_surrogates
+from ..formats.files import list_files, suffix_of
+from ..formats.rows import TABLE_SUFFIXES, TableRow, read_rows
 from .database import SUFFIXES
 
 _COLUMNS = {

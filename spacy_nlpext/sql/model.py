@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.arrays import batches
 from ..core.errors import DataError, LimitError, NlpextError, require
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..responder.generator.decoding import Decoding

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..core.task import Task
+from ..pipeline.task import Task
 from .evaluation import evaluate
 from .formats import read_pairs
 

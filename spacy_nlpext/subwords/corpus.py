@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core import texts
 from ..core.errors import DataError
-from ..core.files import suffix_of
+from ..formats import texts
+from ..formats.files import suffix_of
 from .model import SubwordModel
 
 _VOCABULARY_SUFFIXES = (".json", ".model", ".spm", ".nlpext", ".codes", ".bpe")

@@ -11,7 +11,7 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..core.errors import NotTrainedError
-from ..layers.held import Held
+from ..pipeline.stored_attr import Held
 from .framing import ranges
 from .model import SubwordModel
 

@@ -14,7 +14,7 @@ from ..bundled import bundled_path
 from ..core.arrays import Array, batches
 from ..core.atomic import atomic_file
 from ..core.errors import NlpextError, NlpextWarning
-from ..core.files import PathLike
+from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import map_batches

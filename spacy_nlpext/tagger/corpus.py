@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.conllu import Sentence, Word, read_documents
+from ..formats.conllu import Sentence, Word, read_documents
 from ..pipeline.conllu import doc_of
 
 _PASSAGE_SIZES = (1, 1, 2, 3, 4, 6)

@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.pipeline import DependencyParser, EditTreeLemmatizer
 from spacy.tokenizer import Tokenizer
 
-from ..core.conllu import Sentence
 from ..core.errors import DataError, NlpextError
+from ..formats.conllu import Sentence
 from .corpus import Treebank, as_written
 
 #: What can be learned: the factory that does it, and the columns that it needs one of.

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from ..core.conllu import Sentence
-from ..core.scores import f_scores
+from ..formats.conllu import Sentence
+from ..learn.metrics import f_scores
 from ..pipeline.conllu import universal_tag
 
 #: A word's first character and the one after its last.

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.conllu import Sentence, read_documents, read_sentences
 from ..core.errors import DataError, NlpextError
-from ..core.task import Evaluation, Report, Table, Task
+from ..formats.conllu import Sentence, read_documents, read_sentences
+from ..pipeline.task import Evaluation, Report, Table, Task
 
 if TYPE_CHECKING:
     from .scoring import Row

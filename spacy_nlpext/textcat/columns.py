@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
-from ..core import documents
 from ..core.errors import DataError, warn_of
-from ..core.files import PathLike, read_lines, suffix_of
-from ..core.rows import plain_keys, read_rows
-from ..core.tables import Header, find_header, read_table
-from ..core.texts import JSON_LINES
+from ..core.paths import PathLike
+from ..formats import documents
+from ..formats.files import read_lines, suffix_of
+from ..formats.rows import plain_keys, read_rows
+from ..formats.tables import Header, find_header, read_table
+from ..formats.texts import JSON_LINES
 
 TEXT_NAMES = (*documents.TEXT_NAMES, "title", "headline")
 PLURAL_NAMES = ("labels", "categories", "classes", "topics", "tags", "cats")

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import DataError, warn_of
-from ..core.files import PathLike, list_files, name_of, read_lines, read_text, suffix_of
-from ..core.rows import TABLE_SUFFIXES
+from ..core.paths import PathLike
 from ..core.unicode import without_surrogates
+from ..formats.files import list_files, name_of, read_lines, read_text, suffix_of
+from ..formats.rows import TABLE_SUFFIXES
 from ..nlu.checks import text_key
 from .columns import PLURAL_NAMES, Choice, read_sheet
 from .data import Labelled

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.arrays import Array, batches
 from ..core.keytable import KeyTable
-from ..nlu.classifier import LinearClassifier
+from ..learn.linear import LinearClassifier
 from ..text.tfidf import Tfidf
 from .views import BATCH_CHARACTERS, Views
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.task import Report, Table
+from ..pipeline.task import Report, Table
 
 _SHOWN_LABELS, _SHOWN_CONFUSIONS = 30, 10
 

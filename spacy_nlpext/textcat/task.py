@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import DataError, NlpextWarning, warn_of
-from ..core.task import Evaluation, Report, Task
+from ..pipeline.task import Evaluation, Report, Task
 from .formats import read_labelled
 from .model import TextClassifier
 from .scoring import score_labels

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import DataError
-from ..core.files import PathLike, name_of, read_lines
-from ..core.task import Report, Table
+from ..core.paths import PathLike
+from ..formats.files import name_of, read_lines
+from ..pipeline.task import Report, Table
 
 #: Each section's questions: a is to b as c is to d.
 Analogies = dict[str, list[list[str]]]

@@ -9,9 +9,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.vectors import Vectors
 
 from ..core.errors import DataError
-from ..core.files import naming
 from ..core.progress import track
-from ..core.texts import read_texts
+from ..formats.files import naming
+from ..formats.texts import read_texts
 from .analogies import read_analogies, score_analogies
 from .word2vec import Settings, train_vectors
 

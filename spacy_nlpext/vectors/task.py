@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..core.errors import DataError, NlpextError
-from ..core.task import Evaluation, Report, Task
-from ..core.texts import read_texts
+from ..formats.texts import read_texts
+from ..pipeline.task import Evaluation, Report, Task
 from .analogies import read_analogies, score_analogies
 
 

@@ -7,8 +7,8 @@ from spacy_nlpext.aspects.corpus import read_aspects
 from spacy_nlpext.aspects.task import TASK
 from spacy_nlpext.aspects.variants import THINGS, variants
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.pictures import draw_arcs
+from spacy_nlpext.pipeline.task import Evaluation
 from tests.aspects.recipe import SAMPLE, reviewer
 from tests.recipes import ASSETS
 

@@ -1,10 +1,10 @@
 import pytest
 import spacy
 
-from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.coref import parts
 from spacy_nlpext.coref.antecedents import antecedents_of, traits_of, without_clashes
 from spacy_nlpext.coref.task import TASK
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.relations.results import Arcs, arcs_of
 from tests.coref.recipe import toy
 from tests.recipes import ASSETS

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from spacy_nlpext.core.entities import read_entity_documents
 from spacy_nlpext.core.errors import DataError, NlpextWarning
 from spacy_nlpext.coref.clusters import components, grouped
 from spacy_nlpext.coref.readers import read_chains
+from spacy_nlpext.formats.corefud import read_entity_documents
 
 
 def conllu(path, *sentences):

@@ -5,10 +5,10 @@ import pytest
 
 from spacy_nlpext import Assistant, DataError, LimitError, action
 from spacy_nlpext.core.errors import NlpextWarning
-from spacy_nlpext.core.yaml import parse_yaml
 from spacy_nlpext.dialogue.model import Dialogue
 from spacy_nlpext.dialogue.project.findings import Findings
 from spacy_nlpext.dialogue.project.stories import read_stories
+from spacy_nlpext.formats.yaml import parse_yaml
 from tests.dialogue.helpers import CAFE, talk
 
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_nlpext.core.documents import read_documents
 from spacy_nlpext.core.errors import DataError, NlpextError
+from spacy_nlpext.formats.documents import read_documents
 from tests.cli.conftest import nlpext  # noqa: F401
 from tests.recipes import ASSETS
 

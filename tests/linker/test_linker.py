@@ -5,10 +5,10 @@ from spacy.training.initialize import init_nlp
 
 from spacy_nlpext.cli.configs import build_config
 from spacy_nlpext.core.errors import ModelError
-from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.linker.knowledge import Knowledge
 from spacy_nlpext.linker.readers import read_entities
 from spacy_nlpext.linker.task import TASK, link_scores
+from spacy_nlpext.pipeline.task import Evaluation
 from tests.core.edits import edited
 from tests.recipes import ASSETS
 

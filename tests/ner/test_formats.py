@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import biluo_tags_to_spans, iob_to_biluo
 
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.tags import spans_from_tags
+from spacy_nlpext.formats.bio import spans_from_tags
 from spacy_nlpext.ner.formats import read_passages
 from spacy_nlpext.ner.passages import Passage, cut
 

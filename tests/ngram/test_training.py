@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from spacy_nlpext import DataError, LimitError, NgramModel, NlpextError
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.ngram import training
 from tests.ngram import oracle
 from tests.ngram.oracle import CONTEXTS, CORPORA, OWLS, scores_of, total_probability, zipf_lines

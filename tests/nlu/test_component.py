@@ -10,8 +10,8 @@ from spacy.util import load_config_from_str
 from typer.testing import CliRunner
 
 from spacy_nlpext.core.errors import DataError, NlpextError, NotTrainedError
-from spacy_nlpext.core.task import Evaluation
 from spacy_nlpext.nlu.task import TASK
+from spacy_nlpext.pipeline.task import Evaluation
 
 CITIES = ["Oslo", "Rome", "Paris", "Lima"]
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from spacy_nlpext.nlu import svm
+from spacy_nlpext.learn import svm
 from spacy_nlpext.nlu.data import Entity, TrainingData, Utterance
 from spacy_nlpext.nlu.outlines import outlines
 from spacy_nlpext.nlu.slots.lattice import Batch, Layout, Weights, decode

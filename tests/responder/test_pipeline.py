@@ -14,7 +14,7 @@ from spacy.training.loop import train
 
 from spacy_nlpext.cli.configs import build_config
 from spacy_nlpext.core.errors import MissingExtraError, NlpextWarning
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.responder.metrics import precision_by_share, text_scores
 from spacy_nlpext.responder.task import SEQ2SEQ, TASK
 from spacy_nlpext.responder.training import Course

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nlpext.core.errors import DataError, NlpextError, NotTrainedError
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.responder.corpus import read_examples
 from spacy_nlpext.responder.entries import Entry
 from spacy_nlpext.responder.formats import has_squad, read_entries

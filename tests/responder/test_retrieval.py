@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nlpext.core.errors import DataError, LimitError, NlpextError
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.responder.entries import Entry
 from spacy_nlpext.responder.model import Responder
 

@@ -4,7 +4,7 @@ import pytest
 import spacy
 
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.relations.jsonl import sample_of
 from spacy_nlpext.roles.corpus import PHRASES, read_roles
 from spacy_nlpext.roles.task import TASK

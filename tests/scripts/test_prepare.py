@@ -6,7 +6,7 @@ import srsly
 
 from scripts.prepare import converters, crosswoz
 from scripts.prepare.__main__ import ALL, prepare
-from spacy_nlpext.core.files import read_jsonl, read_text
+from spacy_nlpext.formats.files import read_jsonl, read_text
 
 
 def archive(folder, files):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nlpext import NlpextError, Segmenter
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.segmenter.corpus import read_sentences
 from spacy_nlpext.segmenter.scoring import score
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spacy_nlpext import DataError, ModelError, NlpextError, Segmenter
-from spacy_nlpext.core.chain import viterbi
+from spacy_nlpext.learn.chain import viterbi
 from spacy_nlpext.segmenter.corpus import read_sentences
 from spacy_nlpext.segmenter.protect import BREAK, JOINED, OPEN
 from spacy_nlpext.segmenter.scoring import score, score_words

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.senses.readers import read_senses
 from spacy_nlpext.senses.task import TASK, sense_scores
 from tests.coref.recipe import trained

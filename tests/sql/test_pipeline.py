@@ -8,7 +8,7 @@ import pytest
 import spacy
 
 from spacy_nlpext.core.errors import DataError, LimitError
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.sql.model import SqlAnswerer
 from spacy_nlpext.sql.task import TASK
 

@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from spacy_nlpext import LimitError, ModelError, NlpextError, SubwordModel
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.subwords import encoder
 from spacy_nlpext.subwords import model as model_module
 from spacy_nlpext.subwords.scorer import measure

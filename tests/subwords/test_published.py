@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from spacy_nlpext import SubwordModel
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from tests.subwords.samples import CORPUS, assert_same, generated
 
 tokenizers = pytest.importorskip("tokenizers")

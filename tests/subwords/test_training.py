@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from spacy_nlpext import NlpextError, SubwordModel
 from spacy_nlpext.core.errors import NlpextWarning
-from spacy_nlpext.core.files import read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.subwords.scorer import measure
 from spacy_nlpext.subwords.training import counts as counting
 from tests.subwords import oracles

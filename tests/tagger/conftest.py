@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_nlpext.core.conllu import read_sentences
+from spacy_nlpext.formats.conllu import read_sentences
 from tests.cli.conftest import nlpext  # noqa: F401
 
 

@@ -1,8 +1,8 @@
 import pytest
 import spacy
 
-from spacy_nlpext.core.conllu import read_sentences
 from spacy_nlpext.core.errors import DataError
+from spacy_nlpext.formats.conllu import read_sentences
 from spacy_nlpext.pipeline.conllu import doc_of
 from spacy_nlpext.tagger.corpus import Treebank, as_written, with_one_root
 from spacy_nlpext.tagger.preparation import special_cases

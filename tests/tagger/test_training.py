@@ -9,8 +9,8 @@ from spacy.cli.train import train
 from typer.testing import CliRunner
 
 from spacy_nlpext.cli.main import app
-from spacy_nlpext.core.conllu import read_documents
-from spacy_nlpext.core.files import read_text
+from spacy_nlpext.formats.conllu import read_documents
+from spacy_nlpext.formats.files import read_text
 from spacy_nlpext.tagger.scoring import METRICS
 from spacy_nlpext.tagger.task import text_of
 from tests.recipes import ASSETS

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_nlpext.core.files import read_jsonl
+from spacy_nlpext.formats.files import read_jsonl
 from spacy_nlpext.text.sentences import sentence_starts, split_sentences
 
 # A bar stands before each sentence but the first.

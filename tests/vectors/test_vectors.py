@@ -5,7 +5,7 @@ import pytest
 import spacy
 
 from spacy_nlpext.core.errors import DataError, NlpextError
-from spacy_nlpext.core.task import Evaluation
+from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.vectors.analogies import read_analogies, score_analogies
 from spacy_nlpext.vectors.component import word_lines
 from spacy_nlpext.vectors.task import TASK

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core.errors import DataError
-from ...core.yaml import YamlMap
+from ...formats.yaml import YamlMap
 from ..domain import ANY, REQUESTED_SLOT, Domain, Form, Mapping, Slot
 from ..templates import MESSAGE_KEYS, placeholders
 from .findings import Findings, flag, named_items, number, plain

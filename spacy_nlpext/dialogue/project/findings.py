@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.errors import DataError, NlpextWarning
-from ...core.yaml import YamlList, YamlMap
+from ...formats.yaml import YamlList, YamlMap
 
 
 @dataclass

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import DataError, NlpextWarning
-from ...core.files import PathLike, list_files, suffix_of
-from ...core.yaml import YAML_SUFFIXES, YamlMap, read_yaml
+from ...core.paths import PathLike
+from ...formats.files import list_files, suffix_of
+from ...formats.yaml import YAML_SUFFIXES, YamlMap, read_yaml
 from ...nlu.data import TrainingData
 from ...nlu.formats.any_format import read_data
 from ..domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, IDLE_ACTIONS, TWO_STAGE_FALLBACK, Domain

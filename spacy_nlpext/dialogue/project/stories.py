@@ -7,7 +7,7 @@ from itertools import groupby, islice, product, takewhile
 from typing import Any
 
 from ...core.errors import DataError, LimitError
-from ...core.yaml import YamlList, YamlMap
+from ...formats.yaml import YamlList, YamlMap
 from ...nlu.formats.markup import parse_markup
 from ..domain import ANY
 from .findings import Findings, flag, named_items, plain

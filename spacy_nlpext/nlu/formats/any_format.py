@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...core.errors import DataError
-from ...core.files import PathLike, list_files, open_bytes, refuse_binary, suffix_of
-from ...core.yaml import YAML_SUFFIXES
+from ...core.paths import PathLike
+from ...formats.files import list_files, open_bytes, refuse_binary, suffix_of
+from ...formats.yaml import YAML_SUFFIXES
 from ..data import TrainingData, warn_of
 from .bio import PARALLEL_FILES, read_columns, read_parallel
 from .rasa import read_rasa

@@ -5,8 +5,9 @@ from itertools import zip_longest
 from pathlib import Path
 
 from ...core.errors import DataError
-from ...core.files import PathLike, name_of, read_lines
-from ...core.tags import TAG, read_token_blocks, spans_from_tags
+from ...core.paths import PathLike
+from ...formats.bio import TAG, read_token_blocks, spans_from_tags
+from ...formats.files import name_of, read_lines
 from ..data import Entity, TrainingData, Utterance, make_utterance
 
 #: The files of a folder in the layout of Goo et al. (2018): intents, tokens and tags.

@@ -7,7 +7,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...core.errors import DataError
-from ...core.files import PathLike, name_of
+from ...core.paths import PathLike
+from ...formats.files import name_of
 from ...pipeline.docbin import read_docs
 from ..data import Entity, Utterance, make_utterance
 

@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Iterator
 
 from ...core.errors import DataError, NlpextWarning
-from ...core.files import PathLike
-from ...core.yaml import YamlMap, read_yaml
+from ...core.paths import PathLike
+from ...formats.yaml import YamlMap, read_yaml
 from ..data import TrainingData, make_utterance, warn_of
 from .markup import parse_markup
 

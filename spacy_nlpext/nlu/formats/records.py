@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.errors import DataError
-from ...core.files import PathLike, name_of, read_json, read_jsonl
-from ...core.offsets import read_offsets
-from ...core.rows import plain_keys
-from ...core.tags import TAG_KEYS, are_tags
+from ...core.paths import PathLike
+from ...formats.bio import TAG_KEYS, are_tags
+from ...formats.files import name_of, read_json, read_jsonl
+from ...formats.offsets import read_offsets
+from ...formats.rows import plain_keys
 from ..data import Entity, TrainingData, Utterance, entity_from_dict, label_of, make_utterance
 from .bio import utterance_from_tags
 from .markup import parse_markup

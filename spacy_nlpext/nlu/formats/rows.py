@@ -1,9 +1,10 @@
 """Utterances a row each: ``intent, tokens, tags`` as SNIPS has them, or columns under a header."""
 
 from ...core.errors import DataError
-from ...core.files import PathLike, name_of, parse_json, read_lines
-from ...core.tables import find_header, read_table
-from ...core.tags import TAG_KEYS, are_tags
+from ...core.paths import PathLike
+from ...formats.bio import TAG_KEYS, are_tags
+from ...formats.files import name_of, parse_json, read_lines
+from ...formats.tables import find_header, read_table
 from ..data import TrainingData, Utterance
 from .bio import read_columns, utterance_from_tags
 from .records import INTENT_KEYS, TEXT_KEYS, utterance_from_dict

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.chain import FAST_SUMS, forward_backward, viterbi
-from ...core.crf import is_kept, update_transitions
 from ...core.kernel import kernel
+from ...learn.chain import FAST_SUMS, forward_backward, viterbi
+from ...learn.crf import is_kept, update_transitions
 from .features import BEGIN, LAST, ONLY
 
 # A smaller gradient is not worth an update.

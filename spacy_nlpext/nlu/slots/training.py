@@ -8,11 +8,11 @@ from itertools import groupby
 import numpy as np
 
 from ...core.arrays import Array, offsets_of
-from ...core.chain import allowed_transitions
 from ...core.errors import LimitError
 from ...core.kernel import kernel
 from ...core.keytable import KeyTable
 from ...core.progress import track
+from ...learn.chain import allowed_transitions
 from ..data import Utterance
 from ..embedders import Embedder
 from .features import BEGIN, INSIDE, LAST, ONLY, extract

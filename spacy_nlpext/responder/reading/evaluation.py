@@ -11,10 +11,10 @@ import regex
 
 from ...core.arrays import batches
 from ...core.errors import DataError, NlpextError
-from ...core.files import list_files
 from ...core.progress import track
-from ...core.rows import TABLE_SUFFIXES
-from ...core.task import Evaluation, Report, Table
+from ...formats.files import list_files
+from ...formats.rows import TABLE_SUFFIXES
+from ...pipeline.task import Evaluation, Report, Table
 from ...text.sentences import sentence_starts
 from ..entries import Question, Response
 from ..metrics import token_f1

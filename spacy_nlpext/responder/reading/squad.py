@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...core.errors import DataError
-from ...core.files import PathLike, read_blocks, read_json, suffix_of
-from ...core.rows import TableRow, read_rows
-from ...core.texts import JSON_LINES
+from ...core.paths import PathLike
+from ...formats.files import read_blocks, read_json, suffix_of
+from ...formats.rows import TableRow, read_rows
+from ...formats.texts import JSON_LINES
 from ..entries import Entry
 
 _COLUMNS = {

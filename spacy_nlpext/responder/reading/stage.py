@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import regex
 
 from ...core.errors import NlpextError
-from ...core.files import PathLike
+from ...core.paths import PathLike
 from ..entries import Entry, Question, Response, candidate
 
 if TYPE_CHECKING:

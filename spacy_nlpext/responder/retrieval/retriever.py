@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import DataError, NlpextError
-from ...core.files import PathLike
+from ...core.paths import PathLike
 from ...core.record import Record
 from ...subwords.vectors import StaticVectors
 from ...text.index import TfidfIndex

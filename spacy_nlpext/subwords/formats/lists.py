@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import DataError, NlpextWarning
-from ...core.files import read_json, read_lines
+from ...formats.files import read_json, read_lines
 from ..spec import Settings, Spec, added_token, unsupported
 from .tokenizer_json import (
     add_tokens,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...core.container import MAGIC
 from ...core.errors import DataError, NlpextError
-from ...core.files import open_bytes, read_json, read_lines, suffix_of
+from ...formats.files import open_bytes, read_json, read_lines, suffix_of
 from ..spec import Spec
 from .lists import read_bert_vocabulary, read_codes, read_gpt2_vocabulary
 from .sentencepiece import spec_from_sentencepiece

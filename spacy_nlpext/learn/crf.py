@@ -9,11 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Array
+from ..core.arrays import Array
+from ..core.kernel import kernel
+from ..core.progress import track
+from ..core.record import Record
 from .chain import FAST_SUMS, forward_backward
-from .kernel import kernel
-from .progress import track
-from .record import Record
 
 # A position whose gold label is this near to certain teaches nothing worth an update.
 _SETTLED = 1e-3

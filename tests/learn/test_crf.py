@@ -3,8 +3,8 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from spacy_nlpext.core.chain import allowed_transitions, forward_backward, viterbi
-from spacy_nlpext.core.crf import Crf, Features
+from spacy_nlpext.learn.chain import allowed_transitions, forward_backward, viterbi
+from spacy_nlpext.learn.crf import Crf, Features
 
 # O, B, I: I follows only B or I.
 BIO = allowed_transitions(np.array([[1, 1, 0], [1, 1, 1], [1, 1, 1]]), np.array([1, 1, 0]))

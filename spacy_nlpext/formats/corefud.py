@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from ..core.errors import DataError, NlpextWarning
+from ..core.paths import PathLike
 from .conllu import Sentence, Word, read_documents
-from .errors import DataError, NlpextWarning
-from .files import PathLike, name_of
+from .files import name_of
 
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 #: The ID of one part of a discontinuous mention: ``e5[1/2]``.

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from .errors import DataError
-from .files import PathLike, list_files, name_of, read_jsonl, read_line_batches, suffix_of
+from ..core.errors import DataError
+from ..core.paths import PathLike
+from .files import list_files, name_of, read_jsonl, read_line_batches, suffix_of
 
 JSON_LINES = (".jsonl", ".ndjson", ".json")
 # A .json file in a folder is more often a note on the corpus than a part of it.

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_nlpext import DataError
-from spacy_nlpext.core.texts import read_texts
+from spacy_nlpext.formats.texts import read_texts
 
 
 def test_a_folder_of_text_and_records(tmp_path):

@@ -6,9 +6,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core.errors import NlpextError, warn_of
+from ..core.paths import PathLike
 from . import conllu
-from .errors import NlpextError, warn_of
-from .files import PathLike, list_files, read_lines, suffix_of
+from .files import list_files, read_lines, suffix_of
 from .rows import TABLE_SUFFIXES, TableRow, read_rows
 
 UNITS = ("line", "paragraph", "file")

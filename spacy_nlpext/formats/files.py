@@ -17,11 +17,10 @@ import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from .errors import DataError
-
-PathLike: TypeAlias = str | os.PathLike[str]
+from ..core.errors import DataError
+from ..core.paths import PathLike
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _AS_CSV = "save the sheet as CSV UTF-8, and give that file"

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.tables import find_header, read_table
+from spacy_nlpext.formats.tables import find_header, read_table
 
 
 def rows(tmp_path, content):

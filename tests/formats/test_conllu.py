@@ -1,9 +1,9 @@
 import conllu
 import pytest
 
-from spacy_nlpext.core.conllu import read_conllu, read_documents, read_sentences, surface_words
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.files import read_text
+from spacy_nlpext.formats.conllu import read_conllu, read_documents, read_sentences, surface_words
+from spacy_nlpext.formats.files import read_text
 
 
 def test_multiword_tokens_stand_for_their_parts_and_empty_nodes_are_left_out(tmp_path):

@@ -8,8 +8,8 @@ Minus infinity forbids a label or a transition. The kernels check no shapes: the
 
 import numpy as np
 
-from .arrays import Array
-from .kernel import kernel
+from ..core.arrays import Array
+from ..core.kernel import kernel
 
 #: Lets sums be vectorised, while infinities keep their meaning.
 FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}

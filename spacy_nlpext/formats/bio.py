@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import regex
 
-from .errors import DataError
-from .files import PathLike, read_lines
+from ..core.errors import DataError
+from ..core.paths import PathLike
+from .files import read_lines
 
 TAG = regex.compile(r"[Oo]|[BIESLUMbieslum][-_].+")
 #: The keys of a JSON object that may hold its tags.

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.files import (
+from spacy_nlpext.formats.files import (
     list_files,
     read_json,
     read_jsonl,

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from .errors import DataError
+from ..core.errors import DataError
 
 
 def read_offsets(

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.core.yaml import parse_yaml, read_yaml
+from spacy_nlpext.formats.yaml import parse_yaml, read_yaml
 
 
 def test_scalars_follow_yaml_1_2():

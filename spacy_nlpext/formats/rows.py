@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from .errors import DataError
-from .files import PathLike, name_of, parse_json, read_jsonl, read_lines, read_text, suffix_of
+from ..core.errors import DataError
+from ..core.paths import PathLike
+from .files import name_of, parse_json, read_jsonl, read_lines, read_text, suffix_of
 from .tables import Header, find_header, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")

@@ -13,8 +13,9 @@ from conllu import TokenList
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_comment_line, parse_line
 
-from .errors import DataError
-from .files import PathLike, list_files, name_of, read_lines
+from ..core.errors import DataError
+from ..core.paths import PathLike
+from .files import list_files, name_of, read_lines
 
 SUFFIXES = (".conllu", ".conll")
 

@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from .errors import DataError
-from .files import PathLike, name_of, read_lines
+from ..core.errors import DataError
+from ..core.paths import PathLike
+from .files import name_of, read_lines
 
 _SEPARATORS = "\t,;|"
 _MOST_TITLE_LINES = 50

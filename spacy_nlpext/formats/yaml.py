@@ -10,8 +10,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-from .errors import DataError
-from .files import PathLike, name_of, read_text
+from ..core.errors import DataError
+from ..core.paths import PathLike
+from .files import name_of, read_text
 
 YAML_SUFFIXES = (".yml", ".yaml")
 _TAG = "tag:yaml.org,2002:"

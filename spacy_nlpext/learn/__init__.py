@@ -1,0 +1,1 @@
+"""Models and training helpers that components share. Imports neither spaCy, thinc nor torch."""

@@ -1,0 +1,1 @@
+"""The pipes that need no labelled data."""
