@@ -7,7 +7,7 @@ from spacy.ml.models.tok2vec import build_hash_embed_cnn_tok2vec
 from spacy.training import minibatch_by_words
 from thinc.api import Adam, Model
 
-from spacy_nlpext.encoders.factory import make_encoder
+from spacy_nlpext.layers.tok2vec.factory import make_encoder
 from spacy_nlpext.ner.formats import read_passages
 
 from .harness import CORPORA, Row, compare, print_rows

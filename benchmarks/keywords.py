@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from spacy.tokens import Doc
 
 from spacy_nlpext.formats.files import read_lines
-from spacy_nlpext.multiword.formats import read_corpus
+from spacy_nlpext.pipes.multiword.formats import read_corpus
 
 from .harness import CORPORA, Row, compare, print_rows
 

@@ -10,9 +10,9 @@ from spacy.kb import InMemoryLookupKB
 from spacy.training.initialize import init_nlp
 
 from spacy_nlpext.cli.configs import build_config
-from spacy_nlpext.linker.kb import examples_of
-from spacy_nlpext.linker.readers import NIL, read_linked
-from spacy_nlpext.linker.task import TASK
+from spacy_nlpext.ner.linker.kb import examples_of
+from spacy_nlpext.ner.linker.readers import NIL, read_linked
+from spacy_nlpext.ner.linker.task import TASK
 
 from .harness import CORPORA, Row, compare, print_rows
 

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy.util import filter_spans
 
 from spacy_nlpext.formats.files import read_lines
-from spacy_nlpext.multiword.formats import read_marked
-from spacy_nlpext.multiword.model import Multiwords
+from spacy_nlpext.pipes.multiword.formats import read_marked
+from spacy_nlpext.pipes.multiword.model import Multiwords
 
 from .harness import CORPORA, Row, compare, print_rows, seconds
 

@@ -15,8 +15,8 @@ import spacy
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from spacy_nlpext.graphs.corpus import read_graphs
 from spacy_nlpext.relations.corpus import examples_of, read_samples
+from spacy_nlpext.relations.graphs.corpus import read_graphs
 
 from .harness import CORPORA, Row, compare, print_rows, seconds
 

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from spacy_nlpext.aspects.corpus import read_aspects
-from spacy_nlpext.roles.corpus import read_roles
+from spacy_nlpext.relations.roles.corpus import read_roles
 
 from .harness import CORPORA, Row, print_rows
 from .relations import N_TEXTS, pipeline_rows

@@ -5,7 +5,7 @@ import warnings
 import spacy
 
 from benchmarks.harness import CORPORA, Row, compare, print_rows
-from spacy_nlpext.sql.formats import read_pairs
+from spacy_nlpext.responder.sql.formats import read_pairs
 
 DATA = CORPORA / "geoquery/geography.json.gz"
 

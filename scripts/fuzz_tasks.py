@@ -12,24 +12,24 @@ from scripts.fuzz_targets import ROOT, TEXTS, Case, saved, tiny_encoder, written
 from spacy_nlpext.aspects.corpus import read_with_variants
 from spacy_nlpext.coref.readers import read_chains
 from spacy_nlpext.formats.documents import read_documents
-from spacy_nlpext.graphs.corpus import read_graphs
-from spacy_nlpext.keywords.model import Keywords
-from spacy_nlpext.linker.knowledge import Knowledge, Occurrence
-from spacy_nlpext.linker.names import NameList
-from spacy_nlpext.linker.readers import read_entities, read_linked, read_sources
-from spacy_nlpext.multiword.formats import read_marked, read_phrases
-from spacy_nlpext.multiword.model import Multiwords
 from spacy_nlpext.ner.corpus import EntityCorpus
+from spacy_nlpext.ner.linker.knowledge import Knowledge, Occurrence
+from spacy_nlpext.ner.linker.names import NameList
+from spacy_nlpext.ner.linker.readers import read_entities, read_linked, read_sources
+from spacy_nlpext.pipes.keywords.model import Keywords
+from spacy_nlpext.pipes.multiword.formats import read_marked, read_phrases
+from spacy_nlpext.pipes.multiword.model import Multiwords
 from spacy_nlpext.relations.corpus import examples_of, read_samples
+from spacy_nlpext.relations.graphs.corpus import read_graphs
+from spacy_nlpext.relations.roles.corpus import read_roles
 from spacy_nlpext.relations.samples import Sample
+from spacy_nlpext.relations.senses.readers import read_senses
 from spacy_nlpext.responder.reading.squad import read_questions
-from spacy_nlpext.roles.corpus import read_roles
-from spacy_nlpext.senses.readers import read_senses
-from spacy_nlpext.sql.database import Database
-from spacy_nlpext.sql.formats import read_pairs
-from spacy_nlpext.sql.model import SqlAnswerer
-from spacy_nlpext.sql.notation import Notation
-from spacy_nlpext.sql.templates import templates_of
+from spacy_nlpext.responder.sql.database import Database
+from spacy_nlpext.responder.sql.formats import read_pairs
+from spacy_nlpext.responder.sql.model import SqlAnswerer
+from spacy_nlpext.responder.sql.notation import Notation
+from spacy_nlpext.responder.sql.templates import templates_of
 from spacy_nlpext.tagger.corpus import Treebank
 from spacy_nlpext.textcat.formats import read_labelled
 from spacy_nlpext.textcat.model import TextClassifier

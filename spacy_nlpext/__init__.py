@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from .core.errors import NlpextError as NlpextError
     from .dialogue.actions import action as action
     from .dialogue.assistant import Assistant as Assistant
-    from .multiword.model import Multiwords as Multiwords
-    from .neural_lm.model import NeuralLm as NeuralLm
     from .ngram.model import NgramModel as NgramModel
     from .nlu.model import Nlu as Nlu
     from .pcfg.grammar import Grammar as Grammar
+    from .pipes.multiword.model import Multiwords as Multiwords
+    from .pipes.neural_lm.model import NeuralLm as NeuralLm
     from .responder.model import Responder as Responder
+    from .responder.sql.model import SqlAnswerer as SqlAnswerer
     from .segmenter.model import Segmenter as Segmenter
-    from .sql.model import SqlAnswerer as SqlAnswerer
     from .subwords.model import SubwordModel as SubwordModel
     from .textcat.model import TextClassifier as TextClassifier
 
@@ -32,14 +32,14 @@ _HOMES = {
     "Grammar": "pcfg.grammar",
     "LimitError": "core.errors",
     "ModelError": "core.errors",
-    "Multiwords": "multiword.model",
-    "NeuralLm": "neural_lm.model",
+    "Multiwords": "pipes.multiword.model",
+    "NeuralLm": "pipes.neural_lm.model",
     "NgramModel": "ngram.model",
     "NlpextError": "core.errors",
     "Nlu": "nlu.model",
     "Responder": "responder.model",
     "Segmenter": "segmenter.model",
-    "SqlAnswerer": "sql.model",
+    "SqlAnswerer": "responder.sql.model",
     "SubwordModel": "subwords.model",
     "TextClassifier": "textcat.model",
     "action": "dialogue.actions",

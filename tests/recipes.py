@@ -41,6 +41,7 @@ def recipe_of(factory):
         "nlpext_responder": Recipe(initialize={"data": ASSETS / "science/en.csv"}),
         "nlpext_dialogue": Recipe(initialize={"data": ASSETS / "assistant/en"}),
     }
-    for path in sorted(Path(__file__).parent.glob("*/recipe.py")):
-        recipes |= import_module(f"tests.{path.parent.name}.recipe").RECIPES
+    for path in sorted(Path(__file__).parent.rglob("recipe.py")):
+        module = path.relative_to(ASSETS.parent).with_suffix("")
+        recipes |= import_module(".".join(module.parts)).RECIPES
     return recipes.get(factory, Recipe())

@@ -10,8 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span, Token
 
 import spacy_nlpext.registry  # noqa: F401
-from spacy_nlpext.annotation.runner import Runner, to_json_line
 from spacy_nlpext.core.errors import ModelError, NotTrainedError, ResultError
+from spacy_nlpext.pipeline.annotation.runner import Runner, to_json_line
 from tests.recipes import recipe_of
 
 FACTORIES = sorted(name for name in spacy.registry.factories.get_all() if name.startswith("nlpext"))

@@ -5,12 +5,12 @@ import json
 import pytest
 import spacy
 
-from spacy_nlpext.linker.readers import read_entities, read_linked
 from spacy_nlpext.ner.corpus import EntityCorpus
+from spacy_nlpext.ner.linker.readers import read_entities, read_linked
 from spacy_nlpext.relations.corpus import examples_of, read_samples
-from spacy_nlpext.roles.corpus import read_roles
-from spacy_nlpext.senses.readers import read_senses
-from spacy_nlpext.sql.formats import read_pairs
+from spacy_nlpext.relations.roles.corpus import read_roles
+from spacy_nlpext.relations.senses.readers import read_senses
+from spacy_nlpext.responder.sql.formats import read_pairs
 from spacy_nlpext.textcat.formats import read_labelled
 
 HALF, READ = "a\ud83d", "a\ufffd"

@@ -10,14 +10,14 @@ from typing import Annotated, Any, BinaryIO, Literal
 
 import typer
 
-from ..annotation.inputs import FORMATS, Shard, read_shards
-from ..annotation.job import SUFFIXES, Job
-from ..annotation.shards import REJECTS, ShardFolder
 from ..core.atomic import atomic_file
 from ..core.cluster import cluster, map_shards
 from ..core.errors import DataError, NlpextError
 from ..core.progress import track
 from ..formats.files import list_files, path_is_stdin
+from ..pipeline.annotation.inputs import FORMATS, Shard, read_shards
+from ..pipeline.annotation.job import SUFFIXES, Job
+from ..pipeline.annotation.shards import REJECTS, ShardFolder
 from .console import say
 from .filters import Encoding, Files
 from .outputs import Overwrite, check_output_file

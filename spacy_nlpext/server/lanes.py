@@ -13,7 +13,7 @@ import threading
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any
 
-from ..annotation.runner import Runner
+from ..pipeline.annotation.runner import Runner
 from ..pipeline.loading import load_pipeline
 from .operations import Operation
 from .replies import HttpError

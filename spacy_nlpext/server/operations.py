@@ -8,7 +8,7 @@ from spacy.attrs import IDX, IS_SPACE, LENGTH
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotation.runner import Runner, to_json_line
+from ..pipeline.annotation.runner import Runner, to_json_line
 from .layers import draw_layers
 
 Operation: TypeAlias = Callable[[Runner, list[str]], list[Any]]

@@ -6,10 +6,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from .. import __version__
-from ..annotation.runner import to_json_line
 from ..core.errors import NlpextError
 from ..dialogue.assistant import Assistant
 from ..dialogue.payloads import parse_payload
+from ..pipeline.annotation.runner import to_json_line
 from . import operations
 from .bodies import Text, UserMessage
 from .replies import HttpError, json_reply

@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from .. import __version__
-from ..annotation.runner import to_json_line
+from ..pipeline.annotation.runner import to_json_line
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 

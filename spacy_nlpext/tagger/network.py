@@ -13,7 +13,7 @@ from spacy.ml.models.parser import build_tb_parser_model
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..encoders.model import use_numpy_products
+from ..layers.tok2vec.model import use_numpy_products
 
 
 def build_parser(

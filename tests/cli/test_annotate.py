@@ -6,7 +6,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_nlpext.annotation import runner
+from spacy_nlpext.pipeline.annotation import runner
 
 TEXTS = [f"Owls hunt {n} mice." for n in range(10)]
 

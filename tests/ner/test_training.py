@@ -10,7 +10,7 @@ from spacy_nlpext.core.errors import DataError, NlpextWarning
 from spacy_nlpext.ner.corpus import EntityCorpus
 from spacy_nlpext.ner.formats import read_passages
 from spacy_nlpext.ner.scoring import score_entities
-from tests.encoders.training import trained
+from tests.layers.tok2vec.training import trained
 from tests.recipes import ASSETS
 
 DATA = ASSETS / "ner/history.conll"

@@ -17,7 +17,7 @@ from spacy_nlpext.responder.reading import spans, stage
 from spacy_nlpext.responder.reading.evaluation import squad_f1
 from spacy_nlpext.responder.reading.squad import read_questions
 from spacy_nlpext.responder.task import TASK
-from tests.neural_lm.toy import save_bert
+from tests.pipes.neural_lm.toy import save_bert
 
 TOWER = "The tower was built in 1874 by Ann Bell. It is 38 metres tall."
 LAMP = "The first lamp burned paraffin. An electric lamp replaced it in 1931."

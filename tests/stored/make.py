@@ -16,7 +16,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_nlpext import Assistant, Responder, Segmenter, SubwordModel, __version__
-from spacy_nlpext.annotation.runner import Runner, to_json_line
+from spacy_nlpext.pipeline.annotation.runner import Runner, to_json_line
 from spacy_nlpext.responder.generator.shape import Shape
 from spacy_nlpext.subwords.vectors import StaticVectors
 

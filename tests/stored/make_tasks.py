@@ -19,7 +19,7 @@ from spacy_nlpext import SubwordModel, __version__
 from spacy_nlpext.cli.configs import build_config
 from spacy_nlpext.cli.tasks import load_task
 from spacy_nlpext.subwords.vectors import StaticVectors
-from tests.neural_lm.toy import save_bert, save_gpt2
+from tests.pipes.neural_lm.toy import save_bert, save_gpt2
 from tests.stored.make import ASSETS, archive, store, tiny_vectors
 
 STEPS = {"training.max_steps": 80, "training.dropout": 0.0, "training.optimizer.learn_rate": 0.01}

@@ -10,7 +10,7 @@ from spacy_nlpext.vectors.analogies import read_analogies, score_analogies
 from spacy_nlpext.vectors.component import word_lines
 from spacy_nlpext.vectors.task import TASK
 from spacy_nlpext.vectors.word2vec import Settings
-from tests.encoders.training import initialized, trained
+from tests.layers.tok2vec.training import initialized, trained
 from tests.recipes import ASSETS
 
 gensim = pytest.importorskip("gensim")

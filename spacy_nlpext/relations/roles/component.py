@@ -1,0 +1,104 @@
+"""The ``nlpext_roles`` pipe."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc, Span, Token
+from thinc.api import Model
+
+from ...pipeline.results import Owner, ResultKind
+from ..candidates import bounds_of, span_token_pairs, token_pairs
+from ..component import RelationLabeller
+from ..layer import Layer
+from ..results import Arcs, arcs_of, as_json, two_columns
+from ..samples import MAIN
+from .corpus import PHRASES, SYNTAX
+from .tree import ROOT, Tree
+
+_WIDEST_PREDICATE = 4
+
+
+class Frame(NamedTuple):
+    """A predicate and its arguments, in order, each labelled with its role."""
+
+    predicate: Span
+    arguments: list[Span]
+
+
+def _frames(data: dict[str, Any], owner: Owner) -> list[Frame]:
+    """Return the frames whose predicate starts in a Doc, a Span or a Token."""
+    doc, predicates, arcs = owner.doc, data["predicates"], Arcs(*data["layers"][PHRASES])
+    span = doc[owner.i : owner.i + 1] if isinstance(owner, Token) else owner[:]
+    frames = []
+    for row in range(*np.searchsorted(predicates[:, 0], [span.start, span.end])):
+        rows = slice(*np.searchsorted(arcs.pairs[:, 0], [row, row + 1]))
+        phrases = zip(arcs.spans[arcs.pairs[rows, 1]].tolist(), arcs.labels[rows], strict=True)
+        arguments = [Span(doc, start, end, role or "") for (start, end), role in phrases]
+        frames.append(Frame(Span(doc, *predicates[row]), arguments))
+    return frames
+
+
+_GETTERS = {"roles": _frames}
+RESULTS = ResultKind("roles", _GETTERS, _GETTERS, _GETTERS)
+
+
+def tree_of(doc: Doc, syntax: Arcs) -> Tree:
+    """Return the tree that the `SYNTAX` layer's arcs make of a Doc."""
+    heads, labels = [ROOT] * len(doc), ["dep"] * len(doc)
+    for (head, word), label in zip(
+        syntax.spans[syntax.pairs, 0].tolist(), syntax.labels, strict=True
+    ):
+        heads[word], labels[word] = ROOT if head == word else head, label or "dep"
+    tree = Tree([token.text for token in doc], heads, labels)
+    # Each word picks its head alone. A cycle's branch becomes a sibling of the word before.
+    for word in tree.cut:
+        if not doc[first := min(tree.below([word]))].is_sent_start:
+            heads[word] = first - 1 if heads[first - 1] == ROOT else heads[first - 1]
+    return Tree(tree.words, heads, labels) if tree.cut else tree
+
+
+def roles_of(arcs: Arcs) -> dict[int, dict[int, str]]:
+    """Map each predicate's first token to the head words of its arguments, and those to roles."""
+    roles: dict[int, dict[int, str]] = {}
+    for (predicate, head), role in zip(
+        arcs.spans[arcs.pairs, 0].tolist(), arcs.labels, strict=True
+    ):
+        roles.setdefault(predicate, {})[head] = role or ""
+    return roles
+
+
+class RoleLabeller(RelationLabeller):
+    """Finds predicates, the head word and role of each argument, and the words that it heads."""
+
+    results = RESULTS
+
+    def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
+        settings |= {"task": "roles", "max_span_width": _WIDEST_PREDICATE}
+        super().__init__(nlp, name, model, span_token_pairs, **settings)
+        self.layers[SYNTAX] = Layer(token_pairs, "best", threshold=0)
+
+    def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
+        predicates = np.unique(bounds_of(list(self.group(doc))), axis=0)
+        phrases = _phrases(predicates, layers[MAIN], tree_of(doc, layers[SYNTAX]))
+        stored = {name: tuple(arcs) for name, arcs in (layers | {PHRASES: phrases}).items()}
+        RESULTS.store(doc, self.name, {"layers": stored, "predicates": predicates})
+
+    def to_json(self, doc: Doc) -> dict[str, Any]:
+        """Return the predicates and their arguments' phrases, in the training format."""
+        return as_json(self.group(doc), arcs_of(doc, self.name, PHRASES).relations(doc))
+
+
+def _phrases(predicates: np.ndarray, arcs: Arcs, tree: Tree) -> Arcs:
+    """Widen arcs to head words into arcs to phrases, from the rows of `predicates`, in order."""
+    roles, rows = roles_of(arcs), {tuple(bounds): i for i, bounds in enumerate(predicates.tolist())}
+    ends = arcs.spans[arcs.pairs].tolist()
+    order = sorted(range(len(ends)), key=ends.__getitem__)
+    phrases: list[tuple[int, int]] = []
+    pairs = []
+    for (start, end), (head, _) in map(ends.__getitem__, order):
+        pairs.append((rows[start, end], len(predicates) + len(phrases)))
+        phrases.append(tree.phrase(head, start, roles[start]))
+    spans = np.concatenate([predicates, two_columns(phrases)])
+    labels = [arcs.labels[i] for i in order]
+    return Arcs(spans, [""] * len(spans), two_columns(pairs), labels, arcs.scores[order])

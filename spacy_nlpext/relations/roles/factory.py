@@ -1,0 +1,48 @@
+"""The names that this folder registers with spaCy, which every spaCy program imports."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+from ..factory import DEFAULTS, SCORE_WEIGHTS
+
+
+@Language.factory(
+    "nlpext_roles",
+    assigns=["doc._.roles", "span._.roles", "token._.roles", "doc.spans"],
+    default_config={
+        "model": DEFAULTS["model"],
+        "spans_key": "predicates",
+        "threshold": 0.4,
+        "span_threshold": 0.5,
+    },
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_roles(
+    nlp: Language, name: str, model: Model, spans_key: str, threshold: float, span_threshold: float
+) -> Any:
+    """Finds predicates, and their arguments with their semantic roles."""
+    from .component import RoleLabeller
+
+    return RoleLabeller(
+        nlp, name, model, spans_key=spans_key, threshold=threshold, span_threshold=span_threshold
+    )
+
+
+@registry.readers("spacy-nlpext.Roles.v1")
+def make_role_reader(
+    path: Path | None, encoding: str = "utf-8", spans_key: str = "predicates"
+) -> Callable[..., Any]:
+    """A corpus of semantic roles, in Universal PropBank's CoNLL-U or in JSON Lines."""
+    from ..corpus import examples_of
+    from .corpus import read_roles
+
+    def examples(nlp: Language) -> Any:
+        samples = () if path is None else read_roles(path, encoding, nlp.make_doc)
+        return examples_of(nlp, samples, spans_key)
+
+    return examples
