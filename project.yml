@@ -200,7 +200,7 @@ commands:
   - name: nlu-clinc150
     help: Train the NLU on CLINC150, with no out-of-scope examples
     script:
-      - python -m scripts.nlu_clinc "${vars.corpora}/clinc150" training/clinc150-data
+      - python -m scripts.prepare.clinc "${vars.corpora}/clinc150" training/clinc150-data
       - python -m spacy_nlpext train nlu training/clinc150-data/train.jsonl --output training/nlu-clinc150 --overwrite
       - python -m spacy_nlpext evaluate training/nlu-clinc150 training/clinc150-data/test.jsonl --output metrics/nlu-clinc150.json --overwrite
     deps: ["${vars.corpora}/clinc150"]
@@ -215,7 +215,7 @@ commands:
   - name: faq
     help: Retrieve COVID-Q's classes, with all of them stored and with a third left out
     script:
-      - python -m scripts.responder_prepare faq "${vars.corpora}" training/faq-data
+      - python -m scripts.prepare.responder faq "${vars.corpora}" training/faq-data
       - python -m spacy_nlpext train responder training/faq-data/train3.jsonl --generate false --output training/faq --overwrite
       - python -m spacy_nlpext evaluate training/faq training/faq-data/testA.jsonl --output metrics/faq.json --overwrite
       - python -m spacy_nlpext train responder training/faq-data/without_third_1.jsonl --generate false --output training/faq-open --overwrite
@@ -225,7 +225,7 @@ commands:
   - name: science
     help: Answer ARC-Easy from its training pairs and EntailmentBank's facts
     script:
-      - python -m scripts.responder_prepare science "${vars.corpora}" training/science-data
+      - python -m scripts.prepare.responder science "${vars.corpora}" training/science-data
       - python -m spacy_nlpext train responder training/science-data --generate false --output training/science --overwrite
       - python -m spacy_nlpext evaluate training/science "${vars.corpora}/arc/easy_test.jsonl.gz" --output metrics/science.json --overwrite
     deps: ["${vars.corpora}/arc", "${vars.corpora}/entailment_bank"]
@@ -233,7 +233,7 @@ commands:
   - name: chat
     help: Train small talk on the chatterbot-corpus package
     script:
-      - python -m scripts.responder_prepare chat "${vars.corpora}" training/chat-data
+      - python -m scripts.prepare.responder chat "${vars.corpora}" training/chat-data
       - python -m spacy_nlpext train responder training/chat-data/train.jsonl --output training/chat --overwrite
       - python -m spacy_nlpext evaluate training/chat training/chat-data/test.jsonl --output metrics/chat.json --overwrite
     outputs: [training/chat, metrics/chat.json]
@@ -242,7 +242,7 @@ commands:
     script:
       - python -m spacy_nlpext train seq2seq "${vars.corpora}/e2e/trainset.csv.gz" --width 128 --vocab-size 2000 --rate 0.004 --batch-size 800 --components.nlpext_responder.model.encoder_depth 1 --output training/data-to-text --overwrite
       - python -m spacy_nlpext evaluate training/data-to-text "${vars.corpora}/e2e/testset_w_refs.csv.gz" --set lowercase=true --output metrics/data-to-text.json --overwrite
-      - python -m scripts.responder_slot_errors training/data-to-text "${vars.corpora}/e2e/testset_w_refs.csv.gz" metrics/data-to-text-slots.json
+      - python -m scripts.evaluate.slot_errors training/data-to-text "${vars.corpora}/e2e/testset_w_refs.csv.gz" metrics/data-to-text-slots.json
     deps: ["${vars.corpora}/e2e"]
     outputs: [training/data-to-text, metrics/data-to-text.json, metrics/data-to-text-slots.json]
   - name: translation-long
@@ -264,7 +264,7 @@ commands:
   - name: woz
     help: Track the user's goal on WOZ 2.0
     script:
-      - python -m scripts.dialogue_woz "${vars.corpora}/woz2" training/woz-project
+      - python -m scripts.prepare.woz "${vars.corpora}/woz2" training/woz-project
       - python -m spacy_nlpext train assistant training/woz-project --output training/woz --overwrite
       - python -m spacy_nlpext evaluate training/woz training/woz-project/test.yml --output metrics/woz.json --overwrite
     deps: ["${vars.corpora}/woz2"]
@@ -288,7 +288,7 @@ commands:
   - name: woz-encoder
     help: Track the user's goal on WOZ 2.0 with MiniLM
     script:
-      - python -m scripts.dialogue_woz "${vars.corpora}/woz2" training/woz-project
+      - python -m scripts.prepare.woz "${vars.corpora}/woz2" training/woz-project
       - python -m spacy_nlpext train assistant training/woz-project --encoder all-MiniLM-L6-v2 --output training/woz-encoder --overwrite
       - python -m spacy_nlpext evaluate training/woz-encoder training/woz-project/test.yml --output metrics/woz-encoder.json --overwrite
     deps: ["${vars.corpora}/woz2"]
@@ -376,7 +376,7 @@ commands:
   - name: compare-encoders
     help: Compare the encoders on EWT tagging, with and without pretraining
     script:
-      - python -m scripts.tagger_encoders "${vars.corpora}" training/encoders --cnn training/pretrained-cnn --bilstm training/pretrained-bilstm
+      - python -m scripts.evaluate.encoders "${vars.corpora}" training/encoders --cnn training/pretrained-cnn --bilstm training/pretrained-bilstm
     deps: ["${vars.corpora}/ud_english_ewt", training/pretrained-cnn, training/pretrained-bilstm]
     outputs: [training/encoders]
 
@@ -449,38 +449,38 @@ commands:
   - name: bundle-segmenter
     help: Rebuild the Chinese segmenter
     script:
-      - python -m scripts.segmenter_bundle "${vars.corpora}" spacy_nlpext/bundled/segmenter-zh.nlpext
-    deps: [scripts/segmenter_bundle.py, scripts/segmenter_standard.py, scripts/segmenter_words.py, assets/segmenter, "${vars.corpora}/ud_chinese_gsdsimp"]
+      - python -m scripts.bundle.segmenter "${vars.corpora}" spacy_nlpext/bundled/segmenter-zh.nlpext
+    deps: [scripts/bundle/segmenter.py, scripts/bundle/segmenter_standard.py, scripts/bundle/segmenter_words.py, assets/segmenter, "${vars.corpora}/ud_chinese_gsdsimp"]
     outputs: [spacy_nlpext/bundled/segmenter-zh.nlpext]
   - name: bundle-subwords
     help: Rebuild the English vocabulary
     script:
-      - python -m scripts.subwords_bundle "${vars.corpora}" spacy_nlpext/bundled/subwords-en.nlpext
-    deps: [scripts/subwords_bundle.py, "${vars.corpora}/eltec_eng", "${vars.corpora}/wikitext2"]
+      - python -m scripts.bundle.subwords "${vars.corpora}" spacy_nlpext/bundled/subwords-en.nlpext
+    deps: [scripts/bundle/subwords.py, "${vars.corpora}/eltec_eng", "${vars.corpora}/wikitext2"]
     outputs: [spacy_nlpext/bundled/subwords-en.nlpext]
   - name: bundle-ngram
     help: Rebuild the English n-gram model
     script:
-      - python -m scripts.ngram_bundle "${vars.corpora}" spacy_nlpext/bundled/ngram-en.nlpext
-    deps: [scripts/ngram_bundle.py, "${vars.corpora}/eltec_eng", "${vars.corpora}/wikitext2", "${vars.corpora}/ud_english_ewt", "${vars.corpora}/arc", "${vars.corpora}/clinc150", "${vars.corpora}/gum"]
+      - python -m scripts.bundle.ngram "${vars.corpora}" spacy_nlpext/bundled/ngram-en.nlpext
+    deps: [scripts/bundle/ngram.py, "${vars.corpora}/eltec_eng", "${vars.corpora}/wikitext2", "${vars.corpora}/ud_english_ewt", "${vars.corpora}/arc", "${vars.corpora}/clinc150", "${vars.corpora}/gum"]
     outputs: [spacy_nlpext/bundled/ngram-en.nlpext]
   - name: bundle-pcfg
     help: Rebuild the English grammar
     script:
-      - python -m scripts.pcfg_bundle "${vars.corpora}" spacy_nlpext/bundled/pcfg-en.nlpext
-    deps: [scripts/pcfg_bundle.py, "${vars.corpora}/gum", "${vars.corpora}/ud_english_ewt", "${vars.corpora}/eltec_eng", "${vars.corpora}/wikitext2"]
+      - python -m scripts.bundle.pcfg "${vars.corpora}" spacy_nlpext/bundled/pcfg-en.nlpext
+    deps: [scripts/bundle/pcfg.py, "${vars.corpora}/gum", "${vars.corpora}/ud_english_ewt", "${vars.corpora}/eltec_eng", "${vars.corpora}/wikitext2"]
     outputs: [spacy_nlpext/bundled/pcfg-en.nlpext]
   - name: bundle-vectors
     help: Distil the static vectors from MiniLM
     script:
-      - python -m scripts.vectors_distil "${vars.corpora}" spacy_nlpext/bundled/vectors-en.nlpext
-    deps: [scripts/vectors_distil.py, scripts/vectors_corpus.py, "${vars.corpora}/wikitext2", "${vars.corpora}/eltec_eng", "${vars.corpora}/clinc150", "${vars.corpora}/hwu64", "${vars.corpora}/snips", "${vars.corpora}/arc"]
+      - python -m scripts.bundle.vectors "${vars.corpora}" spacy_nlpext/bundled/vectors-en.nlpext
+    deps: [scripts/bundle/vectors.py, scripts/bundle/vectors_corpus.py, "${vars.corpora}/wikitext2", "${vars.corpora}/eltec_eng", "${vars.corpora}/clinc150", "${vars.corpora}/hwu64", "${vars.corpora}/snips", "${vars.corpora}/arc"]
     outputs: [spacy_nlpext/bundled/vectors-en.nlpext]
   - name: bundle-characters
     help: Rebuild the subword encoders' Unicode tables
     script:
-      - python -m scripts.subwords_characters spacy_nlpext/subwords/characters.nlpext
-    deps: [scripts/subwords_characters.py]
+      - python -m scripts.bundle.characters spacy_nlpext/subwords/characters.nlpext
+    deps: [scripts/bundle/characters.py]
     outputs: [spacy_nlpext/subwords/characters.nlpext]
 
 workflows:

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from scripts.nlu_clinc import main as convert_clinc
+from scripts.prepare.clinc import main as convert_clinc
 from spacy_nlpext.nlu.data import Utterance
 from spacy_nlpext.nlu.formats.any_format import read_data
 

@@ -1,7 +1,7 @@
 """What the encoders know about each character: classes, case and normal forms.
 
 The facts are stored, not read from `unicodedata`, so that ids never change with Python's
-version and equal those of Hugging Face's tokenizers. ``scripts/subwords_characters.py``
+version and equal those of Hugging Face's tokenizers. ``scripts/bundle/characters.py``
 rebuilds the file.
 """
 

@@ -51,7 +51,7 @@ def test_values_are_learned_from_stories(project, cafe_nlu, request, encoder):
 
 
 def test_woz(corpus, tmp_path):
-    from scripts.dialogue_woz import main
+    from scripts.prepare.woz import main
     from spacy_nlpext.dialogue.project.reader import read_tests
     from spacy_nlpext.dialogue.replay import replay_stories
 

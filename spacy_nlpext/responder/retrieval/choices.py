@@ -1,7 +1,7 @@
 """Ranking the choices of a multiple-choice question by the support of the stored entries.
 
 An entry supports a choice if it mentions both what the question does and what the choice adds.
-Several measures of that are summed, with weights from ``scripts/responder_choices.py``.
+Several measures of that are summed, with weights from ``scripts/evaluate/choices.py``.
 """
 
 from collections.abc import Sequence

@@ -22,7 +22,7 @@ from spacy_nlpext.subwords.vectors import StaticVectors
 from spacy_nlpext.text.dates.reader import DateReader
 from spacy_nlpext.text.sentences import split_sentences
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 CORPUS = [
     "owls hunt mice at night",
     "cats hunt birds by day",

@@ -1,4 +1,4 @@
-"""Rebuild the bundled English grammar: python -m scripts.pcfg_bundle CORPORA OUTPUT.
+"""Rebuild the bundled English grammar: python -m scripts.bundle.pcfg CORPORA OUTPUT.
 
 A parser with a pretrained encoder learns from the genres of GUM whose licence allows it, and
 labels plain text. The bundled grammar learns from both sets of trees.

@@ -30,8 +30,9 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(sys.prefix) / "checked"))
 import numpy as np
 import xxhash
 
-from scripts import fuzz_targets, fuzz_tasks
-from scripts.fuzz_targets import Case
+from scripts.fuzz import targets as fuzz_targets
+from scripts.fuzz import tasks as fuzz_tasks
+from scripts.fuzz.targets import Case
 from spacy_nlpext import NlpextError
 from spacy_nlpext.core.container import MAGIC, read_container, write_container
 

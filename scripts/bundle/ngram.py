@@ -1,6 +1,6 @@
 """Build the bundled English n-gram model, and print the scores for its card.
 
-python -m scripts.ngram_bundle CORPORA OUTPUT
+python -m scripts.bundle.ngram CORPORA OUTPUT
 """
 
 import random

@@ -1,6 +1,6 @@
 """Distil the bundled static vectors from two sentence encoders.
 
-    python -m scripts.vectors_distil CORPORA spacy_nlpext/bundled/vectors-en.nlpext
+    python -m scripts.bundle.vectors CORPORA spacy_nlpext/bundled/vectors-en.nlpext
 
 Each piece starts as the teacher's vector for it alone. Ridge regression then moves the pieces so
 that their sums point where the teacher's vectors of whole texts do. English pieces learn from

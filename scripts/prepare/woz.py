@@ -1,6 +1,6 @@
 """Write WOZ 2.0 as a Rasa-style project, with its dialogues as stories.
 
-    python -m scripts.dialogue_woz corpora/woz2 training/woz-project
+    python -m scripts.prepare.woz corpora/woz2 training/woz-project
 
 The training dialogues go to data/, and the others to dev.yml and test.yml. The assistant is told
 what the wizard said and which slot it asked for first, and tracks the user's goal.

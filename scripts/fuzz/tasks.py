@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import spacy
 
-from scripts.fuzz_targets import ROOT, TEXTS, Case, saved, tiny_encoder, written
+from scripts.fuzz.targets import ROOT, TEXTS, Case, saved, tiny_encoder, written
 from spacy_nlpext.aspects.corpus import read_with_variants
 from spacy_nlpext.coref.readers import read_chains
 from spacy_nlpext.formats.documents import read_documents

@@ -1,6 +1,6 @@
 """Accuracy against speed of each encoder on EWT tagging, with and without pretraining.
 
-    python -m scripts.tagger_encoders corpora training/encoders --cnn DIR --bilstm DIR
+    python -m scripts.evaluate.encoders corpora training/encoders --cnn DIR --bilstm DIR
 
 Each run learns UPOS and features alone, in the same passes over the same sentences. The two
 DIRs are what ``spacy pretrain`` wrote. Times are processor seconds.

@@ -1,0 +1,1 @@
+"""Rebuilds the models and tables that the package holds."""

@@ -1,0 +1,1 @@
+"""Feeds the readers damaged files and stored models."""
