@@ -224,7 +224,7 @@ def stories(folder: Path) -> Iterator[Case]:
 
 def dates(folder: Path) -> Iterator[Case]:
     """The phrases of the tests and of the manual, a few to a file."""
-    sources = [*(ROOT / "tests").rglob("test_dates*.py"), ROOT / "docs/dates.md"]
+    sources = [*(ROOT / "tests").rglob("test_dates*.py"), ROOT / "docs/components/dates.md"]
     sources += (ROOT / "tests").glob("**/dates/*.py")
     phrases = re.findall(r'\("([^"\\]{3,60})"', "".join(p.read_text("utf-8") for p in sources))
     samples = {f"{i}_txt": " ".join(phrases[i : i + 3]) for i in range(0, len(phrases), 3)}

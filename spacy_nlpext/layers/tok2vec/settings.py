@@ -1,4 +1,4 @@
-"""The settings of the encoder, which ``docs/encoders.md`` describes."""
+"""The settings of the encoder, which ``docs/components/encoders.md`` describes."""
 
 from dataclasses import dataclass
 from pathlib import Path
