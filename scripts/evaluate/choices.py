@@ -3,7 +3,7 @@
 The store holds WorldTree's own facts and ARC's training pairs, less those that are being asked:
 every third training question, and all validation questions.
 
-    python scripts/evaluate/choices.py corpora [ENCODER]
+    python -m scripts.evaluate.choices corpora [ENCODER]
 """
 
 import sys

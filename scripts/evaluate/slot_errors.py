@@ -3,7 +3,7 @@
 The patterns are independent of the fact checker that the generator learns. As in the challenge's
 own count, a rating or a price may be stated in words or in figures.
 
-    python scripts/evaluate/slot_errors.py PIPELINE testset_w_refs.csv.gz OUTPUT.json
+    python -m scripts.evaluate.slot_errors PIPELINE testset_w_refs.csv.gz OUTPUT.json
 """
 
 import json

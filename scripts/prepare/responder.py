@@ -1,6 +1,6 @@
 """Lay public corpora out as the responder's workflows train on them.
 
-python scripts/prepare/responder.py {faq,science,chat} corpora OUTPUT_FOLDER
+python -m scripts.prepare.responder {faq,science,chat} corpora OUTPUT_FOLDER
 """
 
 import csv
