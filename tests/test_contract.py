@@ -95,16 +95,16 @@ def plain(value):
     return [plain(item) for item in value] if hasattr(value, "__iter__") else str(value)
 
 
-def assert_close(found, expected):
+def assert_close(found, expected, rel=1e-3):
     if isinstance(expected, dict):
         assert list(found) == list(expected)
-        assert_close(list(found.values()), list(expected.values()))
+        assert_close(list(found.values()), list(expected.values()), rel)
     elif isinstance(expected, list):
         assert len(found) == len(expected)
         for pair in zip(found, expected, strict=True):
-            assert_close(*pair)
+            assert_close(*pair, rel)
     elif isinstance(expected, float):
-        assert found == pytest.approx(expected, rel=1e-3, abs=1e-4, nan_ok=True)
+        assert found == pytest.approx(expected, rel=rel, abs=1e-4, nan_ok=True)
     else:
         assert found == expected
 

@@ -37,7 +37,9 @@ def stored(request, tmp_path):
 def test_a_pipeline_and_its_docs(stored):
     nlp = spacy.load(stored / "pipeline")
     expected = json.loads((stored / "results.json").read_text())
-    assert_close(results(nlp, nlp.pipe(record["text"] for record in expected)), expected)
+    # A reader's scores were recorded in bfloat16, which not every CPU has. It keeps 8 bits.
+    rel = 2**-7 if stored.name == "responder" else 1e-3
+    assert_close(results(nlp, nlp.pipe(record["text"] for record in expected)), expected, rel)
     assert_close(
         results(nlp, DocBin().from_disk(stored / "docs.spacy").get_docs(nlp.vocab)), expected
     )
