@@ -16,10 +16,9 @@ def read_placeholder(nlp: Language) -> Iterator[Example]:
 def examples_of(nlp: Language, texts: Iterable[str]) -> Iterator[Example]:
     """Yield an example without annotations for each text that is not blank.
 
-    A whole corpus may be one line, so ``nlp.max_length`` grows to fit. A Doc cannot hold a lone
+    A whole corpus may be one line, so ``nlp.max_length`` does not apply. A Doc cannot hold a lone
     surrogate, which becomes U+FFFD.
     """
     for text in filter(str.strip, texts):
-        nlp.max_length = max(nlp.max_length, len(text))
-        doc = nlp.make_doc(without_surrogates(text))
+        doc = nlp.tokenizer(without_surrogates(text))
         yield Example(doc, doc.copy())

@@ -74,15 +74,14 @@ def examples_of(
     """Yield examples. With `given`, the predicted Doc has the tokens, spans and pairs."""
     for sample in samples:
         reference = reference_of(nlp, sample, spans_key)
-        predicted = _unlabelled(reference, spans_key) if given else nlp.make_doc(reference.text)
+        predicted = _unlabelled(reference, spans_key) if given else nlp.tokenizer(reference.text)
         yield Example(predicted, reference)
 
 
 def reference_of(nlp: Language, sample: Sample, spans_key: str) -> Doc:
     """Return a sample as a Doc. A token is split where a span starts or ends within it."""
     text = sample.text
-    nlp.max_length = max(nlp.max_length, len(text))
-    words = sample.words or [(token.idx, token.idx + len(token)) for token in nlp.make_doc(text)]
+    words = sample.words or [(token.idx, token.idx + len(token)) for token in nlp.tokenizer(text)]
     edges = [_trimmed(text, start, end) for start, end, _ in sample.spans]
     doc, starts = _doc_of(nlp, text, words, edges)
     bounds = np.searchsorted(starts, two_columns(edges))
