@@ -15,10 +15,11 @@ from unittest.mock import MagicMock
 import numpy as np
 import torch
 
+from spacy_nlpext.learn.schedule import rate_at
 from spacy_nlpext.responder.formats import read_entries
 from spacy_nlpext.responder.generator.decoding import Decoding
 from spacy_nlpext.responder.generator.model import Generator
-from spacy_nlpext.responder.generator.schedule import length_buckets, rate_at
+from spacy_nlpext.responder.generator.schedule import length_buckets
 from spacy_nlpext.responder.generator.shape import Shape
 from spacy_nlpext.responder.generator.trainer import Adam, Trainer
 from spacy_nlpext.responder.model import Responder

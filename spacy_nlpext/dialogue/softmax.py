@@ -11,12 +11,6 @@ from ..core.arrays import Array
 Features = Sequence[str] | Mapping[str, float]
 
 
-def softmax(scores: Array) -> Array:
-    """Turn scores into probabilities."""
-    odds = np.exp(scores - scores.max())
-    return odds / odds.sum()
-
-
 class Choices:
     """Training cases. A candidate may also score its case's vector, with one of several heads."""
 

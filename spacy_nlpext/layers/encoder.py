@@ -12,6 +12,7 @@ from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.unicode import without_surrogates
+from ..learn.batching import by_length, packed
 from . import pretrained
 from .pretrained import default_name as default_name
 from .torch_utils import (
@@ -22,7 +23,7 @@ from .torch_utils import (
     module_record,
     torch,
 )
-from .windows import Window, by_length, packed, windows_of
+from .windows import Window, windows_of
 
 _BATCH_PIECES = 2048
 _BATCH_CHARACTERS = 1 << 16

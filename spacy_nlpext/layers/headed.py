@@ -10,9 +10,9 @@ from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.unicode import without_surrogates
+from ..learn.batching import by_length
 from . import pretrained
 from .torch_utils import current_device, load_module_record, module_record, torch
-from .windows import by_length
 
 _BATCH_PIECES = 2048
 

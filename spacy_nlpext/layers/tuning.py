@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..core.progress import track
+from ..learn.batching import shuffled_batches
+from ..learn.schedule import rate_at
 from .encoder import Encoder
 from .torch_utils import torch
 
-#: Batches are cut from this many of them sorted by length, so that little is padding.
-_SORTED_BATCHES = 20
 _HEAD_RATE = 3e-3
 
 
@@ -22,29 +22,21 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-def shuffled_batches(
-    lengths: Sequence[int], size: int, epochs: int, generator: np.random.Generator
+def epochs_of(
+    lengths: Sequence[int], size: int, epochs: int, random: np.random.Generator
 ) -> list[list[int]]:
-    """Return the examples of each batch of every epoch. A batch's are of like length."""
-    batches = []
-    for _ in range(epochs):
-        order, stride = generator.permutation(len(lengths)).tolist(), _SORTED_BATCHES * size
-        own = []
-        for start in range(0, len(order), stride):
-            chunk = sorted(order[start : start + stride], key=lengths.__getitem__)
-            own += [chunk[i : i + size] for i in range(0, len(chunk), size)]
-        batches += [own[i] for i in generator.permutation(len(own))]
-    return batches
+    """Return the batches of every epoch, each of `size` examples."""
+    return [batch for _ in range(epochs) for batch in shuffled_batches(lengths, size, random)]
 
 
-def descend(
+def train_steps(
     encoder: Encoder,
     head: Iterable[torch.Tensor],
     batches: Sequence[list[int]],
     loss_of: Callable[[list[int]], torch.Tensor],
     rate: float,
 ) -> None:
-    """Take a step of AdamW for each batch. The rate rises for a tenth of them, then falls to 0.
+    """Take a step of AdamW for each batch. The rate warms up, then falls to 0.
 
     The encoder's table of pieces stays as it is.
     """
@@ -53,7 +45,7 @@ def descend(
     groups = [{"params": weights}, {"params": list(head), "lr": _HEAD_RATE}]
     optimizer = torch.optim.AdamW(groups, rate, fused=True)  # type: ignore[arg-type]
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min(10 * (step + 1) / len(batches), 1 - step / len(batches))
+        optimizer, lambda step: rate_at(step, len(batches))
     )
     encoder.train()
     for batch in track(batches, "Fine-tuning the encoder", len(batches)):

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..layers.encoder import Encoder, Pieces
 from ..layers.torch_utils import torch
-from ..layers.tuning import descend, seeded, shuffled_batches
+from ..layers.tuning import epochs_of, seeded, train_steps
 from .data import Utterance
 from .encoder import EncoderEmbedder
 from .slots.features import place_in
@@ -45,7 +45,7 @@ def fine_tune(
                 tags[-1][unit - offset] = base + place_in(unit, first, last)
 
     lengths, functional = [len(own.ids) for own in pieces], torch.nn.functional
-    batches = shuffled_batches(lengths, _BATCH_SIZE, epochs, np.random.default_rng(seed))
+    batches = epochs_of(lengths, _BATCH_SIZE, epochs, np.random.default_rng(seed))
     with seeded(seed):
         centres = torch.nn.Parameter(_centres(encoder, utterances, list(intents)))
         tagger = torch.nn.Linear(encoder.width, 1 + 4 * len(labels), device=encoder.device)
@@ -57,7 +57,7 @@ def fine_tune(
             loss = functional.cross_entropy(_SHARPNESS * cosines, classes[batch])
             return loss + 2 * functional.cross_entropy(tagger(spans), truth)
 
-        descend(encoder, [centres, *tagger.parameters()], batches, loss_of, _RATE)
+        train_steps(encoder, [centres, *tagger.parameters()], batches, loss_of, _RATE)
 
 
 def _centres(

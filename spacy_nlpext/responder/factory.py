@@ -96,7 +96,8 @@ def make_pair_batcher(size: int) -> Callable[..., Any]:
 @registry.schedules("spacy-nlpext.RiseAndFall.v1")
 def make_rate_schedule(rate: float, steps: int) -> Iterator[float]:
     """A learning rate that warms up to `rate`, then falls to nothing at the last step."""
-    from .generator.schedule import check_steps, rate_at
+    from ..learn.schedule import rate_at
+    from .generator.schedule import check_steps
 
     check_steps(steps)
     return (rate_at(step, steps, rate) for step in count())

@@ -12,6 +12,7 @@ from ..core.errors import DataError, NlpextError, NotTrainedError, require
 from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
+from ..learn.softmax import softmax
 from .entries import Entry, EntryLike, Question, Response, as_entries, candidate, source_text
 from .formats import Paths, read_entries
 from .generator.decoding import Decoding
@@ -283,9 +284,9 @@ class Responder(Stored):
                 log_probs, lengths = self.score_many([(question, c) for c in question.choices])
                 weighed.append((log_probs / lengths, [None] * len(lengths)))
         for question, (scores, evidence) in zip(questions, weighed, strict=True):
-            odds = np.exp(scores - scores.max())
+            shares = softmax(scores)
             ranking = [
-                candidate(question.choices[i], odds[i] / odds.sum(), "choice", evidence[i])
+                candidate(question.choices[i], shares[i], "choice", evidence[i])
                 for i in np.argsort(-scores, kind="stable")
             ]
             responses.append(Response(ranking[0]["text"], ranking))

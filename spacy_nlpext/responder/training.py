@@ -16,8 +16,9 @@ from ..core.errors import ModelError, NlpextError
 from ..core.progress import track
 from ..core.record import Record
 from ..core.storage import Stored
+from ..learn.schedule import rate_at
 from .entries import Entry, source_text
-from .generator.schedule import length_buckets, rate_at
+from .generator.schedule import length_buckets
 from .generator.trainer import Adam, Trainer
 from .policy import earned_trust
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..core.arrays import Array
+from ..learn.softmax import softmax
 
 #: What suits most data, and how far from it a fit may stray cheaply: the scale, then the shift.
 _MEANS, _DEVIATIONS = np.array([6.0, -3.0]), np.array([3.0, 2.0])
@@ -39,5 +40,4 @@ class Calibration(NamedTuple):
         logits = self.scale * scores.astype(np.float64) + self.shift
         if self.multi_label:
             return 0.5 + 0.5 * np.tanh(logits / 2)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(logits)

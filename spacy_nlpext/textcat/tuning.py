@@ -8,7 +8,7 @@ from ..core.arrays import Array
 from ..layers.dropout import use_cheap_dropout
 from ..layers.encoder import Encoder, Pieces
 from ..layers.torch_utils import torch
-from ..layers.tuning import descend, seeded, shuffled_batches
+from ..layers.tuning import epochs_of, seeded, train_steps
 
 #: Of a longer text, each epoch reads another stretch of this many pieces.
 _STRETCH = 128
@@ -36,7 +36,7 @@ def fine_tune(
     lengths = [min(len(own.ids), _STRETCH) + 2 for own in pieces]
     size = int(np.clip(_BATCH_PIECES / np.mean(lengths), *_BATCH_SIZES))
     n_epochs = epochs or int(np.clip(_FEWEST_STEPS * size / len(texts), _EPOCHS, _MOST_EPOCHS))
-    batches = shuffled_batches(lengths, size, n_epochs, generator)
+    batches = epochs_of(lengths, size, n_epochs, generator)
     if epochs is None:
         n_weights = 12 * encoder.n_layers * encoder.width**2
         batches = batches[: int(_MOST_WORK / n_weights / (size * np.mean(lengths)))]
@@ -56,7 +56,7 @@ def fine_tune(
             losses = functional.binary_cross_entropy_with_logits
             return losses(logits, wanted.float(), reduction="sum") / len(batch)
 
-        descend(encoder, head.parameters(), batches, loss_of, _RATE / encoder.width)
+        train_steps(encoder, head.parameters(), batches, loss_of, _RATE / encoder.width)
 
 
 def _stretch(pieces: Pieces, generator: np.random.Generator) -> Pieces:

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nlpext.core.errors import ModelError
-from spacy_nlpext.layers.windows import by_length, windows_of
+from spacy_nlpext.layers.windows import windows_of
+from spacy_nlpext.learn.batching import by_length
 from tests.core.edits import edited
 from tests.layers.toy import save_encoder
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_nlpext.layers.windows import packed
+from spacy_nlpext.learn.batching import packed
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

@@ -10,11 +10,12 @@ from xxhash import xxh3_64_hexdigest
 
 from ...core.arrays import utf8
 from ...core.errors import DataError
+from ...learn.softmax import softmax
 from ..conversation import State
 from ..domain import ANY, LISTEN, REQUESTED_SLOT, Domain
 from ..project.findings import Findings
 from ..project.stories import Story
-from ..softmax import Choices, softmax
+from ..softmax import Choices
 from .traces import trace
 
 #: A predicted action must be likelier than this.

@@ -8,9 +8,10 @@ from thinc.api import Model
 from thinc.types import Ragged
 
 from ...core.arrays import Array
+from ...learn.batching import by_length
 from ..shim import ModuleShim
 from ..torch_utils import torch
-from ..windows import by_length, windows_of
+from ..windows import windows_of
 
 # A longer Doc is read in overlapping windows, side by side rather than one token at a time.
 _WINDOW = 256

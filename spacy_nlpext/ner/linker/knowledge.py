@@ -10,6 +10,7 @@ import numpy as np
 from ...core.arrays import Array, offsets_of
 from ...core.record import Record
 from ...core.storage import Stored
+from ...learn.softmax import softmax
 from .names import key_of, squeeze, surname, without_qualifier, without_titles
 from .readers import NIL, Entity
 
@@ -257,8 +258,8 @@ def _vectors(
 
 
 def _ranked(entities: Array, scores: Array) -> list[tuple[int, float]]:
-    probabilities = np.exp(scores - scores.max())
+    probabilities = softmax(scores)
     order = np.argsort(-scores, kind="stable")
     ranked = entities[order].tolist()
     wanted = ranked[: ranked.index(0)] if 0 in ranked else ranked
-    return list(zip(wanted, (probabilities[order] / probabilities.sum()).tolist(), strict=False))
+    return list(zip(wanted, probabilities[order].tolist(), strict=False))

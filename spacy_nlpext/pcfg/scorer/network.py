@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
+from ...learn.softmax import softmax
 from . import lstm
 from .spans import score_spans, score_spans_back, span_posteriors
 
@@ -15,6 +16,7 @@ Weights: TypeAlias = dict[str, Array]
 Masks: TypeAlias = Callable[[tuple[int, ...]], Array]
 
 N_LAYERS = 2
+_MIN_LOGIT = -30
 _N_LENGTHS = 12
 _F = np.float32
 
@@ -69,7 +71,7 @@ class Pass:
             self._layers.append(lstm.Layer(self._drop(x), *own, packing))
             x = self._layers[i].output + x if i else self._layers[i].output
         self._words = x = self._drop(x)
-        self.tags = _softmax(x @ weights["tags"] + weights["tags.bias"])
+        self.tags = softmax(x @ weights["tags"] + weights["tags.bias"], _MIN_LOGIT)
 
         # A gap is the forward state of the word before it and the backward one of the word after.
         lengths, width = np.diff(offsets), x.shape[1] // 2
@@ -142,7 +144,9 @@ class Pass:
         hidden += fences[1, rows[1]]
         hidden += lengths[rows[2]]
         np.maximum(hidden, 0, out=hidden)
-        return hidden, _softmax(hidden @ self._weights["chains"] + self._weights["chains.bias"])
+        return hidden, softmax(
+            hidden @ self._weights["chains"] + self._weights["chains.bias"], _MIN_LOGIT
+        )
 
     def _drop(self, x: Array) -> Array:
         if self._masks is None:
@@ -152,14 +156,6 @@ class Pass:
 
     def _drop_back(self, d_x: Array) -> Array:
         return d_x * self._dropped.pop() if self._dropped else d_x
-
-
-def _softmax(logits: Array) -> Array:
-    logits -= logits.max(1, keepdims=True)
-    # The floor keeps clear of subnormal numbers, which are slow.
-    np.exp(np.maximum(logits, -30, out=logits), out=logits)
-    logits /= logits.sum(1, keepdims=True)
-    return logits
 
 
 @kernel(fastmath=True, _nrt=False)

@@ -1,13 +1,14 @@
 """Training the network with Adam, on batches of sentences of about one length."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
-from ...core.arrays import Array, batches
+from ...core.arrays import Array
 from ...core.kernel import kernel
 from ...core.progress import track
+from ...learn.batching import shuffled_batches
+from ...learn.schedule import rate_at
 from ..binarize import Binarized
 from .features import UNKNOWN
 from .network import Pass, Weights, add_rows
@@ -16,7 +17,7 @@ _BATCH_WORDS = 500
 _MIN_STEPS_PER_EPOCH = 12
 _RATE = 5e-3
 _EMBEDDING_RATE = 1e-2
-_WARM_UP = 0.03
+_HOLD = 1 / 3
 _DROPOUT = 0.25
 _DECAY = 0.05
 _MOMENTUM, _MEMORY = 0.9, 0.98
@@ -41,7 +42,10 @@ def train(
     masks = _Masks(random)
     offsets, cell_offsets = treebank.offsets, treebank.cell_offsets
     lengths = np.diff(offsets)
-    schedule = [batch for _ in range(epochs) for batch in _batches(lengths, random)]
+    size = min(_BATCH_WORDS, lengths.sum() // _MIN_STEPS_PER_EPOCH)
+    schedule = [
+        batch for _ in range(epochs) for batch in shuffled_batches(lengths, size, random, lengths)
+    ]
     for step, batch in enumerate(track(schedule, "Training the span scorer", len(schedule)), 1):
         words = _ranges(offsets[batch], lengths[batch])
         ids = features[words]
@@ -55,8 +59,7 @@ def train(
         )
         add_rows(d_words, ids, d_embeddings)
         gradients["embeddings"] = d_embeddings
-        done = step / (len(schedule) + 1)
-        pace = min(done / _WARM_UP, 1, 1.5 * (1 - done)) * math.sqrt(1 - _MEMORY**step)
+        pace = rate_at(step - 1, len(schedule), hold=_HOLD) * math.sqrt(1 - _MEMORY**step)
         for name, gradient in gradients.items():
             rows = _as_rows(gradient)
             touched = np.unique(ids) if name == "embeddings" else np.arange(len(rows))
@@ -80,13 +83,6 @@ def _ranges(starts: Array, lengths: Array) -> Array:
     """Join ``range(start, start + length)`` for each pair."""
     ends = np.cumsum(lengths)
     return np.arange(ends[-1]) + np.repeat(starts - ends + lengths, lengths)
-
-
-def _batches(lengths: Array, random: np.random.Generator) -> Iterator[Array]:
-    order = np.argsort(lengths * random.uniform(0.7, 1.4, len(lengths)))
-    size = min(_BATCH_WORDS, lengths.sum() // _MIN_STEPS_PER_EPOCH)
-    groups = list(batches(order.tolist(), size, lengths.tolist().__getitem__))
-    return (np.array(groups[i]) for i in random.permutation(len(groups)))
 
 
 class _Masks:

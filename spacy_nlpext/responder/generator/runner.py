@@ -1,6 +1,6 @@
 """Running a generator's network over lists of pieces, in batches of like length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +10,7 @@ from torch import Tensor
 from ...core.arrays import Array
 from ...core.errors import LimitError, ModelError
 from ...layers.torch_utils import has_fast_bfloat16
+from ...learn.batching import by_length
 from .decoding import Decoding
 from .network import Network
 from .search import Hypothesis, search
@@ -67,25 +68,13 @@ def attention_cells(sources: Sequence[Array], targets: Sequence[Array]) -> list[
     return [max(len(a), 16) * len(b) for a, b in zip(sources, targets, strict=True)]
 
 
-def batches_by_length(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
-    """Group indices, shortest first, so that a batch's count times its longest is within `size`."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > size:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
-
-
 def search_all(
     network: Network, sources: list[Array], limits: Array, decoding: Decoding, seeds: list[int]
 ) -> list[list[Hypothesis]]:
     """Return each source's hypotheses, best first."""
     found: dict[int, list[Hypothesis]] = {}
     lengths = [max(len(source), 16) for source in sources]
-    for rows in batches_by_length(lengths, int(_SEARCH_PIECES / decoding.beam**0.75)):
+    for rows in by_length(lengths, int(_SEARCH_PIECES / decoding.beam**0.75)):
         batch = padded([sources[row] for row in rows], network.table.device)
         results = search(network, batch, limits[rows], decoding, [seeds[row] for row in rows])
         found.update(zip(rows, results, strict=True))
@@ -97,7 +86,7 @@ def score_all(network: Network, sources: list[Array], targets: list[Array]) -> A
     """Return each target's log-probability given its source."""
     scores = np.zeros(len(sources))
     cells = attention_cells(sources, targets)
-    for rows in batches_by_length(cells, _SCORED_CELLS):
+    for rows in by_length(cells, _SCORED_CELLS):
         sides = ([side[row] for row in rows] for side in (sources, targets))
         log_probs, _ = network(*(padded(side, network.table.device) for side in sides))
         scores[rows] = log_probs.sum(1).cpu().numpy()
@@ -110,7 +99,7 @@ def attend_all(network: Network, sources: list[Array], outputs: list[Array]) -> 
     found = {}
     read = [np.concatenate([[END, END], output]) for output in outputs]
     cells = attention_cells(sources, read)
-    for rows in batches_by_length(cells, _SCORED_CELLS):
+    for rows in by_length(cells, _SCORED_CELLS):
         memory, states = network.encode(padded([sources[r] for r in rows], network.table.device))
         shifted = padded([read[row] for row in rows], network.table.device)
         focus = network.decode(memory, states, shifted[:, 1:], shifted[:, :-1]).focus().cpu()

@@ -9,9 +9,10 @@ from torch import Tensor
 
 from ...core.errors import NlpextError
 from ...core.record import Record
+from ...learn.batching import by_length
 from .model import Generator
 from .names import NameSwapper
-from .runner import attention_cells, batches_by_length, build_network, padded
+from .runner import attention_cells, build_network, padded
 
 # Attention holds sequences × source × target vectors at once; a larger batch is done in parts.
 _MAX_CELLS = 1 << 18
@@ -80,7 +81,7 @@ class Trainer:
         sources, targets = pieces[::2], pieces[1::2]
         drop, device = self._dropout, self.generator.device
         total = 0.0
-        for rows in batches_by_length(attention_cells(sources, targets), _MAX_CELLS):
+        for rows in by_length(attention_cells(sources, targets), _MAX_CELLS):
             log_probs, uniform = self._network(
                 padded([sources[row] for row in rows], device),
                 padded([targets[row] for row in rows], device),

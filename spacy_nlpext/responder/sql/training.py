@@ -8,8 +8,8 @@ from random import Random
 from ...core.arrays import batches
 from ...core.errors import NlpextError
 from ...core.progress import track
+from ...learn.schedule import rate_at
 from ..generator.model import Generator
-from ..generator.schedule import rate_at
 from ..generator.shape import Shape
 from ..generator.trainer import Adam, Trainer
 from .variations import Variations
