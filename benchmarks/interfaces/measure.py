@@ -23,7 +23,7 @@ from .features import FEATURES, Feature
 PLAIN = [sys.executable, "-m", plain.__name__]
 SHORT, CORPUS, LONG = "a short text", "a corpus", "one long document"
 _N_SHORT = 40
-_LEAST_SECONDS = 0.25
+_MIN_SECONDS = 0.25
 
 #: The seconds, or megabytes, of each kind of work.
 Costs = dict[str, float]
@@ -105,7 +105,7 @@ def _save_peer(feature: Feature, pipe: object, folder: Path) -> tuple[Path, Call
 def _mean(work: Callable, inputs: Iterator, clock: Callable = processor_seconds) -> float:
     """Return the time of one call, from enough calls for the clock to resolve."""
     start, n_calls = clock(), 0
-    while (spent := clock() - start) < _LEAST_SECONDS:
+    while (spent := clock() - start) < _MIN_SECONDS:
         work(next(inputs))
         n_calls += 1
     return spent / n_calls

@@ -26,7 +26,7 @@ GENRES = {"academic", "bio", "court", "interview", "news", "voyage"}
 LEFT_OUT = "GUM_court_carpet"
 ENCODER = "FacebookAI/roberta-base"
 NOVEL_WORDS, WIKIPEDIA_WORDS = 130_000, 130_000
-LONGEST_SENTENCE = 60
+MAX_SENTENCE_LENGTH = 60
 EPOCHS = 7
 
 
@@ -64,7 +64,7 @@ def sample_sentences(paragraphs: Iterable[str], n_words: int) -> Iterator[list[s
     for paragraph in shuffled:
         for start, end in pairwise([*sentence_starts(paragraph), len(paragraph)]):
             words = split_words(paragraph[start:end])
-            if 0 < len(words) <= LONGEST_SENTENCE and "<unk>" not in paragraph[start:end]:
+            if 0 < len(words) <= MAX_SENTENCE_LENGTH and "<unk>" not in paragraph[start:end]:
                 yield words
                 n_words -= len(words)
         if n_words <= 0:

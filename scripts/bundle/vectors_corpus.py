@@ -12,7 +12,7 @@ from spacy_nlpext.formats.files import read_json, read_jsonl, read_lines
 
 #: A fragment of prose is used while it holds a piece that was seen fewer times than this.
 ENOUGH = 8
-LONGEST = 14
+MAX_LENGTH = 14
 _CLAUSE_END = re.compile(r"<unk>|[.!?;:,=()\"“”—]")
 
 
@@ -56,7 +56,7 @@ def _fragments(paragraphs: list[str]) -> Iterator[str]:
     for paragraph in paragraphs:
         for clause in _CLAUSE_END.split(re.sub(" @(.)@ ", r"\1", paragraph)):
             words = clause.split()
-            n_parts = -(-len(words) // LONGEST) if len(words) > 2 else 0
+            n_parts = -(-len(words) // MAX_LENGTH) if len(words) > 2 else 0
             for i in range(n_parts):
                 yield " ".join(words[i * len(words) // n_parts : (i + 1) * len(words) // n_parts])
 

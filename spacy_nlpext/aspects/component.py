@@ -25,7 +25,7 @@ from ..relations.scoring import micro, tally_sets, triples
 from .opinion_words import OPINION_WORDS
 from .opinions import is_judged, opinions_of
 
-_WIDEST_ASPECT = 8
+_MAX_ASPECT_WIDTH = 8
 # The network doubts terms from outside its corpus's domain, above all those of several words.
 _JUDGED_ODDS = 20
 
@@ -60,7 +60,7 @@ class AspectLabeller(RelationLabeller):
     def __init__(
         self, nlp: Language, name: str, model: Model, opinion_words: Iterable[str], **settings: Any
     ) -> None:
-        settings |= {"task": "aspects", "decision": "all", "max_span_width": _WIDEST_ASPECT}
+        settings |= {"task": "aspects", "decision": "all", "max_span_width": _MAX_ASPECT_WIDTH}
         super().__init__(nlp, name, model, single_spans, **settings)
         self.opinion_words = OPINION_WORDS | {word.strip().lower() for word in opinion_words}
 

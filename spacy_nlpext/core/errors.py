@@ -6,7 +6,7 @@ from importlib import import_module
 from os import PathLike
 from types import ModuleType
 
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 class NlpextError(ValueError):
@@ -56,9 +56,9 @@ class NlpextWarning(UserWarning):
 def warn_of(summary: str, faults: Sequence[DataError]) -> None:
     """Give one warning for all faults of a kind, with the places of the first few."""
     if faults:
-        lines = [f"{summary} ({len(faults)}):", *map(str, faults[:_MOST_LISTED])]
-        if len(faults) > _MOST_LISTED:
-            lines.append(f"and {len(faults) - _MOST_LISTED} more")
+        lines = [f"{summary} ({len(faults)}):", *map(str, faults[:_MAX_LISTED])]
+        if len(faults) > _MAX_LISTED:
+            lines.append(f"and {len(faults) - _MAX_LISTED} more")
         warnings.warn("\n  ".join(lines), NlpextWarning, stacklevel=3)
 
 

@@ -107,7 +107,7 @@ OPEN_QUESTION = re.compile(_OPEN, re.IGNORECASE)
 QUESTION = re.compile(
     rf"{_OPEN}|^\W*(?:is|are|do|does|did|can|could|will|tell)\b|怎么样|几|吗", re.IGNORECASE
 )
-_LONGEST_ACT = 80
+_MAX_ACT_LENGTH = 80
 
 
 def is_reserved(text: str) -> bool:
@@ -117,7 +117,7 @@ def is_reserved(text: str) -> bool:
 
 def stock_act(text: str) -> str | None:
     """Return dontcare, yes, no, restart or cancel, if that is all that a message says."""
-    if len(text) > _LONGEST_ACT:
+    if len(text) > _MAX_ACT_LENGTH:
         return None
     words = "".join(f"{word} " for word in re.findall(r"[\w']+", fold(text).replace("’", "'")))
     return next((act for act, pattern in _ACTS.items() if pattern.fullmatch(words)), None)

@@ -14,8 +14,8 @@ from ..core.paths import PathLike
 from .files import name_of, read_lines
 
 _SEPARATORS = "\t,;|"
-_MOST_TITLE_LINES = 50
-_LONGEST_CELL = 1 << 30
+_MAX_TITLE_LINES = 50
+_MAX_CELL_LENGTH = 1 << 30
 
 
 class Header(NamedTuple):
@@ -30,7 +30,7 @@ def find_header(
     path: PathLike, required: Sequence[Collection[str]], encoding: str = "utf-8"
 ) -> Header | None:
     """Find the row that has one name out of each collection in `required`."""
-    for line, text in enumerate(islice(read_lines(path, encoding), _MOST_TITLE_LINES), 1):
+    for line, text in enumerate(islice(read_lines(path, encoding), _MAX_TITLE_LINES), 1):
         for separator in _SEPARATORS:
             names = [
                 " ".join(name.strip().strip('"').lower().split()) for name in text.split(separator)
@@ -63,7 +63,7 @@ def read_table(
 def _rows(path: PathLike, header: Header, encoding: str) -> list[tuple[int, list[str]]]:
     lines = list(read_lines(path, encoding))[header.line :]
     # The module's own limit, 131,072 characters, is less than a document.
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_LENGTH))
     reader = csv.reader(
         (f"{line.rstrip(' ')}\n" for line in lines),
         delimiter=header.separator,

@@ -27,7 +27,7 @@ from .windows import Window, windows_of
 
 _BATCH_PIECES = 2048
 _BATCH_CHARACTERS = 1 << 16
-_SHORTEST_WINDOW = 8
+_MIN_WINDOW = 8
 #: The networks that can read several windows in one row, given their positions and a mask.
 _PACKABLE = ("bert", "distilbert", "roberta", "xlm-roberta")
 
@@ -69,7 +69,7 @@ class Encoder(Stored, torch.nn.Module):
         ids = self._used_pieces()
         if not 0 <= min(ids) <= max(ids) < len(self.network.get_input_embeddings().weight):
             raise NlpextError("the encoder's tokenizer has pieces that its network does not")
-        if not _SHORTEST_WINDOW <= self.window <= pretrained.longest_window(self.network):
+        if not _MIN_WINDOW <= self.window <= pretrained.longest_window(self.network):
             raise NlpextError(f"the encoder cannot read windows of {self.window} pieces")
         if not 1 <= self.n_averaged <= self.n_layers:
             raise NlpextError(f"the encoder does not have {n_averaged} layers to average")

@@ -17,7 +17,7 @@ transformers = require("transformers", "encoder")
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _SENTENCE_MODELS = ("all-", "paraphrase-", "multi-qa-")
-_LONGEST_WINDOW = 512
+_MAX_WINDOW = 512
 _DROPPED_SETTINGS = (
     *("_name_or_path", "auto_map", "_implementation", "_internal"),
     *("return_dict", "chunk_size_feed_forward"),
@@ -99,8 +99,8 @@ def first_position(network: Any) -> int:
 
 def longest_window(network: Any) -> int:
     """Return how many positions a network can read."""
-    total = getattr(network.config, "max_position_embeddings", _LONGEST_WINDOW)
-    return min(total - first_position(network), _LONGEST_WINDOW)
+    total = getattr(network.config, "max_position_embeddings", _MAX_WINDOW)
+    return min(total - first_position(network), _MAX_WINDOW)
 
 
 def settings_of(network: Any) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from ..text.tfidf import Rows, Tfidf
 from .svm import Svm
 
 #: Of a larger class, this many examples are kept to measure nearness.
-_MOST_EXAMPLES = 300
+_MAX_EXAMPLES = 300
 #: A class can overtake the best only from among this many, and from this close behind.
 N_RIVALS, CLOSE = 3, 0.5
 _COST = 1.0
@@ -107,7 +107,7 @@ class Classifier(LinearClassifier):
         svm = cls.train_svm(tfidfs, texts, outlines, weighted, classes, n_classes, seed)
         svm = Svm(svm.sparse, vector_weight * svm.dense)
         order = np.random.default_rng(seed).permutation(len(texts))
-        kept = [order[classes[order] == c][:_MOST_EXAMPLES] for c in range(n_classes)]
+        kept = [order[classes[order] == c][:_MAX_EXAMPLES] for c in range(n_classes)]
         return cls(tfidfs, svm, vectors[np.concatenate(kept)], np.cumsum([0, *map(len, kept)]))
 
     def rank(self, rows: Rows, vectors: Array, n_best: int) -> tuple[Array, Array, Array]:

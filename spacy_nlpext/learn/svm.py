@@ -15,9 +15,9 @@ from ..core.kernel import kernel
 from ..core.record import Record
 from ..text.tfidf import Rows
 
-_MOST_EPOCHS = 30
+_MAX_EPOCHS = 30
 _TOLERANCE = 0.02
-_SMALLEST_WEIGHT = 1e-3
+_MIN_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Svm:
         dense = np.zeros((vectors.shape[1], n_classes), np.float32)
         alphas = np.zeros((len(classes), n_classes), np.float32)
         generator = np.random.default_rng(seed)
-        for _ in range(_MOST_EPOCHS):
+        for _ in range(_MAX_EPOCHS):
             order = generator.permutation(len(classes))
             if (
                 _epoch(rows, vectors, targets, order, sparse, dense, alphas, 0.5 / cost)
@@ -56,7 +56,7 @@ class Svm:
             ):
                 break
         # Most weights are next to nothing, and a stored model leaves those out.
-        sparse[np.abs(sparse) < _SMALLEST_WEIGHT] = 0
+        sparse[np.abs(sparse) < _MIN_WEIGHT] = 0
         sparse[:] = sparse.astype(np.float16)
         return cls(sparse, dense)
 

@@ -22,7 +22,7 @@ from ..pipeline.corpus import examples_of
 from .formats import read_passages
 from .passages import Passage, cut, shifted
 
-_LONGEST = 1000
+_MAX_LENGTH = 1000
 _GROUP_SIZES = (1, 1, 1, 1, 2, 4)
 _BREAKS = (" ", " ", "\n", "\n\n")
 # Training makes several readers of one corpus, and the first warning says it all.
@@ -47,7 +47,7 @@ class EntityCorpus:
         if self.training and not any(passage.entities for passage in passages):
             raise DataError("no entity is marked in it", self.path)
         faults: list[DataError] = []
-        parts = [part for passage in passages for part in cut(passage, _LONGEST)]
+        parts = [part for passage in passages for part in cut(passage, _MAX_LENGTH)]
         rng = random.Random(0)
         for group in _groups((part for part in parts if part.text.strip()), rng, self.training):
             yield example_of(nlp, group, rng.choice(_BREAKS), faults)
@@ -58,7 +58,7 @@ class EntityCorpus:
 def _groups(parts: Iterable[Passage], rng: random.Random, join: bool) -> Iterator[list[Passage]]:
     remaining = iter(parts)
     while group := list(islice(remaining, rng.choice(_GROUP_SIZES) if join else 1)):
-        is_short = sum(len(part.text) for part in group) <= _LONGEST
+        is_short = sum(len(part.text) for part in group) <= _MAX_LENGTH
         yield from [group] if is_short else ([part] for part in group)
 
 

@@ -20,7 +20,7 @@ from ..core.errors import NlpextError
 from ..core.paths import PathLike
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
-_LEAST_BYTES = 10**6
+_MIN_BYTES = 10**6
 _CHUNK_IN_MEMORY = 1 << 17  # so that one step's output is still in the cache for the next
 
 
@@ -28,7 +28,7 @@ def parse_size(size: int | str) -> int:
     """Return a memory budget in bytes, given as bytes or as in ``"500MB"`` or ``"2G"``."""
     match = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?\s*", str(size).lower())
     n_bytes = int(float(match[1]) * _UNITS[match[2]]) if match else 0
-    if n_bytes < _LEAST_BYTES:
+    if n_bytes < _MIN_BYTES:
         raise NlpextError(f"memory must be a size of 1MB or more, such as 500MB; got {size!r}")
     return n_bytes
 

@@ -13,7 +13,7 @@ from .data import Utterance
 #: What an entity's values can be read as.
 SLOT_KINDS = ("date", "time", "duration", "amount", "number", "text")
 _LANGUAGES = ("en", "zh")
-_MOST_JUDGED = 100
+_MAX_JUDGED = 100
 # Judging and marking must not depend on the day that they are done.
 _READER = DateReader("2024-01-01T00:00", "UTC")
 
@@ -50,7 +50,7 @@ def _slot_kind(mention_kind: str) -> str:
 
 
 def _judge(texts: Sequence[str]) -> str:
-    texts = texts[:: len(texts) // _MOST_JUDGED + 1]
+    texts = texts[:: len(texts) // _MAX_JUDGED + 1]
     # A telephone number looks like a range.
     mentions = [m for m in map(_READER.normalize, texts) if m and m.kind != "number_range"]
     # "Lunch" is a time only in a slot that is known to be one.

@@ -12,7 +12,7 @@ from .data import OUT_OF_SCOPE, Frame, Utterance
 
 #: What a refusal is called in the tables and the confusion matrix.
 REFUSED = "(out of scope)"
-_MOST_CONFUSIONS = 10
+_MAX_CONFUSIONS = 10
 _EXAMPLES_SHOWN = 3
 _CALIBRATION_BINS = 10
 
@@ -134,7 +134,7 @@ def _confusions(
     for utterance, (gold, found) in zip(utterances, intents, strict=True):
         if gold != found:
             texts[gold, found].append(utterance.text)
-    worst = sorted(texts.items(), key=lambda item: (-len(item[1]), item[0]))[:_MOST_CONFUSIONS]
+    worst = sorted(texts.items(), key=lambda item: (-len(item[1]), item[0]))[:_MAX_CONFUSIONS]
     return [
         {"intent": gold, "predicted": found, "count": len(own), "examples": own[:_EXAMPLES_SHOWN]}
         for (gold, found), own in worst

@@ -19,7 +19,7 @@ from .tree import unescape
 
 _RARE = 20
 _MIN_CLASS_SIZE = 8
-_LONGEST_ENDING = 3
+_MAX_ENDING_LENGTH = 3
 _QUOTES = str.maketrans("“”„‘’`", "\"\"\"'''")
 
 
@@ -40,7 +40,7 @@ def shape(word: str) -> str:
 def _classes(word: str) -> Iterator[str]:
     """Yield the classes that a word could be in, narrowest first."""
     form = shape(word)
-    for length in range(min(_LONGEST_ENDING, len(word) - 1), 0, -1):
+    for length in range(min(_MAX_ENDING_LENGTH, len(word) - 1), 0, -1):
         yield f"{form} {word[-length:].lower()}"
     yield from (form, "")
 

@@ -16,7 +16,7 @@ from ..pipeline.sentences import sentence_bounds
 from .results import GIVEN, GOLD, arcs_of, two_columns
 
 #: A sentence of more tokens is taken in equal parts, since its pairs grow with the square.
-LONGEST_SENTENCE = 256
+MAX_SENTENCE_LENGTH = 256
 #: A feature's values run from 0 to one less than this.
 N_VALUES = 32
 _BUCKET_STARTS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 32, 64, 128, 256, 512])
@@ -49,10 +49,10 @@ def bounds_of(spans: Sequence[Span]) -> Array:
 def sentence_edges(doc: Doc) -> Array:
     """Return where each sentence, or part of a very long one, starts, then the Doc's length."""
     edges = sentence_bounds(doc) if len(doc) else np.zeros(1, np.int64)
-    if len(doc) <= LONGEST_SENTENCE:
+    if len(doc) <= MAX_SENTENCE_LENGTH:
         return edges
     parts = [
-        np.linspace(start, end, -((start - end) // LONGEST_SENTENCE), False, dtype=np.int64)
+        np.linspace(start, end, -((start - end) // MAX_SENTENCE_LENGTH), False, dtype=np.int64)
         for start, end in pairwise(edges.tolist())
     ]
     return np.concatenate([*parts, edges[-1:]])

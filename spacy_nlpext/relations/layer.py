@@ -19,7 +19,7 @@ from .shape import Shape
 DECISIONS = ("any", "all", "best", "some")
 MARKS = ("none", "head", "pair", "auto")
 # With more candidates than this in the mean sentence, a pass for each costs too much.
-_MOST_MARKED = 4
+_MAX_MARKED = 4
 
 
 class Question(NamedTuple):
@@ -70,7 +70,7 @@ class Layer:
         """Return the layer with the mark ``auto`` replaced by what suits its training data."""
         if self.mark != "auto":
             return self
-        return replace(self, mark="pair" if shape.density <= _MOST_MARKED else "none")
+        return replace(self, mark="pair" if shape.density <= _MAX_MARKED else "none")
 
     def ask(self, doc: Doc, group: Iterable[Span]) -> Question:
         """Return a Doc's candidates, given its spans. Of two with the same bounds, the first."""

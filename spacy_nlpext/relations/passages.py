@@ -16,7 +16,7 @@ from .candidates import sentence_edges
 from .layer import Question
 
 _HEAD_MARK, _CHILD_MARK = "@", "#"
-_MOST_PASSES = 16
+_MAX_PASSES = 16
 
 
 class Placed(NamedTuple):
@@ -69,7 +69,7 @@ def thinned(question: Question, mark: str) -> Question:
     if mark == "none":
         return question
     groups = _passage_numbers(question, mark)
-    most = _MOST_PASSES * (len(sentence_edges(question.doc)) - 1)
+    most = _MAX_PASSES * (len(sentence_edges(question.doc)) - 1)
     is_kept = np.isin(groups, np.random.permutation(np.unique(groups))[:most])
     return question._replace(pairs=question.pairs[is_kept], features=question.features[is_kept])
 

@@ -14,7 +14,7 @@ from .formats import Paths, files_of, read_entries
 from .generator.schedule import length_buckets
 from .reading.squad import read_questions
 
-_MOST_READ = 200
+_MAX_READ = 200
 
 
 def read_examples(
@@ -53,7 +53,7 @@ def read_examples(
 def _questions_to_read(nlp: Language, path: Paths, encoding: str) -> Iterator[Example]:
     """Yield a sample of a reader's questions: it does not learn from them, and reads slowly."""
     questions = [asked for file in files_of(path) for asked in read_questions(file, encoding)]
-    for asked in questions[:: (len(questions) - 1) // _MOST_READ + 1 or 1]:
+    for asked in questions[:: (len(questions) - 1) // _MAX_READ + 1 or 1]:
         reference = nlp.make_doc(asked.question)
         reference.user_data["answers"] = asked.answers
         yield Example(nlp.make_doc(asked.question), reference)

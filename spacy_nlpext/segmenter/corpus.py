@@ -16,9 +16,9 @@ _TAGGED = re.compile(r"\[?(.+)/[A-Za-z][A-Za-z0-9]*(\][A-Za-z]*)?")
 _CONLLU_ROW = re.compile(r"1(-\d+)?(\t[^\t]+){9}")
 _SNIFFED_LINES = 50
 # Words of running text average under 3 characters in Chinese and under 8 in any language.
-_LONGEST_MEAN_WORD = 12
+_MAX_MEAN_WORD_LENGTH = 12
 # With more spaces than this between its words, a CoNLL-U file does not record the real ones.
-_MOST_SPACES = 0.5
+_MAX_SPACES = 0.5
 
 
 def read_sentences(path: PathLike, encoding: str = "utf-8") -> list[list[str]]:
@@ -30,7 +30,7 @@ def read_sentences(path: PathLike, encoding: str = "utf-8") -> list[list[str]]:
         if not n_words:
             raise DataError("the file holds no words", name_of(file))
         n_characters = sum(map(len, chain.from_iterable(found)))
-        if n_words == len(found) or n_characters > _LONGEST_MEAN_WORD * n_words:
+        if n_words == len(found) or n_characters > _MAX_MEAN_WORD_LENGTH * n_words:
             cause = "the text is not segmented: put a sentence a line, with spaces between words"
             raise DataError(cause, name_of(file))
         sentences += found
@@ -68,7 +68,7 @@ def _respaced(sentences: list[list[str]]) -> list[list[str]]:
     """Drop the spaces of a file that has them after most words: they would give the answer."""
     n_spaces = sum(words.count(" ") for words in sentences)
     n_gaps = sum(len(words) - 1 for words in sentences) - n_spaces
-    if n_spaces <= _MOST_SPACES * n_gaps:
+    if n_spaces <= _MAX_SPACES * n_gaps:
         return sentences
     return with_needed_spaces([[word for word in words if word != " "] for words in sentences])
 

@@ -32,7 +32,7 @@ _N_FOLDS = 10
 # What was known before the corpus counts for as much as this many of its words.
 _PRIOR_WORDS = 1e5
 # A cost of 0 marks a word that nothing is known about yet.
-_LEAST_COST = 0.01
+_MIN_COST = 0.01
 _BLOCK = 1 << 16
 
 
@@ -115,7 +115,7 @@ def background_of(lexicon: Lexicon) -> Lexicon:
     """Return the listed words of a lexicon, with nothing that a corpus has taught it."""
     entries = lexicon.entries.copy()
     entries[:, [FREQUENCY, STATUS]] = 0
-    entries[:, COST] = np.maximum(lexicon.path_costs()[1], _LEAST_COST)
+    entries[:, COST] = np.maximum(lexicon.path_costs()[1], _MIN_COST)
     return Lexicon(lexicon.trie, entries).only(entries[:, LISTED] > 0)
 
 
@@ -184,6 +184,6 @@ def _taught(prior: Lexicon, usage: Array) -> Lexicon:
     expected = _PRIOR_WORDS * np.exp(-entries[:, COST]) * was_known
     expected[seen] = whole + expected[seen] / (1 + 3 * divided)
     probabilities = np.maximum(expected / (whole.sum() + _PRIOR_WORDS), 0.15 / PER)
-    entries[:, COST] = np.clip(-np.log(probabilities), _LEAST_COST, UNKNOWN_COST)
+    entries[:, COST] = np.clip(-np.log(probabilities), _MIN_COST, UNKNOWN_COST)
     entries[UNKNOWN] = 0
     return Lexicon(prior.trie, entries).only(was_known | (entries[:, FREQUENCY] > 0))

@@ -37,7 +37,7 @@ _SEVERAL_WORDS = re.compile(r"[\u3400-\u9fff][\s、]+[\u3400-\u9fff]")
 _SNIFFED_LINES = 50
 _FIRST_CJK = 0x2E80
 # Past this the `csv` module raises an error of its own; a word so long is refused anyway.
-_LONGEST_ROW = 100_000
+_MAX_ROW_LENGTH = 100_000
 
 
 def count_words(words: Words, *, keep_zeros: bool = False) -> tuple[list[str], Array]:
@@ -94,7 +94,9 @@ def _splitter(lines: list[str], suffix: str) -> Callable[[str], list[str]]:
 def _split_cells(separator: str, line: str) -> list[str]:
     cells = line.split(separator)
     if line.count('"') > 1:
-        cells = next(csv.reader([line[:_LONGEST_ROW]], delimiter=separator, skipinitialspace=True))
+        cells = next(
+            csv.reader([line[:_MAX_ROW_LENGTH]], delimiter=separator, skipinitialspace=True)
+        )
     return [cell.strip() for cell in cells]
 
 

@@ -11,7 +11,7 @@ from .. import pictures
 from ..pictures.canvas import escape
 from ..relations.results import names_with_arcs
 
-_MOST_TREES = 20
+_MAX_TREES = 20
 
 Layers = Iterator[tuple[str, object]]
 
@@ -49,7 +49,7 @@ def _surprisal(pipe: Any, doc: Doc, width: int) -> Layers:
 
 def _trees(pipe: Any, doc: Doc, width: int) -> Layers:
     parses = pipe.to_json(doc)["parses"]
-    for number, parse in enumerate(islice(parses, _MOST_TREES), 1):
+    for number, parse in enumerate(islice(parses, _MAX_TREES), 1):
         title = f"Tree {number} of {len(parses)}" if len(parses) > 1 else "Tree"
         yield title, pictures.draw_tree(parse) if parse else "The grammar has no tree for this."
 

@@ -11,7 +11,7 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..core.errors import NotTrainedError
-from ..pipeline.stored_attr import Held
+from ..pipeline.stored_attr import StoredAttr
 from .framing import ranges
 from .model import SubwordModel
 
@@ -26,7 +26,7 @@ def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], lis
         init=_init,
         dims={"nO": width, "nV": None},
         params={"E": None},
-        attrs={"path": vocabulary and str(vocabulary), "vocabulary": Held(SubwordModel)},
+        attrs={"path": vocabulary and str(vocabulary), "vocabulary": StoredAttr(SubwordModel)},
     )
 
 
@@ -39,7 +39,7 @@ def _init(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
                 f"subwords DATA --lang {lang} --output DIR', and set the layer's vocabulary to DIR"
             )
         model = SubwordModel.from_file(path) if path else SubwordModel.default()
-        layer.attrs["vocabulary"] = Held(SubwordModel, model)
+        layer.attrs["vocabulary"] = StoredAttr(SubwordModel, model)
         layer.set_dim("nV", len(model))
     shape = layer.get_dim("nV"), layer.get_dim("nO")
     weights: Any = np.random.uniform(-_INITIAL_SPREAD, _INITIAL_SPREAD, shape)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .scoring import Row
 
 # A file with no ``# newdoc`` is one document, which is scored this many sentences at a time.
-_MOST_SENTENCES = 500
+_MAX_SENTENCES = 500
 _HEADLINES = ("las", "uas", "upos", "xpos", "lemmas", "ufeats")
 
 
@@ -42,7 +42,7 @@ def _evaluate(evaluation: Evaluation) -> Report:
     nlp, raw = evaluation.nlp, evaluation.settings.get("raw", False)
     if not isinstance(raw, bool):
         raise NlpextError(f"raw must be true or false, got {raw!r}")
-    size = _MOST_SENTENCES if raw else 1
+    size = _MAX_SENTENCES if raw else 1
     passages = [
         document[start : start + size]
         for document in read_documents(evaluation.data, evaluation.encoding)

@@ -28,7 +28,7 @@ _CLASSES = {
 # The planes from here on hold only ideographs, tags and private use.
 _TABLE_END = 0x20000
 _IDEOGRAPHS_END = 0x40000
-_LONGEST_UNSPACED = 3
+_MAX_UNSPACED_LENGTH = 3
 _SEED = np.uint64(0xCBF29CE484222325)
 _MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 _ONE = np.uint64(1)
@@ -132,7 +132,9 @@ def _char_grams(points: Array, classes: Array, low: int, high: int, out: Array, 
             end += 1
         if kind == _GAP:
             continue
-        pad, shortest, longest = (0, 1, _LONGEST_UNSPACED) if kind == _UNSPACED else (1, low, high)
+        pad, shortest, longest = (
+            (0, 1, _MAX_UNSPACED_LENGTH) if kind == _UNSPACED else (1, low, high)
+        )
         for first in range(start - pad, end + pad):
             state = _SEED
             for last in range(first, min(first + longest, end + pad)):

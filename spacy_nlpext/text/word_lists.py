@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.kernel import kernel
 
-_LONGEST = 7
+_MAX_LENGTH = 7
 
 
 def _packed(words: str) -> Array:
@@ -36,7 +36,7 @@ WWW = _packed("www")
 @kernel(_nrt=False)
 def listed(words: Array, data: Array, start: int, end: int) -> bool:
     """Say whether the letters ``data[start:end]``, in any case, are among `words`."""
-    if end - start > _LONGEST:
+    if end - start > _MAX_LENGTH:
         return False
     wanted = 0
     for i in range(start, end):

@@ -39,7 +39,7 @@ _CURLY_APOSTROPHE, _JOINER, _FLAGS = 0x2019, 0x200D, 0x1F1E6
 _NOT_IN_URL = tuple(b'"<>')
 _NOT_LAST_IN_URL = tuple(b".,;:!?']}")
 _REPEATABLE = tuple(map(ord, ".-!?*=`'—…"))
-_LONGEST_MAILBOX = 64
+_MAX_MAILBOX_LENGTH = 64
 
 
 def split_words(text: str) -> list[str]:
@@ -110,7 +110,7 @@ def _url_end(data: Array, i: int, end: int) -> int:
 def _address_end(kinds: Array, data: Array, start: int, end: int) -> int:
     """Return where an e-mail address at `start` ends, or `start` if there is none."""
     i, last, in_host = start, start, False
-    while in_host or i - start <= _LONGEST_MAILBOX:
+    while in_host or i - start <= _MAX_MAILBOX_LENGTH:
         stop = _run_end(kinds, data, i, end)
         if stop == i:
             break

@@ -12,9 +12,9 @@ from ..core.arrays import Array
 from ..core.errors import DataError, LimitError
 from ..nlu.checks import text_key
 
-MOST_LABELS = 10_000
+MAX_LABELS = 10_000
 #: Training keeps five bytes for each pair of a text and a label.
-MOST_PAIRS = 500_000_000
+MAX_PAIRS = 500_000_000
 _FEW_TEXTS = 20
 
 
@@ -58,9 +58,9 @@ class Labelled:
         if len(self.texts) > _FEW_TEXTS and max(counts.values()) == 1:
             cause = "no two texts have the same label: name the right column with --label-column"
             raise DataError(cause, self.source)
-        if len(counts) > MOST_LABELS or len(counts) * len(self.texts) > MOST_PAIRS:
+        if len(counts) > MAX_LABELS or len(counts) * len(self.texts) > MAX_PAIRS:
             raise LimitError(
-                f"there may be {MOST_LABELS:,} labels, and {MOST_PAIRS:,} texts times labels; "
+                f"there may be {MAX_LABELS:,} labels, and {MAX_PAIRS:,} texts times labels; "
                 f"got {len(counts):,} labels and {len(self.texts):,} texts"
             )
         return sorted(counts)

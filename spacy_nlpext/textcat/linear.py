@@ -16,12 +16,12 @@ from ..text.tfidf import Tfidf
 from .views import BATCH_CHARACTERS, Views
 
 #: Past this many characters of training text, their n-grams cost much memory and add nothing.
-_MOST_CHARACTERS = 20_000_000
+_MAX_CHARACTERS = 20_000_000
 #: From this many on, a term that is in one text only is left out.
 _MANY_CHARACTERS = 1_000_000
 #: There is a weight for each term and label. Past this many, only the commonest terms are kept.
-_MOST_WEIGHTS = 1 << 25
-_LEAST_BOOST = 0.1
+_MAX_WEIGHTS = 1 << 25
+_MIN_BOOST = 0.1
 
 
 class Linear(LinearClassifier):
@@ -34,7 +34,7 @@ class Linear(LinearClassifier):
         """Learn from views and their labels (bool ``[texts, labels]``)."""
         size = sum(map(len, views.texts))
         shared = {"min_df": 1 + (size >= _MANY_CHARACTERS), "count_unseen": False}
-        characters = (2, 5) if size <= _MOST_CHARACTERS else None
+        characters = (2, 5) if size <= _MAX_CHARACTERS else None
         tfidfs = (
             _boosted(views.texts, targets, char_ngrams=characters, punctuation=True, **shared),
             _boosted(views.negated, targets, char_ngrams=None, word_ngrams=(1, 1), **shared),
@@ -54,7 +54,7 @@ class Linear(LinearClassifier):
 def _boosted(texts: Sequence[str], targets: Array, **settings: Any) -> Tfidf:
     """Collect terms, and boost each by the root of its largest log ratio for a label."""
     tfidf = Tfidf.train(texts, **settings)
-    if len(tfidf) > (most := _MOST_WEIGHTS // targets.shape[1]):
+    if len(tfidf) > (most := _MAX_WEIGHTS // targets.shape[1]):
         kept = np.sort(np.argsort(-tfidf.df, kind="stable")[:most])
         table = KeyTable(tfidf.table.keys[kept])
         tfidf = Tfidf(tfidf.settings, table, tfidf.df[kept], tfidf.n_texts)
@@ -67,5 +67,5 @@ def _boosted(texts: Sequence[str], targets: Array, **settings: Any) -> Tfidf:
         inside, outside = own + 1, tfidf.df - own + 1
         ratio = inside / outside * (outside.sum() / max(inside.sum(), 1))
         ratios = np.maximum(ratios, np.abs(np.log(ratio)))
-    boosts = np.maximum(np.sqrt(ratios), _LEAST_BOOST).astype(np.float16)
+    boosts = np.maximum(np.sqrt(ratios), _MIN_BOOST).astype(np.float16)
     return Tfidf(tfidf.settings, tfidf.table, tfidf.df, tfidf.n_texts, boosts)

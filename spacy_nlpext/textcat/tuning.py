@@ -14,10 +14,10 @@ from ..layers.tuning import epochs_of, seeded, train_steps
 _STRETCH = 128
 _BATCH_PIECES, _BATCH_SIZES = 1024, (8, 32)
 #: By default: this many epochs, or more up to the second number to make so many steps.
-_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 3, 8, 150
+_EPOCHS, _MAX_EPOCHS, _MIN_STEPS = 3, 8, 150
 #: By default tuning ends after this many pieces times the weights that they pass through, which
 #: is 1.5 million pieces for MiniLM-L6 and 190,000 for a base model.
-_MOST_WORK = 1.6e13
+_MAX_WORK = 1.6e13
 #: The rate of learning, times the encoder's width.
 _RATE = 0.04
 
@@ -35,11 +35,11 @@ def fine_tune(
     pieces = [encoder.tokenize(text) for text in texts]
     lengths = [min(len(own.ids), _STRETCH) + 2 for own in pieces]
     size = int(np.clip(_BATCH_PIECES / np.mean(lengths), *_BATCH_SIZES))
-    n_epochs = epochs or int(np.clip(_FEWEST_STEPS * size / len(texts), _EPOCHS, _MOST_EPOCHS))
+    n_epochs = epochs or int(np.clip(_MIN_STEPS * size / len(texts), _EPOCHS, _MAX_EPOCHS))
     batches = epochs_of(lengths, size, n_epochs, generator)
     if epochs is None:
         n_weights = 12 * encoder.n_layers * encoder.width**2
-        batches = batches[: int(_MOST_WORK / n_weights / (size * np.mean(lengths)))]
+        batches = batches[: int(_MAX_WORK / n_weights / (size * np.mean(lengths)))]
     truth = torch.from_numpy(targets).to(encoder.device)
     functional = torch.nn.functional
     use_cheap_dropout(encoder.network)

@@ -13,7 +13,7 @@ from ..core.progress import track
 _ALGORITHMS = {"cbow": 0, "skipgram": 1}
 # Below this many words, few are frequent enough to be left out, and rare ones are most of the text.
 _SMALL_CORPUS = 1_000_000
-_WORDS_TO_READ, _FEWEST_EPOCHS, _MOST_EPOCHS = 60_000_000, 5, 50
+_WORDS_TO_READ, _MIN_EPOCHS, _MAX_EPOCHS = 60_000_000, 5, 50
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Settings:
     def suited_to(self, n_words: int) -> Self:
         """Return the settings with none left open."""
         is_small = n_words < _SMALL_CORPUS
-        epochs = min(max(round(_WORDS_TO_READ / max(n_words, 1)), _FEWEST_EPOCHS), _MOST_EPOCHS)
+        epochs = min(max(round(_WORDS_TO_READ / max(n_words, 1)), _MIN_EPOCHS), _MAX_EPOCHS)
         return replace(
             self,
             epochs=self.epochs or epochs,

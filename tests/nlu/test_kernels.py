@@ -48,7 +48,7 @@ def test_an_example_is_marked_without_its_own_values():
 
 def test_the_svm_reaches_the_optimum(monkeypatch):
     monkeypatch.setattr(svm, "_TOLERANCE", 1e-5)
-    monkeypatch.setattr(svm, "_MOST_EPOCHS", 2000)
+    monkeypatch.setattr(svm, "_MAX_EPOCHS", 2000)
     generator = np.random.default_rng(0)
     inputs = generator.normal(size=(30, 7)).astype(np.float32)
     classes = generator.integers(-1, 3, 30)

@@ -65,7 +65,7 @@ def test_two_texts_are_enough_in_any_language():
 
 
 def test_many_labels_keep_the_commonest_terms(monkeypatch):
-    monkeypatch.setattr(linear, "_MOST_WEIGHTS", 100 * 1500)
+    monkeypatch.setattr(linear, "_MAX_WEIGHTS", 100 * 1500)
     generator = random.Random(0)
     words = [f"{first}o{second}" for first in "bcdfghjklm" for second in "npqrstvwxz"]
     texts = [f"{word} {generator.randrange(10**6)}" for word in words * 4]

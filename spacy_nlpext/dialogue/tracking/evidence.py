@@ -19,8 +19,8 @@ _LEXICAL = 0.7
 #: A slot with up to this many values weighs them all, and learns each one's own words.
 FEW_VALUES = 12
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+|[?？,，.。]")
-_LEAST_SIMILAR = 0.4
-_MOST_SIMILAR = 3
+_MIN_SIMILAR = 0.4
+_MAX_SIMILAR = 3
 
 
 def words_of(text: str) -> list[str]:
@@ -111,13 +111,13 @@ class Exchange:
         """
         own = [m for m in self.mentions if m.slot == slot]
         offered = [m for m in self.offers if m.slot == slot]
-        nearest = similarities.argsort()[::-1][:_MOST_SIMILAR].tolist()
+        nearest = similarities.argsort()[::-1][:_MAX_SIMILAR].tolist()
         listed = (
             values
             if len(values) <= FEW_VALUES
             else [
                 *(m.value for m in (*own, *offered)),
-                *(values[i] for i in nearest if similarities[i] > _LEAST_SIMILAR),
+                *(values[i] for i in nearest if similarities[i] > _MIN_SIMILAR),
             ]
         )
         situation = [

@@ -11,7 +11,7 @@ from ...text.terms import fold
 from ..phrases import OPEN_QUESTION
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+(?:['’][a-z]+)?")
-_MOST_WORDS = 8
+_MAX_WORDS = 8
 _STOCK_CUES = {
     **dict.fromkeys(
         ("origin", "from", "departure", "source"), ("from", "leaving", "departing", "从")
@@ -123,7 +123,7 @@ class Lexicon:
         matches = list(_WORD.finditer(text))
         words, start = [fold(match[0]) for match in matches], 0
         while start < len(words):
-            for end in range(min(start + _MOST_WORDS, len(words)), start, -1):
+            for end in range(min(start + _MAX_WORDS, len(words)), start, -1):
                 key = " ".join(words[start:end])
                 name = next((name for name in names if key in self.values[name]), None)
                 if name is not None and (end - start == len(words) or not self.is_plain(key)):

@@ -11,7 +11,7 @@ from ...core.record import Record
 from ...layers.encoder import Encoder, Pieces
 from ...layers.torch_utils import load_module_record, module_record, torch
 
-_EPOCHS, _BATCH, _FEWEST_STEPS = 3, 16, 60
+_EPOCHS, _BATCH, _MIN_STEPS = 3, 16, 60
 _RATE, _HEAD_RATE = 1.5e-4, 3e-3
 #: The characters of the assistant's reply that are read, from its end.
 _REPLY_READ = 70
@@ -50,7 +50,7 @@ class Listener(torch.nn.Module):
         device, generator = self.encoder.device, np.random.default_rng(seed)
         lengths = np.array([len(pieces.ids) for pieces in inputs])
         steps: list[Array] = []
-        while len(steps) < max(_EPOCHS * len(inputs) // _BATCH, _FEWEST_STEPS):
+        while len(steps) < max(_EPOCHS * len(inputs) // _BATCH, _MIN_STEPS):
             # Texts of about one length share a batch, which spares the padding.
             order = np.argsort(lengths + generator.uniform(0, 8, len(inputs)))
             epoch = np.array_split(order, -(-len(order) // _BATCH))

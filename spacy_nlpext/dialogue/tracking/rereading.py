@@ -36,8 +36,8 @@ _CLOSE = 0.6
 #: The highest rarity of an everyday word: one of the commonest few thousand.
 _EVERYDAY = 6
 _BARE_CHINESE = re.compile(r"[\u3400-\u9fff]{2,5}")
-_MOST_COMPARED = 200
-_LONGEST_ANSWER = 300
+_MAX_COMPARED = 200
+_MAX_ANSWER_LENGTH = 300
 
 
 def entity_of(slot: dict[str, Any]) -> dict[str, Any]:
@@ -67,7 +67,7 @@ class Rereader:
             return True
         if name in self.nlu.values.kinds:
             return "kind" in slot
-        known = list(islice(self.lexicon.values.get(name, {}).values(), _MOST_COMPARED))
+        known = list(islice(self.lexicon.values.get(name, {}).values(), _MAX_COMPARED))
         if not text.islower() or sum(str(value).istitle() for value in known) <= 0.8 * len(known):
             return True
         closeness, rarities = self._closeness(name, text)
@@ -87,7 +87,7 @@ class Rereader:
                     message.intent, message.topic = informing[0], None
             elif message.confidence < UNSURE:
                 message.intent, message.topic, message.entities = NLU_FALLBACK, None, []
-        if len(message.text) <= _LONGEST_ANSWER:
+        if len(message.text) <= _MAX_ANSWER_LENGTH:
             for entity in message.entities:
                 self._check_role(entity, message, asked)
 
@@ -103,7 +103,7 @@ class Rereader:
             return []
         found = self._completed(text, message.entities) if informs else []
         may_answer = informs or ((is_doubtful or YES_OR_NO.match(text)) and not asks)
-        if may_answer and len(text) <= _LONGEST_ANSWER:
+        if may_answer and len(text) <= _MAX_ANSWER_LENGTH:
             for entity in self._candidates(message, wanted, asked, informing[0]):
                 if all(e["end"] <= entity["start"] or entity["end"] <= e["start"] for e in found):
                     found.append(entity)
@@ -112,7 +112,7 @@ class Rereader:
     def _completed(self, text: str, entities: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Widen an unknown value that is only a part of a name, such as "St" in "St. Louis"."""
         names = [
-            self._without_lead(text, *m.span()) for m in _NAME.finditer(text[:_LONGEST_ANSWER])
+            self._without_lead(text, *m.span()) for m in _NAME.finditer(text[:_MAX_ANSWER_LENGTH])
         ]
         for start, end in names:
             inside = [e for e in entities if start <= e["start"] and e["end"] <= end]
@@ -191,7 +191,7 @@ class Rereader:
         """Return how near a text is to an entity's values, and how rare each of its words is."""
         if name not in self._centres:
             known = list(dict.fromkeys(map(str, self.lexicon.values[name].values())))
-            vectors = self.nlu.embedder.embed(known[:: len(known) // _MOST_COMPARED + 1]).vectors
+            vectors = self.nlu.embedder.embed(known[:: len(known) // _MAX_COMPARED + 1]).vectors
             others = unit(vectors.sum(axis=0) - vectors)
             typical = float(np.median((vectors * others).sum(axis=1)))
             self._centres[name] = unit(vectors.sum(axis=0)), typical

@@ -21,7 +21,7 @@ from thinc.api import (
 from thinc.types import Ragged
 
 from ...core.errors import ModelError
-from ...pipeline.stored_attr import Held
+from ...pipeline.stored_attr import StoredAttr
 from ...subwords.embed import build_embedding as build_pieces
 from ...subwords.vectors import StaticVectors
 
@@ -51,7 +51,7 @@ def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], Rag
         init=_init_vectors,
         layers=[PipelineVectors(_VECTORS_WIDTH, dropout=0.0)],
         dims={"nM": None},
-        attrs={"bundled": Held(StaticVectors), "dropout_rate": 0.0},
+        attrs={"bundled": StoredAttr(StaticVectors), "dropout_rate": 0.0},
     )
     mix: Any = with_array(Maxout(width, _INPUT_WIDTH, nP=3, dropout=0.0, normalize=True))
     return chain(concatenate(hashed, pieces, vectors), mix)
@@ -81,7 +81,7 @@ def _read_pieces(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged,
 def _init_vectors(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
     """Set ``nM`` to the width of the pipeline's vectors, which is 0 if it has none."""
     # Saved with the weights, so that a later release's vectors cannot replace them.
-    layer.attrs["bundled"] = Held(StaticVectors, StaticVectors.default())
+    layer.attrs["bundled"] = StoredAttr(StaticVectors, StaticVectors.default())
     if X is None and layer.has_dim("nM"):
         return
     layer.set_dim("nM", X[0].vocab.vectors_length if X else 0, force=True)

@@ -11,7 +11,7 @@ from ...core.errors import DataError, NlpextError
 from .model import has_transformer
 
 _WARMUP_SHARE = 0.06
-_FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 2, 8
+_MIN_EVALUATIONS, _MAX_EVALUATIONS = 2, 8
 # Evaluation reads at most this share of the words that training does, and each is 3 times cheaper.
 _DEV_SHARE = 0.25
 
@@ -66,7 +66,7 @@ class Plan:
         n_dev_words = sum(map(len, dev(nlp)))
         # Each evaluation also saves the pipeline, which with no dev set is all that it does.
         affordable = int(_DEV_SHARE * n_words / n_dev_words) if n_dev_words else 0
-        n_evaluations = min(max(affordable, _FEWEST_EVALUATIONS), _MOST_EVALUATIONS)
+        n_evaluations = min(max(affordable, _MIN_EVALUATIONS), _MAX_EVALUATIONS)
         # Updates count from 0, and the last must be evaluated or it would never be kept.
         frequency = math.ceil(n_steps / n_evaluations)
         n_steps = frequency * math.ceil(n_steps / frequency)

@@ -21,7 +21,7 @@ _NOT_NAMES = TITLES | frozenset(
     "ask dear email meet tell thank thanks visit".split()
 )
 _VERBS_AND_ADVERBS = ("ing", "ed", "ally", "ely", "tly", "sly", "ily")
-_MOST_EXTRA_WORDS = 4
+_MAX_EXTRA_WORDS = 4
 
 
 class NameFinder(EnginePipe[NameList]):
@@ -70,7 +70,7 @@ class NameFinder(EnginePipe[NameList]):
             if start < done or any(token.ent_type for token in span) or _is_plain_word(span):
                 continue
             # "Denzel Washington" is another name than "Washington".
-            for _ in range(_MOST_EXTRA_WORDS if _is_capitalised(span[0]) else 0):
+            for _ in range(_MAX_EXTRA_WORDS if _is_capitalised(span[0]) else 0):
                 if start > done and not doc[start].is_sent_start and _may_join(doc[start - 1]):
                     start -= 1
                 if end < len(doc) and not doc[end].is_sent_start and _may_join(doc[end]):

@@ -26,7 +26,7 @@ _NIL_CONTEXT, _NIL_SIMILARITY = 5.0, 0.2
 _SHORTENED, _UNLISTED = 0.5, 1.0
 #: The share of its likeness to a place that counts against a candidate for an agent.
 _AGENT = 0.4
-_MOST_CONTEXTS = 20
+_MAX_CONTEXTS = 20
 _TYPES = {
     **dict.fromkeys(["per", "people", "human"], "person"),
     **dict.fromkeys(["gpe", "loc", "fac", "location", "city", "state", "country"], "place"),
@@ -247,7 +247,7 @@ def _vectors(
         f"{entity.name}: {entity.description or entity.type}".rstrip(": ") for entity in entities
     )
     chosen: list[list[str]] = [[]]
-    chosen += [list(contexts.get(e.id, ()))[:_MOST_CONTEXTS] for e in entities[1:]]
+    chosen += [list(contexts.get(e.id, ()))[:_MAX_CONTEXTS] for e in entities[1:]]
     texts = list(dict.fromkeys(text for part in chosen for text in part))
     embedded = dict(zip(texts, encoder.embed_many(texts), strict=True))
     for vector, part in zip(vectors, chosen, strict=True):

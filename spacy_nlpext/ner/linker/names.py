@@ -22,7 +22,7 @@ _ARTICLE_OR_POSSESSIVE = regex.compile(
 )
 _QUALIFIER = regex.compile(r"(?<=\S)\s*[(,].*")
 _PERSONAL_NAME = regex.compile(r"(?:\p{Lu}[\p{L}.'’-]*\s+){1,3}(\p{Lu}[\p{L}'’-]{2,})")
-_LONGEST_NAME = 32
+_MAX_NAME_LENGTH = 32
 
 
 def squeeze(text: str) -> str:
@@ -78,7 +78,7 @@ class NameList(Stored):
             if start < done or not squeezed[words[start]]:
                 continue
             key, has_capital = "", False
-            for end, word in enumerate(words[start : start + _LONGEST_NAME], start + 1):
+            for end, word in enumerate(words[start : start + _MAX_NAME_LENGTH], start + 1):
                 key += squeezed[word]
                 at = bisect_left(self._keys, key)
                 if at == len(self._keys) or not self._keys[at].startswith(key):

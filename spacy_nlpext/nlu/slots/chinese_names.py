@@ -19,12 +19,12 @@ _HAN = re.compile("[\u4e00-\u9fff]+")
 _EXTRA_CHARACTERS = (0, 0, 1, 1, 2, 3)
 #: The share of a made-up name's characters that come from the examples.
 _FAMILIAR = 0.25
-_MOST_JUDGED = 100
+_MAX_JUDGED = 100
 
 
 def are_chinese_names(values: Sequence[str]) -> bool:
     """Say whether most values are Chinese words that are neither dates nor numbers."""
-    sample = values[:: len(values) // _MOST_JUDGED + 1]
+    sample = values[:: len(values) // _MAX_JUDGED + 1]
     names = [value for value in sample if _HAN.fullmatch(value) and not any(find_quantities(value))]
     return 2 * len(names) > len(sample)
 

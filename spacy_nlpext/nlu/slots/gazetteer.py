@@ -17,7 +17,7 @@ from ...core.record import Record
 from .units import WORD, Units, mix, split_units
 
 #: A longer value is never matched as a whole.
-_LONGEST = 24
+_MAX_LENGTH = 24
 #: The count of a phrase from a lookup table, which no leaving out can use up.
 _LISTED = 1 << 20
 NO_SPANS = np.empty((0, 3), np.int64)
@@ -45,7 +45,7 @@ class Gazetteer:
         every = np.concatenate([spans, listed_spans.astype(np.int64)])
         counts = np.where(np.arange(len(every)) < len(spans), 1, _LISTED)
         lengths = every[:, 1] - every[:, 0]
-        usable = (lengths > 0) & (lengths <= _LONGEST)
+        usable = (lengths > 0) & (lengths <= _MAX_LENGTH)
         every, counts, lengths = every[usable], counts[usable], lengths[usable]
 
         table = KeyTable()
@@ -111,12 +111,12 @@ def _beginnings(words: Array, spans: Array) -> Array:
 @kernel
 def _find(traits: Array, offsets: Array, keys: Array, slots: Array) -> Array:
     """Return the first unit, end and id of each stretch in the table, in order of both."""
-    found = np.empty((_LONGEST * len(traits), 3), np.int64)
+    found = np.empty((_MAX_LENGTH * len(traits), 3), np.int64)
     size = 0
     for text in range(len(offsets) - 1):
         for start in range(offsets[text], offsets[text + 1]):
             key = np.uint64(0)
-            for unit in range(start, min(start + _LONGEST, offsets[text + 1])):
+            for unit in range(start, min(start + _MAX_LENGTH, offsets[text + 1])):
                 key = mix(key, traits[unit, WORD])
                 phrase = slots[probe(key, keys, slots, len(slots) - 1)]
                 if phrase < 0:

@@ -28,7 +28,7 @@ MAX_LABELS = 200
 _SETTINGS = (0.18, 3.5, 0.15, 7.0)
 #: Where the sums of squared gradients start. A high start keeps rare features from leaping.
 _FIRST_SQUARE = 10.0
-_SMALLEST_WEIGHT = 0.02
+_MIN_WEIGHT = 0.02
 
 
 def train_tagger(
@@ -187,7 +187,7 @@ def _fit(
 def _pruned(tagger: SlotTagger) -> SlotTagger:
     """Drop the entries that stayed near 0, and the features left with none. Round as stored."""
     layout, sparse = tagger.layout, tagger.weights.sparse
-    kept = np.abs(sparse).max(axis=1, initial=0) >= _SMALLEST_WEIGHT
+    kept = np.abs(sparse).max(axis=1, initial=0) >= _MIN_WEIGHT
     ends = np.append(0, np.cumsum(kept))[layout.feature_starts]
     used = np.diff(ends) > 0
     return replace(

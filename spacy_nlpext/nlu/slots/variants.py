@@ -9,9 +9,9 @@ from ..background import made_up
 from ..data import Entity, Utterance
 from .chinese_names import ChineseNames, are_chinese_names
 
-#: An intent is filled up to this many examples, with at most `_MOST_COPIES` of each.
+#: An intent is filled up to this many examples, with at most `_MAX_COPIES` of each.
 _ENOUGH = 200
-_MOST_COPIES = 8
+_MAX_COPIES = 8
 _LISTED_COPIES = 0.1
 _ENDINGS = ".?!。？！"
 #: The most that values are made up, and the share of those that get one more word.
@@ -67,7 +67,7 @@ def substitutes(
     sizes = Counter(utterance.intent for utterance in utterances)
     for utterance in utterances:
         times = _FOR_CHINESE if any(e.name in chinese for e in utterance.entities) else 1
-        copies = min(times * _ENOUGH / sizes[utterance.intent] - 1, times * _MOST_COPIES)
+        copies = min(times * _ENOUGH / sizes[utterance.intent] - 1, times * _MAX_COPIES)
         pads = utterance.intent in chinese_intents
         if any(entity.name in listed for entity in utterance.entities):
             copies = max(copies, _LISTED_COPIES)

@@ -17,7 +17,7 @@ from .cky import Chart, Table
 from .compiled import CompiledGrammar
 from .markov import count_rules
 
-_LONGEST_PIECE = 150
+_MAX_PIECE_LENGTH = 150
 
 
 class CountedParser(Parser):
@@ -26,7 +26,7 @@ class CountedParser(Parser):
     def __init__(self, grammar: RuleSet, tags: list[str], lexicon: Lexicon, top_label: str) -> None:
         self._grammar, self._tags, self._lexicon = grammar, tags, lexicon
         self._compiled = CompiledGrammar(grammar, tags)
-        self.longest_piece = min(self._compiled.safe_length, _LONGEST_PIECE)
+        self.longest_piece = min(self._compiled.safe_length, _MAX_PIECE_LENGTH)
         self.top_label = top_label
 
     @classmethod

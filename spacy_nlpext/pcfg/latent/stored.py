@@ -17,8 +17,8 @@ MAX_SUBCATEGORIES = 64
 _TOP, _STEPS = 8, 4
 _VALUES = np.exp(_TOP - np.arange(256) / _STEPS).astype(np.float32)
 # Rarer rules are all given this, which compresses well and costs no accuracy.
-_LEAST = 1e-7
-_LEAST_WRITTEN = 1e-5
+_MIN_VALUE = 1e-7
+_MIN_WRITTEN = 1e-5
 
 
 def grammar_record(grammar: Parameters) -> Record:
@@ -26,7 +26,7 @@ def grammar_record(grammar: Parameters) -> Record:
     record = Record({}, {"sizes": grammar.sizes})
     probs = grammar.probs[: grammar.offsets[-1]]
     for name, values in (("probs", probs), ("emissions", grammar.emissions)):
-        codes = np.rint((_TOP - np.log(np.maximum(values, _LEAST))) * _STEPS)
+        codes = np.rint((_TOP - np.log(np.maximum(values, _MIN_VALUE))) * _STEPS)
         record.arrays[name] = np.maximum(codes, 0).astype(np.uint8)
     return record
 
@@ -53,7 +53,7 @@ def read_grammar(
     codes = record.array("probs", np.uint8, (int(offsets[-1]),))
     probs = np.empty(len(codes) + width**3, np.float32)
     _decode(codes, probs)
-    probs[len(codes) :] = _LEAST / 100
+    probs[len(codes) :] = _MIN_VALUE / 100
     emissions = np.empty((len(lexicon.keys), width), np.float32)
     _decode(record.array("emissions", np.uint8, emissions.shape).reshape(-1), emissions.reshape(-1))
     return Parameters(sizes, offsets, probs, emissions)
@@ -86,7 +86,7 @@ def split_rules(
     for rule, (start, end) in zip(rules, pairwise(grammar.offsets), strict=True):
         block = grammar.probs[start:end].reshape(grammar.sizes[rule])
         parents, lefts, rights = (names[symbol] for symbol in rule)
-        arity, kept = 1 if rule[2] == inventory.goal else 2, block > _LEAST_WRITTEN
+        arity, kept = 1 if rule[2] == inventory.goal else 2, block > _MIN_WRITTEN
         for (a, b, c), prob in zip(np.argwhere(kept).tolist(), block[kept].tolist(), strict=True):
             weighted[parents[a]].append(((lefts[b], rights[c])[:arity], prob))
     for row, (word, tag, count) in enumerate(lexicon.seen()):

@@ -16,9 +16,9 @@ from ...layers.torch_utils import autocast
 from ..tree import unescape
 
 # Syntax is clearest in the middle of a base-sized encoder, so the layers above are dropped.
-_MOST_LAYERS, _MOST_AVERAGED = 8, 4
+_MAX_LAYERS, _MAX_AVERAGED = 8, 4
 _BATCH_WORDS = 20_000
-_LONGEST_WORD = 100
+_MAX_WORD_LENGTH = 100
 
 
 class WordEncoder:
@@ -32,8 +32,8 @@ class WordEncoder:
     def fit(cls, name: str, sentences: Sequence[Sequence[str]]) -> tuple["WordEncoder", Array]:
         """Load an encoder, and return it with the vectors of all words (float16)."""
         encoder = Encoder.load(name)
-        n_layers = min(encoder.network.config.num_hidden_layers, _MOST_LAYERS)
-        encoder = Encoder.load(name, n_layers, min((n_layers + 1) // 2, _MOST_AVERAGED))
+        n_layers = min(encoder.network.config.num_hidden_layers, _MAX_LAYERS)
+        encoder = Encoder.load(name, n_layers, min((n_layers + 1) // 2, _MAX_AVERAGED))
         groups = list(batches(sentences, _BATCH_WORDS))
         vectors = np.empty((sum(map(len, sentences)), encoder.width), np.float16)
         filled = 0
@@ -70,5 +70,5 @@ class WordEncoder:
 
 
 def _vectors(encoder: Encoder, sentences: Sequence[Sequence[str]]) -> Array:
-    texts = ([unescape(word)[:_LONGEST_WORD] for word in words] for words in sentences)
+    texts = ([unescape(word)[:_MAX_WORD_LENGTH] for word in words] for words in sentences)
     return encoder.embed_pieces([encoder.tokenize_words(words) for words in texts])[1]

@@ -14,7 +14,7 @@ from ..lexicon import normal_form, shape
 UNKNOWN = 0
 # From here on come Chinese, Japanese and Korean, where a character is a whole syllable.
 _FIRST_SYLLABIC = "\u2e80"
-_MOST_FEATURES = 28_000
+_MAX_FEATURES = 28_000
 _MIN_WORD_COUNT = 2
 _MIN_AFFIX_TYPES = 3
 _MIN_AFFIX_COUNT = 12
@@ -55,7 +55,7 @@ class Features:
             if count >= (_MIN_WORD_COUNT if name[0] in "ws" else _MIN_AFFIX_COUNT)
             or types[name] >= _MIN_AFFIX_TYPES
         )
-        return cls(sorted(islice(kept, _MOST_FEATURES)))
+        return cls(sorted(islice(kept, _MAX_FEATURES)))
 
     def ids(self, sentences: Iterable[Sequence[str]]) -> Array:
         """Return the features of all words: int64 ``[words, 9]``."""

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 _WIDTHS = (128, 128, 256)
 _ENCODER_WIDTHS = (256, 128, 256)
 #: By default, training reads about this many words; with an encoder, half as many.
-_TRAINING_WORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 1_800_000, 5, 30
+_TRAINING_WORDS, _MIN_EPOCHS, _MAX_EPOCHS = 1_800_000, 5, 30
 #: A cell, a chain in a cell or a tag stays open if it is likelier than this.
 _THRESHOLD = 2e-3
-_MOST_CHOICES = 6
+_MAX_CHOICES = 6
 
 
 class Choices(NamedTuple):
@@ -130,7 +130,7 @@ class SpanScorer:
 
 
 def _epochs_for(n_words: int) -> int:
-    return min(max(round(_TRAINING_WORDS / n_words), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    return min(max(round(_TRAINING_WORDS / n_words), _MIN_EPOCHS), _MAX_EPOCHS)
 
 
 def _shapes(
@@ -162,7 +162,7 @@ def _choose(probs: Array, threshold: Array | float) -> Choices:
     places, values = np.divmod(np.flatnonzero(kept), probs.shape[1])
     order = np.lexsort((-probs[places, values], places))
     rank = np.arange(len(places)) - np.searchsorted(places, places)
-    order = order[rank < _MOST_CHOICES]
+    order = order[rank < _MAX_CHOICES]
     places, values = places[order], values[order]
     starts = np.searchsorted(places, np.arange(len(probs) + 1))
     return Choices(starts, values, probs[places, values])

@@ -20,7 +20,7 @@ from .extensions import top_terms
 
 #: Each half is looked for among at most this many.
 _POOL = 1000
-_FEWEST_TOKENS = 4
+_MIN_TOKENS = 4
 
 
 def read_texts(path: Path, encoding: str) -> Iterator[str]:
@@ -41,9 +41,9 @@ def evaluate(asked: Evaluation) -> Report:
     if any(document.keywords for document in documents):
         metrics = _score_keywords(pipe, without_idf, documents, docs)
         return Report(metrics["f1"], metrics)
-    docs = [doc for doc in docs if len(doc) >= _FEWEST_TOKENS]
+    docs = [doc for doc in docs if len(doc) >= _MIN_TOKENS]
     if len(docs) < 2:
-        cause = f"scoring needs keywords, or two documents of {_FEWEST_TOKENS} tokens or more"
+        cause = f"scoring needs keywords, or two documents of {_MIN_TOKENS} tokens or more"
         raise DataError(cause, asked.data)
     metrics = _score_halves(pipe, without_idf, docs)
     return Report(metrics["mrr"], metrics | {"too_short": len(documents) - len(docs)})

@@ -16,7 +16,7 @@ from ...core.arrays import Array, batches
 from ...core.errors import NlpextError
 from .matcher import spelling
 
-MOST_WORDS = 10
+MAX_WORDS = 10
 _SMALL_CORPUS = 100_000
 _BATCH_WORDS = 1 << 18
 #: Numbers, punctuation, clitics and abbreviations (Dr.) are part of no phrase.
@@ -36,8 +36,8 @@ def find_collocations(
     A stop word (in lower case) may stand only inside a phrase. With no `min_count`, a phrase must
     be seen five times, or three in under 100,000 words.
     """
-    if not 2 <= max_words <= MOST_WORDS:
-        raise NlpextError(f"max_words must be from 2 to {MOST_WORDS}, got {max_words}")
+    if not 2 <= max_words <= MAX_WORDS:
+        raise NlpextError(f"max_words must be from 2 to {MAX_WORDS}, got {max_words}")
     if not -1 <= threshold <= 1:
         raise NlpextError(f"threshold must be from -1 to 1, got {threshold}")
     if min_count is not None and min_count < 1:

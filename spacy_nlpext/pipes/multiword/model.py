@@ -17,7 +17,7 @@ from .formats import read_phrases
 from .matcher import PhraseMatcher
 from .patterns import find_emails, find_numbers
 
-LONGEST_PHRASE = 1000
+MAX_PHRASE_LENGTH = 1000
 #: Nothing is merged across this, so texts that are joined by it can be searched at once.
 BREAK = "\n\n"
 _BATCH_WORDS = 1 << 15
@@ -36,8 +36,8 @@ class Multiwords(Stored):
         self.listed = tuple(dict.fromkeys(filter(None, map(str.strip, listed))))
         #: The collocations with their scores, best first.
         self.learned = dict(learned or {})
-        if len(longest := max(self.listed, key=len, default="")) > LONGEST_PHRASE:
-            raise LimitError(f"a phrase has over {LONGEST_PHRASE} characters: {longest[:40]!r}…")
+        if len(longest := max(self.listed, key=len, default="")) > MAX_PHRASE_LENGTH:
+            raise LimitError(f"a phrase has over {MAX_PHRASE_LENGTH} characters: {longest[:40]!r}…")
 
     @classmethod
     def default(cls) -> Self:

@@ -40,7 +40,7 @@ _LISTS = frozenset(
 )
 _DOMAIN = re.compile(r"@(?<=\w@)(?:[\w-]{1,63}+\.){1,8}(?:[a-z]{2,24}|[A-Z]{2,24})\b", re.ASCII)
 _MAILBOX = re.compile(r"\w[\w.+'-]*\Z", re.ASCII)
-_LONGEST_MAILBOX = 64
+_MAX_MAILBOX_LENGTH = 64
 
 
 def find_numbers(text: str) -> Iterator[tuple[int, int]]:
@@ -75,7 +75,7 @@ def find_emails(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each e-mail address."""
     for domain in _DOMAIN.finditer(text):
         at = domain.start()
-        if mailbox := _MAILBOX.search(text, max(at - _LONGEST_MAILBOX, 0), at):
+        if mailbox := _MAILBOX.search(text, max(at - _MAX_MAILBOX_LENGTH, 0), at):
             yield mailbox.start(), domain.end()
 
 

@@ -23,7 +23,7 @@ from .rows import Row, causal_rows, masked_rows
 _CAUSAL, _MASKED = "AutoModelForCausalLM", "AutoModelForMaskedLM"
 # Each piece of a masked text costs a pass over its window, so that window is kept short.
 _USUAL_WINDOW = {_CAUSAL: 1024, _MASKED: 128}
-_SHORTEST_WINDOW = 8
+_MIN_WINDOW = 8
 _BATCH_CHARACTERS, _SORTED_PIECES = 1 << 18, 1 << 17
 
 
@@ -99,10 +99,8 @@ class NeuralLm(Headed):
         """
         if window is None:
             window = min(_USUAL_WINDOW[self.head], self._longest)
-        if not _SHORTEST_WINDOW <= window <= self._longest:
-            raise NlpextError(
-                f"window must be from {_SHORTEST_WINDOW} to {self._longest}, got {window}"
-            )
+        if not _MIN_WINDOW <= window <= self._longest:
+            raise NlpextError(f"window must be from {_MIN_WINDOW} to {self._longest}, got {window}")
         results: list[Scored] = []
         for batch in batches(texts, _BATCH_CHARACTERS):
             split = [self.tokenize(text) for text in batch]

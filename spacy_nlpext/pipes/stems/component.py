@@ -22,7 +22,7 @@ RESULTS = ResultKind(
 _SERVED_BY = {"nb": "norwegian", "nn": "norwegian", "zh": "english"}
 _TURKISH = ("turkish", "tr", "tur")
 _DOTTED = str.maketrans("Iİ", "ıi")
-_MOST_REMEMBERED = 200_000
+_MAX_REMEMBERED = 200_000
 
 
 class Stems(Annotator):
@@ -45,7 +45,7 @@ class Stems(Annotator):
         self._known: dict[int, str] = {}
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        if len(self._known) > _MOST_REMEMBERED:
+        if len(self._known) > _MAX_REMEMBERED:
             self._known = {}
         known = self._known
         for doc in docs:

@@ -15,7 +15,7 @@ from . import words
 
 _COMPLEMENTS = ("obj", "nsubj", "xcomp", "ccomp", "acl", "advcl", "nmod", "obl")
 _OTHER_CLAUSES = ("conj", "advcl", "ccomp", "xcomp", "parataxis", "acl", "appos")
-_MOST_SUPPORTS = 4
+_MAX_SUPPORTS = 4
 
 
 class Name(NamedTuple):
@@ -93,7 +93,7 @@ class Scene:
     def _supports(self, word: int) -> Iterator[int]:
         """Yield the words above a trigger that only announce, plan or complete it."""
         tree = self.tree
-        for _, head in zip(range(_MOST_SUPPORTS), tree.ancestors(word), strict=False):
+        for _, head in zip(range(_MAX_SUPPORTS), tree.ancestors(word), strict=False):
             kind, marker = tree.kind(word), tree.marker(word)
             if kind == "conj" and not self._is_verb(word) and not self._is_verb(head):
                 word = head

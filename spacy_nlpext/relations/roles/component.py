@@ -16,7 +16,7 @@ from ..samples import MAIN
 from .corpus import PHRASES, SYNTAX
 from .tree import ROOT, Tree
 
-_WIDEST_PREDICATE = 4
+_MAX_PREDICATE_WIDTH = 4
 
 
 class Frame(NamedTuple):
@@ -74,7 +74,7 @@ class RoleLabeller(RelationLabeller):
     results = RESULTS
 
     def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
-        settings |= {"task": "roles", "max_span_width": _WIDEST_PREDICATE}
+        settings |= {"task": "roles", "max_span_width": _MAX_PREDICATE_WIDTH}
         super().__init__(nlp, name, model, span_token_pairs, **settings)
         self.layers[SYNTAX] = Layer(token_pairs, "best", threshold=0)
 

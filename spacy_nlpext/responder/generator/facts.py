@@ -21,7 +21,7 @@ FACT = regex.compile(r"(?<=^|[,;\]]) *+([^\[\],;\n]{1,60}+)\[([^\[\]\n]++)\]")
 _WORD = regex.compile(r"\p{Han}|\w+|\S")
 _MIN_PAIRS, _MAX_PAIRS, _MAX_VALUES = 200, 15_000, 30
 _COPIED_SHARE = 0.93
-_LEAST_CUE, _DOUBT = 0.6, 10
+_MIN_CUE, _DOUBT = 0.6, 10
 
 
 class FactChecker:
@@ -137,7 +137,7 @@ class FactChecker:
         # How far an n-gram takes a value from its usual share to certainty; a rare one, less far.
         share = (features.T @ gold + _DOUBT * usual) / (features.sum(0)[:, None] + _DOUBT)
         self.cues = ((share - usual) / np.maximum(1 - usual, 0.05)).astype(np.float32)
-        self.cues[:, self._starts[:-1]] = _LEAST_CUE
+        self.cues[:, self._starts[:-1]] = _MIN_CUE
 
 
 def _ngrams(text: str) -> set[tuple[str, ...]]:

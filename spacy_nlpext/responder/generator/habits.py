@@ -13,7 +13,7 @@ from ...text.sentences import sentence_starts
 from .checks import check_number
 
 _WORD = regex.compile(r"\s*(?:\p{Han}|[^\s\p{Han}]{1,40})")
-_LONGEST_BLOCKED_RUN = 12
+_MAX_BLOCKED_RUN_LENGTH = 12
 _RARE = 0.005
 
 
@@ -40,7 +40,7 @@ class Habits:
         follows = len(texts) >= 20 and lengths.std(1).all() and np.corrcoef(lengths)[0, 1] > 0.75
         sample = [target.tolist() for target in targets[:: len(targets) // 2000 + 1]]
         size = 3
-        while size < _LONGEST_BLOCKED_RUN:
+        while size < _MAX_BLOCKED_RUN_LENGTH:
             if np.mean([_has_repeat(target, size) for target in sample]) <= _RARE:
                 break
             size += 1

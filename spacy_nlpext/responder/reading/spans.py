@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Array
 
-LONGEST_ANSWER = 30
+MAX_ANSWER_LENGTH = 30
 _N_WEIGHED = 20
 
 
@@ -20,11 +20,11 @@ class Spans(NamedTuple):
 
 def likeliest(starts: Array, ends: Array) -> Spans:
     """Return the best spans, given each piece's logits; -inf where no span may start or end."""
-    padded = np.append(ends, np.full(LONGEST_ANSWER - 1, -np.inf))
-    sums = starts[:, None] + np.lib.stride_tricks.sliding_window_view(padded, LONGEST_ANSWER)
+    padded = np.append(ends, np.full(MAX_ANSWER_LENGTH - 1, -np.inf))
+    sums = starts[:, None] + np.lib.stride_tricks.sliding_window_view(padded, MAX_ANSWER_LENGTH)
     best = np.argpartition(-sums.ravel(), _N_WEIGHED)[:_N_WEIGHED]
     best = best[sums.ravel()[best] > -np.inf]
-    firsts, extra = np.divmod(best, LONGEST_ANSWER)
+    firsts, extra = np.divmod(best, MAX_ANSWER_LENGTH)
     return Spans(firsts, firsts + extra, sums.ravel()[best])
 
 

@@ -25,7 +25,7 @@ Retrieved: TypeAlias = Sequence[tuple[Entry, float]]
 #: The retrieval score of a passage that came with its question.
 _GIVEN = 0.7
 
-_MOST_READ, _RIVAL_GAP = 4, 0.06
+_MAX_READ, _RIVAL_GAP = 4, 0.06
 # Between passages, a retrieval score of 1 is worth this many of the reader's logits.
 _RETRIEVAL_WEIGHT = 60
 # The log-odds that a passage holds the answer, from the reader's logit and the retrieval score.
@@ -33,7 +33,7 @@ _PER_LOGIT, _PER_SCORE, _BIAS = 0.27, 10.5, -8.0
 _THRESHOLD = 0.35
 # A capitalised word inside a sentence, or a year. An acronym may be spelled out in the passage.
 _NAME, _MISSPELT = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+\b|\b\d{4}\b"), 0.75
-_LONGEST_WHOLE, _PART, _OVERLAP = 4000, 1200, 300
+_MAX_WHOLE_LENGTH, _PART, _OVERLAP = 4000, 1200, 300
 # Where to cut a passage: after a sentence, or else at a space.
 _CUTS = (regex.compile(r"(?r)[.!?\n]\s+|[。！？]"), regex.compile(r"(?r)\s+"))
 
@@ -62,7 +62,7 @@ def in_parts(entry: Entry) -> Iterator[Entry]:
     As a whole it would be hard to retrieve, and would have to be read to its end.
     """
     text, start = entry.answer, 0
-    if entry.question is not None or len(text) <= _LONGEST_WHOLE:
+    if entry.question is not None or len(text) <= _MAX_WHOLE_LENGTH:
         yield entry
         return
     while start < len(text):
@@ -118,7 +118,7 @@ def _answer_many(
             (index, entry, score)
             for index, (_, passages) in enumerate(asked)
             if not read[index] or read[index][0][1]["score"] < limit
-            for entry, score in passages[:_MOST_READ]
+            for entry, score in passages[:_MAX_READ]
             if (score >= passages[0][1] - _RIVAL_GAP) == are_rivals
         ]
         answers = reader.read_many([(asked[index][0], entry.answer) for index, entry, _ in jobs])

@@ -20,7 +20,7 @@ from .word_lists import (
 
 #: Words whose vectors are this near are taken to mean the same.
 SAME_MEANING = 0.7
-_SYNONYM, _RELATED, _LONGEST_SWAP = 0.78, 0.4, 3
+_SYNONYM, _RELATED, _MAX_SWAP_LENGTH = 0.78, 0.4, 3
 _BEFORE_VERBS = ("i", "we", "you")
 _ENDINGS = frozenset("s es e d ed ing y ies ied er ers ion ions ation ly al ment".split())  # noqa: SIM905
 
@@ -114,7 +114,8 @@ def _is_swap(
     """Say whether one run of words stands for another thing than the run that it replaces."""
     sides = ((asked, added), (stored, dropped))
     if any(
-        len(run) > _LONGEST_SWAP or {words[i] for i in run} <= VAGUE_WORDS for words, run in sides
+        len(run) > _MAX_SWAP_LENGTH or {words[i] for i in run} <= VAGUE_WORDS
+        for words, run in sides
     ):
         return False
     # Related verbs tend to mean the same (reset, change), and related nouns not (gold, silver).

@@ -24,7 +24,7 @@ _READING = (
     *(sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE),
 )
 _WRITES = "the query does more than read"
-_LONGEST_CELL = 1 << 26
+_MAX_CELL_LENGTH = 1 << 26
 _INSTRUCTIONS_BETWEEN_CHECKS = 1000
 
 
@@ -163,7 +163,7 @@ class Database:
         if image is not None:  # bytes 18 and 19 would ask for a write-ahead log, which needs a file
             connection.deserialize(image[:18] + b"\x01\x01" + image[20:])
         connection.text_factory = lambda data: data.decode(errors="replace")
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_CELL)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_CELL_LENGTH)
         connection.set_authorizer(_authorize)
         return connection
 

@@ -21,7 +21,7 @@ from .values import Mention, ValueIndex, Words, apart
 
 #: The word for each of a question's values, in order, and the parameter that it is bound to.
 SLOTS = {f"qq{letter}": f":v{number}" for number, letter in enumerate(ascii_lowercase, 1)}
-_FEWEST_USES = 3
+_MIN_USES = 3
 _NUMBER, _TEXT = "qqnumber", "qqtext"
 #: Words that may be passed over if training never showed them. Any other may change the query.
 FILLERS = frozenset(
@@ -196,7 +196,7 @@ class Notation:
         for stem, queries in sorted(uses.items()):
             if stem in spelling and all(spelling[stem] & query for query in queries):
                 self.named[stem] = sorted(spelling[stem])
-            if len(queries) >= _FEWEST_USES and (always := set.intersection(*queries)):
+            if len(queries) >= _MIN_USES and (always := set.intersection(*queries)):
                 self.implied[stem] = sorted(always)
 
     def _learn_what_is_meant(self, templates: Sequence[Template], index: ValueIndex) -> None:

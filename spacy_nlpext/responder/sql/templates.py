@@ -14,7 +14,7 @@ from .values import Mention, ValueIndex, Words, apart
 
 # A text, as what stands around a value and the value: the wildcards in '%owl%'.
 _PATTERN = regex.compile(r"(?s)(%*)(.*?)(%*)")
-_MOST_REFUSED = 0.2
+_MAX_REFUSED = 0.2
 MAX_WORDS, MAX_MENTIONS = 1000, 26
 T = TypeVar("T")
 
@@ -67,7 +67,7 @@ def templates_of(pairs: Sequence[Pair], database: Database) -> list[Template]:
             templates.append(_template(question, tokens[pair.sql]))
             if len(templates[-1].mentions) > MAX_MENTIONS:
                 raise pair.error(f"a question may have {MAX_MENTIONS} values")
-    if len(errors) > _MOST_REFUSED * len(pairs):
+    if len(errors) > _MAX_REFUSED * len(pairs):
         errors[0].cause += f" ({len(errors)} of {len(pairs)} queries fail on {database.path})"
         raise errors[0]
     for message in dict.fromkeys(map(str, errors)):

@@ -15,7 +15,7 @@ from ..generator.trainer import Adam, Trainer
 from .variations import Variations
 
 _BATCH_WORDS, _RATE, _DROPOUT = 300, 0.008, 0.15
-_FEWEST_STEPS, _STEPS_PER_PAIR, _MOST_STEPS = 400, 3, 10_000
+_MIN_STEPS, _STEPS_PER_PAIR, _MAX_STEPS = 400, 3, 10_000
 # More than any corpus fills, so that every word is one piece.
 _VOCAB_SIZE = 16_000
 
@@ -25,7 +25,7 @@ def train_generator(
 ) -> Generator:
     """Train for `steps` updates, or as many as suit the number of pairs."""
     if steps is None:
-        steps = min(max(_STEPS_PER_PAIR * len(variations), _FEWEST_STEPS), _MOST_STEPS)
+        steps = min(max(_STEPS_PER_PAIR * len(variations), _MIN_STEPS), _MAX_STEPS)
     if steps < 2:
         raise NlpextError(f"steps must be at least 2, got {steps}")
     # Twice, since a word that comes once is not made a piece.

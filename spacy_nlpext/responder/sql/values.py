@@ -12,7 +12,7 @@ from ...core.errors import LimitError
 from .database import Column, Database
 
 MAX_VALUES = 5_000_000
-_LONGEST_VALUE, _MOST_WORDS = 200, 24
+_MAX_VALUE_LENGTH, _MAX_WORDS = 200, 24
 _WORD = regex.compile(
     r"""(?V1x) \p{Han} | (?:(?<![\w.])-)? (?:\d+(?:[-/.,:]\d+)* | (?<![\w.])\.\d+) (?![\w--\p{Han}])
     | [\w--\p{Han}]+ (?:\+\+?|\#)? | [<>!]?= | [<>%]"""
@@ -88,7 +88,7 @@ class ValueIndex:
     @classmethod
     def of(cls, database: Database, columns: Iterable[Column]) -> Self:
         """Read some columns' texts."""
-        return cls((c, text) for c in columns for text in database.texts(*c, _LONGEST_VALUE))
+        return cls((c, text) for c in columns for text in database.texts(*c, _MAX_VALUE_LENGTH))
 
     def columns_by_value(self) -> Iterator[set[Column]]:
         """Yield the columns that have each value."""
@@ -99,7 +99,7 @@ class ValueIndex:
         found: dict[tuple[int, int], Mention] = {}
         n_words = len(question.words)
         for start in range(n_words):
-            for end in range(start + 1, min(start + _MOST_WORDS, n_words) + 1):
+            for end in range(start + 1, min(start + _MAX_WORDS, n_words) + 1):
                 if stored := self._stored(question, start, end):
                     found[start, end] = Mention(start, end, question.typed(start, end), stored)
         for start, end, value in (*_quotations(question), *_numbers(question)):

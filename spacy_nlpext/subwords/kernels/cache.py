@@ -27,7 +27,7 @@ ENTRY_WORDS = 16
 #: The length of each row of a `queue` (int64, 2 × this): where chunks end, and their entries.
 QUEUE_LENGTH = 512
 #: The least room in which `find_ends` finds anything.
-SHORTEST = 72
+MIN_LENGTH = 72
 #: What starts a chunk after an ASCII letter, if the model allows. `_chunk_starts` finds these.
 CHUNK_MARKS = "\t\n!\"#$%&'()*+,-./:;?" + "".join(map(chr, range(0x2010, 0x2028)))
 
@@ -59,7 +59,7 @@ def _chunk_starts(text: Array, at: int, finely: int) -> Any:
 def find_ends(text: Array, at: int, end: int, finely: int, ends: Array) -> int:
     """Write where the next chunks end, as many as fit, and return their number."""
     n = 0
-    while at < end and n + SHORTEST <= len(ends):
+    while at < end and n + MIN_LENGTH <= len(ends):
         found = _chunk_starts(text, at, finely)
         if end - at <= 64:
             found &= (np.uint64(1) << np.uint64(end - at - 1)) - np.uint64(1)

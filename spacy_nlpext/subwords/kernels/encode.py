@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
-from .cache import SHORTEST, find_ends, queue_chunks, read_cached, remember
+from .cache import MIN_LENGTH, find_ends, queue_chunks, read_cached, remember
 from .cells import NO_ROOM, START_SHIFT, SYMBOL, end_of, inner, int64, utf8_of, word_end
 from .steps import FIRST, LAST, OPENING, run_steps
 from .words import (
@@ -151,7 +151,7 @@ def encode_segments(
                     break
                 # Growing by half each time keeps the work linear.
                 find_ends(
-                    text, min(stop + (stop - at) // 2, end - 1), end, finely, queue[0, :SHORTEST]
+                    text, min(stop + (stop - at) // 2, end - 1), end, finely, queue[0, :MIN_LENGTH]
                 )
                 stop, n_queued = queue[0, 0], chunk
 

@@ -13,7 +13,7 @@ from ...core.progress import track
 from ...core.record import Record
 from ...core.storage import Stored
 from ...core.strings import StringTable
-from ..kernels.cache import PADDING, SHORTEST, find_chunks
+from ..kernels.cache import MIN_LENGTH, PADDING, find_chunks
 from ..kernels.cells import BOUNDARY, SYMBOL
 from ..kernels.steps import FIRST, OPENING
 from ..program import Program
@@ -111,7 +111,7 @@ def _count(
     """Return a shard's words with their counts. Only distinct chunks are split into words."""
     texts, weights = shard
     text, offsets = utf8_many([*texts, "\0" * PADDING])
-    edges = np.zeros(len(text) // 2 + len(texts) + 2 * SHORTEST, np.int64)
+    edges = np.zeros(len(text) // 2 + len(texts) + 2 * MIN_LENGTH, np.int64)
     edges = edges[: 1 + find_chunks(text, offsets[:-1], edges[1:])]
     if weights is not None:
         if min(weights) < 1:

@@ -23,7 +23,7 @@ _KEEP = 0.8  # of the candidates, in each round
 _EM_STEPS = 2
 # Words are taken in parts of this length, so that a product of probabilities cannot underflow.
 _PART = 32
-_LEAST_PROBABILITY = 1e-9
+_MIN_PROBABILITY = 1e-9
 
 
 class _Lattice(NamedTuple):
@@ -57,12 +57,12 @@ def fit_unigram(
     n_rounds = np.ceil(np.log(max(len(mass) / n_pieces, 1)) / -np.log(_KEEP))
     for _ in track(range(int(n_rounds) + 1), "Fitting pieces", int(n_rounds) + 1):
         for _ in range(_EM_STEPS):
-            probabilities = np.maximum(mass / mass.sum(), _LEAST_PROBABILITY)
+            probabilities = np.maximum(mass / mass.sum(), _MIN_PROBABILITY)
             expected = np.zeros(len(mass))
             _expect(*lattice[:3], *words, probabilities, expected)
             # A sparse prior: a candidate that is seldom used fades quickly.
             mass = np.exp(digamma(np.maximum(expected, 0.1)))
-        scores = np.log(np.maximum(mass / mass.sum(), _LEAST_PROBABILITY))
+        scores = np.log(np.maximum(mass / mass.sum(), _MIN_PROBABILITY))
         if len(mass) <= n_pieces:
             break
         losses = np.zeros(len(mass))

@@ -7,7 +7,7 @@ which ``_`` stands for a space. A rule's action gets the value of each element t
 
     grammar.rule("DATE", "MONTH the? DAY", lambda month, day: calendar_day(None, month, day))
 
-A match is at most `LONGEST` tokens, so parsing takes linear time.
+A match is at most `MAX_LENGTH` tokens, so parsing takes linear time.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .tokens import is_numeric, numeric_readings, split
 
-LONGEST = 48
+MAX_LENGTH = 48
 #: Stands for the token beyond either end of the text, as ``$`` does in a rule's context.
 EDGE = "$$"
 
@@ -164,5 +164,5 @@ def _extend(
         for symbol, matches in chart[end].items():
             for child in following.get(symbol, ()):
                 for further, value in matches:
-                    if further - start <= LONGEST:
+                    if further - start <= MAX_LENGTH:
                         _extend(child, (*values, value), start, further, tokens, chart, agenda)

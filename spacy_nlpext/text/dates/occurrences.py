@@ -15,7 +15,7 @@ _HALF_DAY = 12 * 3600
 _WAKING_HOUR = 7
 _NIGHT_ENDS = 5
 # 29 February may be eight years away.
-_MOST_CYCLES = 9
+_MAX_CYCLES = 9
 
 
 class Stretch(NamedTuple):
@@ -75,7 +75,7 @@ def locate(when: When, today: date, pivot: datetime, forward: bool) -> Stretch:
     if when.step == 0 and cycle == "year":
         under_way = (days for days in _around(when, cycle, today, 1) if days[0] <= today <= days[1])
         return _times(when, *(next(under_way, None) or _days(when, today)), both=False)[0]
-    for reach in (1, _MOST_CYCLES):
+    for reach in (1, _MAX_CYCLES):
         occurrences = list(_around(when, cycle, pivot.date(), reach))
         if when.day and when.weekday is not None and reach == 1:
             # In "Friday the 13th" the weekday says which is meant, if one nearby fits.

@@ -49,8 +49,8 @@ _GROUP_SPACE = re.compile(r"(?<=\d)(?:[\u00a0\u2009\u202f]| (?=0|\d{3} 000))(?=\
 _EURO_SUM = re.compile(
     r"(?<![\d.,])(?:((?<=€)|(?<=€ ))|)\d+(?:[.,]\d{3}){0,4},\d\d?(?!\d)(?(1)|(?= ?(?:€|eur)))"
 )
-_LONGEST = 40
-_MOST_DIGITS = 15
+_MAX_LENGTH = 40
+_MAX_DIGITS = 15
 _DECIMAL = re.compile(r"[\d,]*(?:\.\d+)?")
 _CLOCK = re.compile(r"(\d\d?)([:.])(\d\d)(?::(\d\d))?")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)(?:\2(\d\d?))?")
@@ -85,9 +85,9 @@ def is_numeric(token: str) -> bool:
 
 def numeric_readings(token: str) -> Iterator[tuple[str, Any]]:
     """Yield each symbol that a token of digits can be, with its value (None: it cannot)."""
-    if len(token) > _LONGEST:
+    if len(token) > _MAX_LENGTH:
         return
-    if _DECIMAL.fullmatch(token) and sum(map(str.isdigit, token)) <= _MOST_DIGITS:
+    if _DECIMAL.fullmatch(token) and sum(map(str.isdigit, token)) <= _MAX_DIGITS:
         if not token.isdigit():
             yield "FIGURE", (float if "." in token else int)(token.replace(",", ""))
         elif len(token) <= 2 or token[0] != "0":
