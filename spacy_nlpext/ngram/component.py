@@ -15,7 +15,7 @@ from ..core.arrays import Array
 from ..core.kernel import kernel
 from ..formats.files import naming, suffix_of
 from ..pipeline.base import EnginePipe
-from ..pipeline.corpus import examples_of
+from ..pipeline.corpus import running_text_examples
 from ..pipeline.lm_scores import N_WORDS, OWN, RESULTS, WITH_END
 from ..pipeline.results import STAMPED
 from ..pipeline.sentences import first_tokens
@@ -115,7 +115,7 @@ class NgramScorer(EnginePipe[NgramModel]):
 
 def read_examples(nlp: Language, *, path: Path | None, encoding: str) -> Iterator[Example]:
     """Yield an example for each sentence of a corpus, and none without one."""
-    return examples_of(nlp, read_sentences(path, encoding) if path else ())
+    return running_text_examples(nlp, read_sentences(path, encoding) if path else ())
 
 
 def _sentences(docs: Sequence[Doc]) -> tuple[list[str], Array, list[Array]]:

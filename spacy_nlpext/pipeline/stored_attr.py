@@ -20,5 +20,5 @@ def _serialize(_: Any, value: StoredAttr, name: str, layer: Model) -> bytes:
 
 
 @deserialize_attr.register(StoredAttr)
-def _deserialize(held: StoredAttr, value: bytes, name: str, layer: Model) -> StoredAttr:
-    return StoredAttr(held.kind, held.kind.from_bytes(value) if value else None)
+def _deserialize(attr: StoredAttr, value: bytes, name: str, layer: Model) -> StoredAttr:
+    return StoredAttr(attr.kind, attr.kind.from_bytes(value) if value else None)

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from ..core.arrays import Array
 from ..pipeline.base import Annotator, EngineHolder
-from ..pipeline.corpus import examples_of
+from ..pipeline.corpus import running_text_examples
 from ..pipeline.results import STAMPED, Owner, ResultKind
 from .corpus import load_or_train, read_texts
 from .docs import Aligned, DocEncoder
@@ -49,7 +49,7 @@ def store(docs: Sequence[Doc], name: str, aligned: Aligned) -> None:
 
 def read_examples(nlp: Language, *, path: Path | None, encoding: str) -> Iterator[Example]:
     """Yield an example for each text of a corpus, and none without one."""
-    return examples_of(nlp, read_texts(path, encoding) if path else ())
+    return running_text_examples(nlp, read_texts(path, encoding) if path else ())
 
 
 class VocabularyHolder(EngineHolder[SubwordModel]):

@@ -114,9 +114,11 @@ def test_dev_text_that_spacy_would_refuse_is_scored(tmp_path):
     (tmp_path / "dev.jsonl").write_text('{"text": "owls hunt \\ud800"}')
     model = NgramModel.train(OWLS, 2)
     nlp = pipeline(model)
-    nlp.max_length = 5
+    nlp.max_length = 9
     examples = read_examples(nlp, path=tmp_path / "dev.jsonl", encoding="utf-8")
-    assert nlp.evaluate(examples)["perplexity"] == approx(model.perplexity("owls hunt voles"))
+    log10 = model.score("owls hunt") + model.score("voles")
+    assert nlp.evaluate(examples)["perplexity"] == approx(10 ** (-log10 / 5))
+    assert nlp.max_length == 9
 
 
 def test_training_on_nothing_names_the_file(tmp_path):

@@ -18,7 +18,7 @@ from thinc.api import Linear, Maxout, Model, chain, zero_init
 
 from ...core.errors import DataError
 from ...formats.texts import read_texts
-from ...pipeline.corpus import examples_of
+from ...pipeline.corpus import running_text_examples
 from .model import use_numpy_products
 
 # A word's class is its hash, so no pass over the corpus is needed to list the words.
@@ -33,7 +33,7 @@ def read_raw_text(nlp: Language, path: Path | None, encoding: str) -> Iterator[E
     """Yield each line of plain text, or of JSON Lines with ``text``."""
     if path is None:
         raise DataError("pretraining needs a corpus: set paths.raw_text")
-    return examples_of(nlp, read_texts(path, encoding, by_line=True))
+    return running_text_examples(nlp, read_texts(path, encoding, by_line=True))
 
 
 def build_objective(vocab: Vocab, tok2vec: Model) -> Model:

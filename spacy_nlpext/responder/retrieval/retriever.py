@@ -38,7 +38,7 @@ class Retriever:
         self._words: WordIndex | None = None
         self._scorer: Scorer | None = None
         self._chooser: Chooser | None = None
-        #: StoredAttr while searching or changing the entries.
+        #: Held while searching or changing the entries.
         self.lock = RLock()
 
     @classmethod
