@@ -1,6 +1,7 @@
 """Words that carry an opinion in reviews, in English and Chinese. The lists are model-written."""
 
 from ..text.inflections import inflections, with_ending
+from ..text.word_lists import word_list
 
 # Adjectives and participles. Their -er, -est and -ly forms are derived.
 _ADJECTIVES = """
@@ -74,22 +75,12 @@ OPINION_WORDS = _words(_OTHERS + _ADJECTIVES).union(
     *map(inflections, _words(_VERBS)),
 ) - _words(_ACCIDENTS)
 
-DEGREES = _words("""
-very too so quite rather pretty super way extra somewhat bit little more most less least not n't
-never no always just still much far overly kinda
-很 非常 太 挺 特别 十分 比较 有点 有些 真 超 超级 相当 不 不太 不够 没
-""")
 NOT_ADVERBS = _words("friendly unfriendly lovely lively ugly costly smelly oily silly family")
-COPULAS = _words("""
-is are was were be been being 's 're am seems seem seemed looks look looked feels feel felt tastes
-taste tasted sounds sound sounded gets get got came comes arrived remains stays
-""")
-JOINERS = _words(", and or & / ， 、 和 而且")
-CONTRASTS = _words(
-    "but although though however while whereas yet except despite ; 但 但是 不过 可是 ；"
+DEGREES = word_list("function_words", "degrees")
+COPULAS = word_list("function_words", "copulas")
+JOINERS = word_list("function_words", "coordinators")
+CONTRASTS = word_list("function_words", "contrasts")
+PREPOSITIONS = word_list("function_words", "prepositions")
+FUNCTION_WORDS = word_list("function_words", "reviews").union(
+    COPULAS, JOINERS, CONTRASTS, PREPOSITIONS
 )
-PREPOSITIONS = _words("at in on of for with from to by during after before")
-FUNCTION_WORDS = _words("""
-a an the this that these those it they i we you he she my our your his her their its there here as
-than if when because which who what up down out off over about like has have had do does did
-""").union(COPULAS, JOINERS, CONTRASTS, PREPOSITIONS)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 import numpy as np
-import regex
 
 from ..core.errors import NlpextError
+from ..text.chinese import has_han
+from ..text.word_patterns import word_pattern
 
-_TOKEN = regex.compile(r"(?V1)\p{Han}|-?\d+(?:[.,]\d+)*|[\w--\p{Han}]+")
-_HAN = regex.compile(r"\p{Han}")
+_TOKEN = word_pattern(numbers=r"-?\d+(?:[.,]\d+)*")
 _TOKENIZERS = ("13a", "char", "intl", "none", "zh")
 
 
@@ -42,7 +42,7 @@ def text_scores(
     from sacrebleu.metrics import BLEU, CHRF
 
     if tokenize is None:
-        n_chinese = sum(bool(_HAN.search(texts[0])) for texts in references)
+        n_chinese = sum(has_han(texts[0]) for texts in references)
         tokenize = "zh" if 2 * n_chinese > len(references) else "13a"
     if tokenize not in _TOKENIZERS:
         raise NlpextError(f"tokenize must be one of {', '.join(_TOKENIZERS)}, got {tokenize!r}")

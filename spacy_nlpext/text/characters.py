@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.kernel import kernel
 from ..core.unicode import class_table
+from . import chinese
 
 # In this order, so that `kind >= LOWER` is part of a word and `kind >= MARK` continues one.
 SYMBOL, SPACE, HAN, MARK, LOWER, UPPER, DIGIT = range(7)
@@ -15,9 +16,9 @@ _TABLED = 0x20000
 _PATTERNS = {
     SPACE: r"\s\x1c-\x1f",  # what str.split splits on
     MARK: r"\p{M}\p{Emoji_Modifier}\u00ad\u200c\u200d\u2060",
-    HAN: r"\p{Script=Han}",
+    HAN: chinese.HAN,
     UPPER: r"\p{Lu}\p{Lt}",
-    LOWER: r"[\p{Ll}\p{Lm}\p{Lo}_]--\p{Script=Han}",
+    LOWER: rf"[\p{{Ll}}\p{{Lm}}\p{{Lo}}_]--[{chinese.HAN}]",
     DIGIT: r"\p{Nd}",
 }
 

@@ -8,8 +8,8 @@ keeps hard-wrapped text whole.
 import re
 
 from . import sentence_words as words
+from .chinese import HAN
 
-_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _EMOJI = "\u2600-\u27bf\ufe0f\u200d\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff"
 # These need no space after them: those of Chinese, then of Indic scripts, Arabic, Urdu,
 # Armenian, Ethiopic, Burmese and Khmer, and the doubled marks.
@@ -28,12 +28,12 @@ _PARAGRAPH = re.compile(r"\u2029|(?:\r\n?+|\n)[^\S\r\n]*+[\r\n]")
 _LINE = re.compile(r"[^\r\n]{0,200}")
 _ITEM = re.compile(
     r"[-*+•⁃‣◦▪●·]\s|#{1,6}\s|\(?(?:\d{1,2}|[a-z])(?:\.\)?|\))\s|[•⁃]"
-    rf"|(?:\d{{1,2}}|[一二三四五六七八九十]{{1,3}})[、．]|\d{{1,2}}\.[{_HAN}]|（\w{{1,2}}）"
+    rf"|(?:\d{{1,2}}|[一二三四五六七八九十]{{1,3}})[、．]|\d{{1,2}}\.[{HAN}]|（\w{{1,2}}）"
 )
 _MARKER = re.compile(r"(?<![^\s:：。；])(?:[•⁃*] ?)?(\d{1,2}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\Z")
-_MARKER_END = re.compile(rf"(\.\)|\.|\))(?:\s+|(?=[{_HAN}]))")
+_MARKER_END = re.compile(rf"(\.\)|\.|\))(?:\s+|(?=[{HAN}]))")
 _DOTTED = re.compile(r"(?:[a-z]{1,2}\.)+[a-z]")
-_IS_HAN = re.compile(f"[{_HAN}]")
+_IS_HAN = re.compile(f"[{HAN}]")
 _WORD_BEFORE = re.compile(r"[\w.°]*")
 # After a closing quotation mark: who spoke, or the rest of the phrase.
 _CHINESE_GOES_ON = re.compile(

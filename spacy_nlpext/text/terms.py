@@ -17,12 +17,13 @@ from ..core.arrays import Array, code_points, offsets_of
 from ..core.kernel import kernel
 from ..core.keytable import probe
 from ..core.unicode import class_table
+from .chinese import HAN
 
 _GAP, _LETTER, _SYMBOL, _UNSPACED = range(4)
 _CLASSES = {
     _LETTER: r"\p{L}\p{N}\p{M}",
     _SYMBOL: r"\p{S}",
-    _UNSPACED: r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}",
+    _UNSPACED: HAN + r"\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}",
     _GAP: r"\p{Variation_Selector}",
 }
 # The planes from here on hold only ideographs, tags and private use.

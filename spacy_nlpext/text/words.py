@@ -23,7 +23,7 @@ from .characters import (
     character_offsets,
     kind_of,
 )
-from .word_lists import (
+from .packed_words import (
     ABBREVIATIONS,
     BEFORE_NUMBERS,
     CLITICS,

@@ -2,13 +2,16 @@
 
 import re
 
+from ..text.chinese import HAN
+from ..text.word_lists import word_list
+
 # The scope is the rest of the clause, or its first eight words or four Chinese characters.
 _SCOPE = re.compile(
-    r"(?:\b(?:no|not|never|cannot|nothing|without|hardly|(?:do|does|did|ca|wo|is|was)nt)"
+    rf"(?:\b(?:{'|'.join(sorted(word_list('negations', 'scope')))})"
     r"|n['\u2019]t)\b((?:\s+(?!but\b)[\w'\u2019-]+){0,8}+)",
     re.IGNORECASE,
 )
-_CHINESE_SCOPE = re.compile("[不没沒]([\u4e00-\u9fff]{0,4})")
+_CHINESE_SCOPE = re.compile(f"[{''.join(word_list('negations', 'Chinese scope'))}]([{HAN}]{{0,4}})")
 
 
 def split_negated(text: str) -> tuple[str, str]:

@@ -5,16 +5,15 @@ names of any length are made up, and so are words that are new and yet no name.
 """
 
 import random
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from ...text.chinese import HAN_RUN, is_han
 from ..background import chinese_requests
 from ..data import Utterance
 from ..quantities import find_quantities
 
-_HAN = re.compile("[\u4e00-\u9fff]+")
 #: How much longer than a real name a made-up one is.
 _EXTRA_CHARACTERS = (0, 0, 1, 1, 2, 3)
 #: The share of a made-up name's characters that come from the examples.
@@ -25,7 +24,7 @@ _MAX_JUDGED = 100
 def are_chinese_names(values: Sequence[str]) -> bool:
     """Say whether most values are Chinese words that are neither dates nor numbers."""
     sample = values[:: len(values) // _MAX_JUDGED + 1]
-    names = [value for value in sample if _HAN.fullmatch(value) and not any(find_quantities(value))]
+    names = [value for value in sample if is_han(value) and not any(find_quantities(value))]
     return 2 * len(names) > len(sample)
 
 
@@ -33,8 +32,8 @@ class ChineseNames:
     """Makes up names and other words for some examples."""
 
     def __init__(self, utterances: Sequence[Utterance], rng: random.Random) -> None:
-        self._familiar = "".join(_HAN.findall("".join(u.text for u in utterances)))
-        self._phrases = _HAN.findall(" ".join(chinese_requests()))
+        self._familiar = "".join(HAN_RUN.findall("".join(u.text for u in utterances)))
+        self._phrases = HAN_RUN.findall(" ".join(chinese_requests()))
         self._rng = rng
 
     def like(self, name: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ...text.chinese import FIRST_CJK
 from ..background import made_up
 from ..data import Entity, Utterance
 from .chinese_names import ChineseNames, are_chinese_names
@@ -16,7 +17,6 @@ _LISTED_COPIES = 0.1
 _ENDINGS = ".?!。？！"
 #: The most that values are made up, and the share of those that get one more word.
 _MADE_UP, _LONGER = 0.4, 0.3
-_CJK = "\u2e80"
 #: Chinese names take this many times the copies, of which this share gets other new words too.
 _FOR_CHINESE, _PADDED = 3, 0.3
 #: From this novelty up, Chinese names are made up at the full rate.
@@ -30,7 +30,7 @@ def retyped(utterance: Utterance, rng: random.Random) -> Utterance:
         text = text.lower()
     if rng.random() < 0.15:
         end = max(len(text.rstrip(_ENDINGS)), 1, *(entity.end for entity in utterance.entities))
-        endings = _ENDINGS[:3] if text[-1] < _CJK else _ENDINGS[3:]
+        endings = _ENDINGS[:3] if text[-1] < FIRST_CJK else _ENDINGS[3:]
         text = text[:end] if end < len(text) else text + rng.choice(endings)
     return replace(utterance, text=text)
 
@@ -61,7 +61,7 @@ def substitutes(
         if rng.random() >= _MADE_UP * novelty[entity.name]:
             return value
         if rng.random() < _LONGER:
-            value += " " * (value[-1] < _CJK) + rng.choice(seen[entity.name]).split()[-1]
+            value += " " * (value[-1] < FIRST_CJK) + rng.choice(seen[entity.name]).split()[-1]
         return made_up(value, rng)
 
     sizes = Counter(utterance.intent for utterance in utterances)

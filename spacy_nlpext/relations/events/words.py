@@ -3,6 +3,7 @@
 import re
 
 from ...text.inflections import inflections
+from ...text.word_lists import word_list
 
 
 def _words(text: str) -> frozenset[str]:
@@ -14,7 +15,7 @@ def _inflected(text: str) -> frozenset[str]:
 
 
 #: These say that the event below them did not take place.
-NEGATING = _inflected("fail refuse decline deny abandon cancel scrap")
+NEGATING = _inflected(" ".join(word_list("negations", "verbs")))
 #: These put the event below them in the future.
 PLANNING = _inflected("plan intend intention expect schedule aim hope want seek propose set due")
 #: These report an event, and lend it their date.

@@ -1,8 +1,9 @@
 """English roles read off a dependency tree: the baseline, and what events fall back on."""
 
+from ...text.word_lists import word_list
 from .tree import ROOT, Tree
 
-NEGATIONS = frozenset(("not", "n't", "never"))
+NEGATIONS = word_list("negations", "particles")
 MODALS = frozenset(
     ("will", "would", "can", "could", "may", "might", "must", "shall", "should", "'ll", "'d")
 ) | {"wo", "ca"}

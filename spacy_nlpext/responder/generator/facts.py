@@ -16,9 +16,10 @@ import regex
 from ...core.arrays import Array
 from ...core.record import Record
 from ...text.tfidf import Tfidf
+from ...text.word_patterns import word_pattern
 
 FACT = regex.compile(r"(?<=^|[,;\]]) *+([^\[\],;\n]{1,60}+)\[([^\[\]\n]++)\]")
-_WORD = regex.compile(r"\p{Han}|\w+|\S")
+_WORD = word_pattern(symbols=r"\S")
 _MIN_PAIRS, _MAX_PAIRS, _MAX_VALUES = 200, 15_000, 30
 _COPIED_SHARE = 0.93
 _MIN_CUE, _DOUBT = 0.6, 10

@@ -10,9 +10,11 @@ import regex
 
 from ...core.arrays import Array
 from ...text.sentences import sentence_starts
+from ...text.word_patterns import NOT_SPACE, word_pattern
 from .checks import check_number
 
-_WORD = regex.compile(r"\s*(?:\p{Han}|[^\s\p{Han}]{1,40})")
+_WORD = word_pattern(letters=NOT_SPACE)
+_MAX_WORD_LENGTH = 40
 _MAX_BLOCKED_RUN_LENGTH = 12
 _RARE = 0.005
 
@@ -69,13 +71,23 @@ class Habits:
             yield sentence
             return
         part = ""
-        for word in _WORD.findall(sentence):
+        for word in _spaced_words(sentence):
             part += word
             room = self.longest_source // (5 if word[-1] in ".,;:!?，；。" else 2)
             if len(part) >= room or word.strip() in (".", "!", "?"):
                 yield part.strip()
                 part = ""
         yield part.strip()
+
+
+def _spaced_words(text: str) -> list[str]:
+    """Return each word with the whitespace before it. A very long word comes in parts."""
+    ends = [
+        min(start + _MAX_WORD_LENGTH, word.end())
+        for word in _WORD.finditer(text)
+        for start in range(*word.span(), _MAX_WORD_LENGTH)
+    ]
+    return [text[start:end] for start, end in pairwise([0, *ends])]
 
 
 def _has_repeat(pieces: list[int], size: int) -> bool:

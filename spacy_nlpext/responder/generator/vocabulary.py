@@ -10,12 +10,13 @@ import regex
 from ...core.arrays import Array
 from ...core.record import Record
 from ...subwords.model import SubwordModel
+from ...text.chinese import HAN
 from .shape import END
 
 # A word must have the same pieces in "name[Zizzi]" as in "at Zizzi", so each is given a space
 # before it, and this mark says that the text had none. Chinese and Japanese have no such words.
 _GLUE = "\x01"
-_SPACED = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
+_SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{HAN}\p{{Hiragana}}\p{{Katakana}}]]"
 _GLUED_WORD = regex.compile(rf"(?V1)(?<=[^ {_SPACED}])(?={_SPACED})|(?<=\[)(?=\w)")
 _SAMPLED_TEXTS = 200_000
 

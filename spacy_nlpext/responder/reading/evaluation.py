@@ -16,6 +16,7 @@ from ...formats.files import list_files
 from ...formats.rows import TABLE_SUFFIXES
 from ...pipeline.task import Evaluation, Report, Table
 from ...text.sentences import sentence_starts
+from ...text.word_patterns import NOT_SPACE, word_pattern
 from ..entries import Question, Response
 from ..metrics import token_f1
 from .squad import Asked, read_questions
@@ -24,7 +25,7 @@ _PUNCTUATION = regex.compile(
     rf"(?V1)[{regex.escape(string.punctuation)}[\p{{P}}&&[\u3000-\uffff]]]"
 )
 _ARTICLE = regex.compile(r"\b(?:a|an|the)\b")
-_WORD = regex.compile(r"\p{Han}|[^\s\p{Han}]+")
+_WORD = word_pattern(letters=NOT_SPACE)
 
 
 def evaluate(evaluation: Evaluation) -> Report:

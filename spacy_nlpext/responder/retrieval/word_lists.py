@@ -1,20 +1,8 @@
 """Closed classes of English and Chinese words, which vectors tell apart badly."""
 
-#: Words that say little about what is asked. Each Chinese character is a word.
-FUNCTION_WORDS = frozenset(
-    """
-    a about actually also am an and any anybody anyone are as at be been being but by can could d
-    did do does doing done ever exactly explain for from get gets got had has have having he hello
-    her hey hi him his how i if in into is it its just kindly know like ll m many may me might much
-    must my need not of ok okay on one or our please possible re really s shall she should so some
-    somebody someone still t tell than thank thanks that the their them then there these they this
-    those to us ve very want was way we were what whats when where which who whom whose why will
-    with wonder wondering would you your mean means meant define describe definition called
-    的 了 是 吗 呢 吧 啊 呀 么 什 啥 怎 样 如 何 为 请 问 哪 有 多 少 几 个 些 一 我 你
-    您 们 它 这 那 在 会 能 可 以 要 想 知 道 告 诉 和 与 都 就 还 叫 该 里 儿 把 被 到
-    底 究 竟
-    """.split()  # noqa: SIM905
-)
+from ...text.word_lists import word_list
+
+FUNCTION_WORDS = word_list("function_words", "questions")
 
 #: Words so general that another in their place seldom changes what is asked.
 VAGUE_WORDS = frozenset(
@@ -30,7 +18,7 @@ VAGUE_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-NEGATIONS = frozenset("not no never t cannot without nor 不 没 无 非 未".split())  # noqa: SIM905
+NEGATIONS = word_list("negations", "questions")
 
 #: A question with one of these is not answered by a stored question with another.
 QUESTION_WORDS = {

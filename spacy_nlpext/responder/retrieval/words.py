@@ -7,16 +7,17 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import regex
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
 from ...core.arrays import Array, offsets_of, utf8
 from ...subwords.vectors import StaticVectors
+from ...text.word_patterns import word_pattern
 
-_WORD = regex.compile(
-    r"""(?V1x) \p{Han} | \d+(?:[.,]\d+)+ | [\w--\p{Han}]+(?:\+\+|\#)?
-    | [\p{So}\p{Sm}\p{Sc}] | (?<!\p{L})[-*/^](?=\ ?\d)  # 6 - 2 is not 6 / 2"""
+_WORD = word_pattern(
+    numbers=r"\d+(?:[.,]\d+)+",
+    suffix=r"\+\+|#",
+    symbols=r"[\p{So}\p{Sm}\p{Sc}]|(?<!\p{L})[-*/^](?= ?\d)",  # 6 - 2 is not 6 / 2
 )
 _STRANGE_LENGTH, _MAX_LENGTH = 0.7, 1.1
 _UNLIKE = 0.45

@@ -9,13 +9,16 @@ from typing import NamedTuple, Self
 import regex
 
 from ...core.errors import LimitError
+from ...text.chinese import HAN
+from ...text.word_patterns import word_pattern
 from .database import Column, Database
 
 MAX_VALUES = 5_000_000
 _MAX_VALUE_LENGTH, _MAX_WORDS = 200, 24
-_WORD = regex.compile(
-    r"""(?V1x) \p{Han} | (?:(?<![\w.])-)? (?:\d+(?:[-/.,:]\d+)* | (?<![\w.])\.\d+) (?![\w--\p{Han}])
-    | [\w--\p{Han}]+ (?:\+\+?|\#)? | [<>!]?= | [<>%]"""
+_WORD = word_pattern(
+    numbers=rf"(?:(?<![\w.])-)?(?:\d+(?:[-/.,:]\d+)*|(?<![\w.])\.\d+)(?![\w--[{HAN}]])",
+    suffix=r"\+\+?|#",
+    symbols="[<>!]?=|[<>%]",
 )
 _NUMBER = regex.compile(r"-?(?:(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,30})(?:\.\d+)?|\.\d+)")
 _QUOTATION = regex.compile(

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
+from .word_lists import word_list
 
 _MAX_LENGTH = 7
 
@@ -13,14 +14,9 @@ def _packed(words: str) -> Array:
     return np.array(sorted(int.from_bytes(word.encode()) for word in words.split()), np.int64)
 
 
-#: These keep a full stop. Those that are also ordinary words ("sat", "mar") are left out.
-ABBREVIATIONS = _packed(
-    "mr mrs ms messrs mme mlle dr prof rev hon st sr jr esq capt col gen lt sgt maj gov sen mt "
-    "inc ltd co corp bros dept univ ave blvd rd etc vs viz cf approx al "
-    "jan feb apr jun jul aug sep sept oct nov dec"
-)
-#: These keep a full stop when a number follows.
-BEFORE_NUMBERS = _packed("no nos fig figs vol vols pp ch chap sec art eq ca mar")
+#: These keep a full stop, always or when a number follows.
+ABBREVIATIONS = _packed(" ".join(word_list("abbreviations", "tokens")))
+BEFORE_NUMBERS = _packed(" ".join(word_list("abbreviations", "tokens before numbers")))
 #: These are split off with their apostrophe.
 CLITICS = _packed("s m d re ve ll")
 #: These are split after three letters: can not, gon na.
