@@ -1,13 +1,14 @@
-"""A loaded pipeline that runs for ever in bounded memory, and gives its results as JSON."""
+"""Runs a loaded pipeline on batches of texts in bounded memory, and gives its results as JSON."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import orjson
 from spacy.attrs import DEP, LEMMA, POS, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 
 from ...core.errors import LimitError
 from ..base import Annotator
@@ -29,32 +30,67 @@ class Runner:
 
     def __init__(self, nlp: Language) -> None:
         self.nlp = nlp
-        self._most_strings = len(nlp.vocab.strings) + _KEPT_STRINGS
+        self._max_strings = len(nlp.vocab.strings) + _KEPT_STRINGS
         self._ours = [(name, pipe) for name, pipe in nlp.pipeline if isinstance(pipe, Annotator)]
         self._has_others = len(self._ours) < len(nlp.pipeline)
+        self._max_characters: dict[str, int] = {
+            name: limit
+            for name, pipe in nlp.pipeline
+            if (limit := getattr(pipe, "max_characters", None))
+        }
 
     @contextmanager
     def zone(self) -> Iterator[None]:
-        """Open a block that no Doc made in it may outlive."""
-        full = len(self.nlp.vocab.strings) > self._most_strings
+        """Free new strings after the block, if the vocabulary is full. Keep no Doc beyond it."""
+        full = len(self.nlp.vocab.strings) > self._max_strings
         with self.nlp.memory_zone() if full else nullcontext():
             yield
+
+    def length_error(self, text: str, disable: Sequence[str] = ()) -> LimitError | None:
+        """Return the error for a text that is too long for spaCy or for any component."""
+        limit, reader = self.nlp.max_length, "the pipeline"
+        for name, own in self._max_characters.items():
+            if own < limit and name not in disable:
+                limit, reader = own, name
+        if len(text) <= limit:
+            return None
+        return LimitError(f"{reader} reads at most {limit:,} characters, got {len(text):,}")
 
     def run(
         self, texts: Sequence[str], convert: Callable[[str, Doc], Any], disable: Sequence[str] = ()
     ) -> list[Any]:
-        """Return ``convert(text, doc)`` for each text, or the `ValueError` that it caused."""
-        try:
-            for text in texts:
-                if len(text) > self.nlp.max_length:
-                    limit = f"{self.nlp.max_length:,}"
-                    raise LimitError(f"a text may have {limit} characters, got {len(text):,}")
-            return list(map(convert, texts, self.nlp.pipe(texts, disable=disable)))
-        except ValueError as error:
-            if len(texts) == 1:
-                return [error]
-        half = len(texts) // 2
-        return self.run(texts[:half], convert, disable) + self.run(texts[half:], convert, disable)
+        """Return ``convert(text, doc)`` for each text, or the `ValueError` that it caused.
+
+        A text that is too long is refused before any work. One that fails in a component leaves
+        the batch there, so the components before it run only once.
+        """
+        results: list[Any] = [self.length_error(text, disable) for text in texts]
+        pipes = [pipe for name, pipe in self.nlp.pipeline if name not in disable]
+        accepted = [index for index, error in enumerate(results) if error is None]
+        for batch in minibatch(accepted, self.nlp.batch_size):
+            for index in batch:
+                results[index] = _result_or_error(self.nlp.make_doc, texts[index])
+            for pipe in pipes:
+                batch = [index for index in batch if isinstance(results[index], Doc)]
+                docs = self._apply(pipe, [results[index] for index in batch])
+                for index, doc in zip(batch, docs, strict=True):
+                    results[index] = doc
+            for index in batch:
+                if isinstance(results[index], Doc):
+                    results[index] = _result_or_error(convert, texts[index], results[index])
+        return results
+
+    def _apply(self, pipe: Any, docs: list[Doc]) -> list[Doc | ValueError]:
+        """Run one component. After an error, bisect the Docs that it has not yet given back."""
+        if len(docs) < 2 or not hasattr(pipe, "pipe"):
+            return [_result_or_error(pipe, doc) for doc in docs]
+        done: list[Doc | ValueError] = []
+        with suppress(ValueError):
+            for doc in pipe.pipe(docs, batch_size=self.nlp.batch_size):
+                done.append(doc)
+        rest = docs[len(done) :]
+        half = len(rest) // 2
+        return done + self._apply(pipe, rest[:half]) + self._apply(pipe, rest[half:])
 
     def to_json(self, text: str, doc: Doc) -> dict[str, Any]:
         """Return a Doc's tokens and every component's result.
@@ -73,6 +109,13 @@ class Runner:
             else:
                 results.setdefault("nlpext", {})[name] = result
         return record | results
+
+
+def _result_or_error(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except ValueError as error:
+        return error
 
 
 def _spacy_results(doc: Doc) -> dict[str, Any]:
