@@ -6,13 +6,13 @@ from spacy_nlpext.pipeline.annotation.runner import Runner
 from spacy_nlpext.pipeline.base import Annotator
 
 
-@Language.factory("runner_test_counter", default_config={"refused": "", "max_characters": None})
+@Language.factory("runner_test_counter", default_config={"refused": "", "max_length": None})
 class Counter(Annotator):
     """Keeps the texts that it has annotated."""
 
-    def __init__(self, nlp, name, refused, max_characters):
+    def __init__(self, nlp, name, refused, max_length):
         super().__init__(nlp, name)
-        self.refused, self.max_characters, self.seen = refused, max_characters, []
+        self.refused, self.max_length, self.seen = refused, max_length, []
 
     def annotate(self, docs):
         if any(doc.text == self.refused for doc in docs):
@@ -23,11 +23,12 @@ class Counter(Annotator):
 def two_components(**config):
     nlp = spacy.blank("en")
     first = nlp.add_pipe("runner_test_counter", "first")
-    return Runner(nlp), first, nlp.add_pipe("runner_test_counter", "last", config=config)
+    last = nlp.add_pipe("runner_test_counter", "last", config=config)
+    return Runner(nlp), first, last
 
 
 def test_a_long_text_is_refused_before_any_component_runs():
-    runner, first, last = two_components(max_characters=5)
+    runner, first, last = two_components(max_length=5)
     results = runner.run(["a", "much too long", "b"], lambda text, doc: doc.text)
     assert results[::2] == first.seen == last.seen == ["a", "b"]
     assert str(results[1]) == "last reads at most 5 characters, got 13"

@@ -33,10 +33,8 @@ class Runner:
         self._max_strings = len(nlp.vocab.strings) + _KEPT_STRINGS
         self._ours = [(name, pipe) for name, pipe in nlp.pipeline if isinstance(pipe, Annotator)]
         self._has_others = len(self._ours) < len(nlp.pipeline)
-        self._max_characters: dict[str, int] = {
-            name: limit
-            for name, pipe in nlp.pipeline
-            if (limit := getattr(pipe, "max_characters", None))
+        self._max_lengths: dict[str, int] = {
+            name: limit for name, pipe in self._ours if (limit := getattr(pipe, "max_length", None))
         }
 
     @contextmanager
@@ -49,7 +47,7 @@ class Runner:
     def length_error(self, text: str, disable: Sequence[str] = ()) -> LimitError | None:
         """Return the error for a text that is too long for spaCy or for any component."""
         limit, reader = self.nlp.max_length, "the pipeline"
-        for name, own in self._max_characters.items():
+        for name, own in self._max_lengths.items():
             if own < limit and name not in disable:
                 limit, reader = own, name
         if len(text) <= limit:
