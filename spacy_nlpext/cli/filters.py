@@ -18,6 +18,7 @@ Files = Annotated[
     typer.Argument(metavar="[FILE]...", help="Files to read. Default: standard input."),
 ]
 Encoding = Annotated[str, typer.Option(help="Encoding of the files read, such as gb18030.")]
+Lang = Annotated[str, typer.Option(help="The language of the bundled model: en or zh.")]
 Threads = Annotated[int, typer.Option(min=1, help="Threads to work on.")]
 
 

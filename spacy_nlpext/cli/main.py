@@ -10,6 +10,7 @@ _COMMANDS = [
     *("train", "init-config", "evaluate"),
     *("annotate", "chat", "serve"),
     *("segment", "encode", "score", "parse"),
+    "examples",
 ]
 # These pass the options that they do not know on to the training config.
 _OPEN_ENDED = {"train", "init-config"}

@@ -14,8 +14,14 @@ Code = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="A Python file to import first, such as custom actions."),
 ]
+GpuId = Annotated[int, typer.Option(min=-1, help="The GPU for neural models; -1 for none.")]
 Store = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Keep conversations in this SQLite file.")
+    str | None,
+    typer.Option(
+        metavar="FILE|URL",
+        envvar="NLPEXT_STORE",
+        help="Keep conversations in this SQLite file, or at a postgresql:// address.",
+    ),
 ]
 ActionUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="The webhook of a rasa-sdk action server.")

@@ -4,24 +4,27 @@
 
 Each array starts at a multiple of 64 bytes. The header holds the model's kind, its format
 version, its JSON values, and each array's name, type, shape, stored size and compression.
+It starts with the extras that the model needs and its notices, if it has any.
 """
 
 import json
 import mmap
 import re
 import zlib
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
 import xxhash
 
-from .record import Record
+from .record import Notice, Record
 
 MAGIC = b"NLPEXT01"
 _ALIGNMENT = 64
 _WORD = 8
 _SLICE = 1 << 25
 _NUMBER_TYPE = re.compile(r"[<>|][biuf]\d+")
+_DECLARING_HEADER = re.compile(MAGIC + rb'(.{8})\{"extras": ', re.DOTALL)
 
 
 def write_container(
@@ -38,8 +41,10 @@ def write_container(
         blob = zlib.compress(raw.reshape(-1, array.itemsize).T.tobytes(), 9) if compress else raw
         blobs.append(blob)
         entries.append([name, array.dtype.str, array.shape, len(blob), compress])
+    declared = {"extras": sorted(record.extras), "notices": sorted(record.notices)}
     header = json.dumps(
-        {"kind": kind, "version": version, "meta": record.meta, "arrays": entries}
+        (declared if any(declared.values()) else {})
+        | {"kind": kind, "version": version, "meta": record.meta, "arrays": entries}
     ).encode()
     checksum = xxhash.xxh3_64()
     for blob in [MAGIC + len(header).to_bytes(_WORD, "little") + header, *blobs]:
@@ -51,16 +56,22 @@ def write_container(
     file.write(checksum.digest())
 
 
-def read_container(buffer: bytearray | mmap.mmap) -> tuple[str, int, Record]:
-    """Return the kind, format version and record. Uncompressed arrays are views of `buffer`."""
+def read_container(
+    buffer: bytearray | mmap.mmap, verified: bool = False
+) -> tuple[str, int, Record]:
+    """Return the kind, format version and record. Uncompressed arrays are views of `buffer`.
+
+    With `verified`, the bytes have passed the checksum before.
+    """
     view = memoryview(buffer)
     if view[:_WORD] != MAGIC:
         raise ValueError("it does not start as a spacy-nlpext model does")
-    if xxhash.xxh3_64_digest(view[:-_WORD]) != view[-_WORD:]:
+    if not verified and xxhash.xxh3_64_digest(view[:-_WORD]) != view[-_WORD:]:
         raise ValueError("its checksum does not match, so it was cut short or changed")
     end = 2 * _WORD + int.from_bytes(view[_WORD : 2 * _WORD], "little")
     header = json.loads(bytes(view[2 * _WORD : end]))
-    record = Record(header["meta"])
+    record = _declared_by(header)
+    record.meta, record.verified = header["meta"], verified
     for name, dtype, shape, size, compressed in header["arrays"]:
         if not _NUMBER_TYPE.fullmatch(dtype):
             raise ValueError(f"array {name!r} is not of numbers")
@@ -72,3 +83,16 @@ def read_container(buffer: bytearray | mmap.mmap) -> tuple[str, int, Record]:
             raw = planes.reshape(np.dtype(dtype).itemsize, -1).T.copy().reshape(-1)
         record.arrays[name] = raw.view(dtype).reshape(shape)
     return header["kind"], header["version"], record
+
+
+def find_declarations(data: bytes | bytearray | mmap.mmap) -> Iterator[Record]:
+    """Yield the extras and notices of each model within some bytes, such as a thinc layer's."""
+    for found in _DECLARING_HEADER.finditer(data):
+        start = found.start() + 2 * _WORD
+        end = start + int.from_bytes(found[1], "little")
+        yield _declared_by(json.loads(data[start:end]))
+
+
+def _declared_by(header: dict[str, Any]) -> Record:
+    notices = {Notice(*map(str, notice)) for notice in header.get("notices", ())}
+    return Record(extras=set(map(str, header.get("extras", ()))), notices=notices)

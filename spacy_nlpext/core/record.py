@@ -6,12 +6,23 @@ range of any that a kernel uses as an index.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
 from .arrays import Array, offsets_of, utf8
+
+
+class Notice(NamedTuple):
+    """The credit and licence of weights that came from elsewhere, which go wherever they do."""
+
+    name: str
+    #: An SPDX identifier, such as ``Apache-2.0``, or ``unknown``.
+    license: str
+    url: str = ""
+    #: The model card, or other text that must stay with the weights.
+    text: str = ""
 
 
 @dataclass
@@ -22,6 +33,11 @@ class Record:
     arrays: dict[str, Array] = field(default_factory=dict)
     #: Called now and then while the arrays are written, to give mapped pages back to the system.
     release: Callable[[], None] = field(default=lambda: None, compare=False)
+    #: The extras of this package that loading the model needs, such as ``torch``.
+    extras: set[str] = field(default_factory=set)
+    notices: set[Notice] = field(default_factory=set)
+    #: Whether this very file has passed its checks before, so that no array need be scanned.
+    verified: bool = field(default=False, compare=False)
 
     def array(
         self,
@@ -42,6 +58,8 @@ class Record:
         )
         if array.dtype != dtype or not fits:
             raise ValueError(f"array {name!r} has the wrong type or shape")
+        if self.verified:
+            return array
         if within and array.size and not within[0] <= array.min() <= array.max() < within[1]:
             raise ValueError(f"array {name!r} holds a value out of range")
         if finite and not np.isfinite(array).all():
@@ -54,7 +72,7 @@ class Record:
         """Return row offsets: they start at 0, never fall, and end at `total`."""
         offsets = self.array(name, dtype, (None if n_rows is None else n_rows + 1,))
         ends_right = len(offsets) and offsets[0] == 0 and offsets[-1] == total
-        if not ends_right or (offsets[1:] < offsets[:-1]).any():
+        if not ends_right or (not self.verified and (offsets[1:] < offsets[:-1]).any()):
             raise ValueError(f"array {name!r} does not hold offsets")
         return offsets
 
@@ -76,9 +94,11 @@ class Record:
         """Store another record inside this one."""
         self.meta[name] = part.meta
         self.arrays.update({f"{name}/{key}": array for key, array in part.arrays.items()})
+        self.extras |= part.extras
+        self.notices |= part.notices
 
     def part(self, name: str) -> "Record":
         """Return what `add_part` stored."""
         prefix = f"{name}/"
         arrays = {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
-        return Record(self.meta[name], arrays)
+        return Record(self.meta[name], arrays, verified=self.verified)

@@ -5,17 +5,19 @@ import mmap
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from .atomic import atomic_file
 from .container import read_container, write_container
 from .errors import ModelError
+from .mapping import map_file, verification
 from .paths import PathLike
-from .record import Record
+from .record import Notice, Record
 
-# Smaller files are read whole: mapping gains nothing, and would keep the file open.
-_MAP_FROM_BYTES = 1 << 24
+_BUNDLED = Path(__file__).parents[1] / "bundled"
+_BUNDLED_LICENSE = "CC-BY-SA-4.0"
 _SIGNS_OF_DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError),
     *(ArithmeticError, RecursionError, zlib.error),
@@ -29,6 +31,14 @@ class Stored(ABC):
     kind: ClassVar[str]
     #: Raise this when the record changes, and convert older records in `migrate`.
     format_version: ClassVar[int] = 1
+    #: The credits of bundled or downloaded weights in the model. They are saved with it, and with
+    #: any model whose record has this one's as a part.
+    notices: tuple[Notice, ...] = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "to_record" in vars(cls):
+            cls.to_record = _with_notices(cls.to_record)  # type: ignore[method-assign]
 
     @abstractmethod
     def to_record(self) -> Record:
@@ -66,16 +76,14 @@ class Stored(ABC):
         """Load what `to_disk` saved, or the one model of this kind in a pipeline's folder."""
         source = cls._find(Path(path))
         try:
-            with open(source, "rb") as file:
-                buffer: bytearray | mmap.mmap
-                if (size := source.stat().st_size) < _MAP_FROM_BYTES:
-                    buffer = bytearray(size)
-                    buffer[file.readinto(buffer) :] = file.read()  # a pipe's size is 0
-                else:  # copy-on-write: writable, as kernels expect, yet shared between processes
-                    buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            with verification(source) as verified:
+                model = cls._load(map_file(source), str(source), verified)
         except OSError as error:
             raise ModelError(f"{source}: cannot read the model: {error.strerror}") from error
-        return cls._load(buffer, str(source))
+        if source.parent == _BUNDLED and (card := source.with_suffix(".md")).is_file():
+            name = f"spacy-nlpext {source.stem}"
+            _add_notices(model, (Notice(name, _BUNDLED_LICENSE, text=card.read_text("utf-8")),))
+        return model
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         return type(self).from_bytes, (self.to_bytes(),)
@@ -94,9 +102,10 @@ class Stored(ABC):
         return found[0]
 
     @classmethod
-    def _load(cls, buffer: bytearray | mmap.mmap, source: str) -> Self:
+    def _load(cls, buffer: bytearray | mmap.mmap, source: str, verified: bool = False) -> Self:
         try:
-            kind, version, record = read_container(buffer)
+            kind, version, record = read_container(buffer, verified)
+            notices = tuple(sorted(record.notices))
             if kind != cls.kind:
                 raise ModelError(f"{source} holds a {kind} model, not a {cls.kind} model")
             if version > cls.format_version:
@@ -106,9 +115,28 @@ class Stored(ABC):
                 )
             if version < cls.format_version:
                 record = cls.migrate(record, version)
-            return cls.from_record(record)
+            model = cls.from_record(record)
+            _add_notices(model, notices)
+            return model
         except (ModelError, ImportError):
             raise
         except _SIGNS_OF_DAMAGE as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise ModelError(f"{source} is damaged or not a {cls.kind} model: {cause}") from error
+
+
+def _add_notices(model: Stored, notices: tuple[Notice, ...]) -> None:
+    if notices:  # the model may be a frozen dataclass
+        object.__setattr__(model, "notices", tuple(dict.fromkeys((*model.notices, *notices))))
+
+
+def _with_notices(to_record: Callable[..., Record]) -> Callable[..., Record]:
+    """Wrap a `to_record`, so that no model has to remember its notices."""
+
+    @wraps(to_record)
+    def wrapped(self: Stored, *args: Any, **kwargs: Any) -> Record:
+        record = to_record(self, *args, **kwargs)
+        record.notices.update(self.notices)
+        return record
+
+    return wrapped

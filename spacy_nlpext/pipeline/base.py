@@ -9,9 +9,11 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ..bundled import bundled_languages
 from ..core.errors import NlpextError, NotTrainedError
 from ..core.paths import PathLike
 from ..core.storage import Stored
+from ..core.threads import one_blas_thread
 from .results import Result, ResultKind
 
 E = TypeVar("E", bound=Stored)
@@ -27,6 +29,10 @@ class Annotator(Pipe):
     results: ClassVar[ResultKind | None] = None
     #: The key in ``doc.spans`` that the pipe writes, if any.
     spans_key: str | None = None
+    #: The most characters that a Doc may have, if that is less than ``nlp.max_length``.
+    max_length: int | None = None
+    #: A pipe that multiplies no matrices sets this to False, which saves microseconds a call.
+    uses_blas: ClassVar[bool] = True
 
     def __init__(self, nlp: Language, name: str, spans_key: str | None = None) -> None:
         for other_name, other in nlp.components:
@@ -52,14 +58,19 @@ class Annotator(Pipe):
         return dict(Result(doc, self.name)) if self.results is not None else {}
 
     def __call__(self, doc: Doc) -> Doc:
-        self.annotate([doc])
+        if self.uses_blas:
+            with one_blas_thread:
+                self.annotate([doc])
+        else:
+            self.annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         """Annotate a stream. If a batch fails, only the Docs at fault reach the error handler."""
         for docs in minibatch(stream, batch_size):
             try:
-                self.annotate(docs)
+                with one_blas_thread:
+                    self.annotate(docs)
             except Exception:
                 yield from self._one_by_one(docs)
             else:
@@ -118,22 +129,30 @@ class EngineHolder(Generic[E]):
     @property
     def has_engine(self) -> bool:
         """Whether `engine` has a model to give."""
-        return self._engine is not None or self.vocab.lang == self.bundled_lang
+        return self._engine is not None or self.vocab.lang in self._bundled_languages()
 
     def default_engine(self) -> E:
         """Load the bundled model, if it serves this pipeline's language."""
         lang = self.vocab.lang
         if lang == self.bundled_lang:
             return self.engine_class.default()  # type: ignore[attr-defined]
+        if lang in (languages := self._bundled_languages()):
+            return self.engine_class.default(lang=lang)  # type: ignore[attr-defined]
         reason = (
-            f"the bundled {self.task} model is for {self.bundled_lang!r}, not {lang!r}"
-            if self.bundled_lang
+            f"the bundled {self.task} model is for {' or '.join(map(repr, languages))}, "
+            f"not {lang!r}"
+            if languages
             else f"the {self.task} component has not been trained"
         )
         raise NotTrainedError(
             f"{reason}: train one with 'nlpext train {self.task} DATA --lang {lang} "
             "--output DIR', then use spacy.load(DIR)"
         )
+
+    def _bundled_languages(self) -> list[str]:
+        if self.bundled_lang is None:
+            return []
+        return sorted({self.bundled_lang, *bundled_languages(self.task)})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """Return the model in use, bundled or not, so that a saved pipeline stands alone."""

@@ -8,7 +8,7 @@ import spacy
 from confection import ConfigValidationError
 from spacy.language import Language
 
-from ..core.errors import ModelError, NlpextError
+from ..core.errors import ModelError, NlpextError, require
 
 
 @contextmanager
@@ -20,8 +20,19 @@ def config_errors() -> Iterator[None]:
         raise NlpextError(" ".join(str(error).split())) from error
 
 
-def load_pipeline(name: str) -> Language:
-    """Load a pipeline from its folder or by its package name."""
+def use_gpu(gpu_id: int) -> None:
+    """Put the neural models that are made from now on on this GPU. With -1, do nothing."""
+    if gpu_id >= 0:
+        require("cupy", "gpu")
+        try:
+            spacy.require_gpu(gpu_id)
+        except (ValueError, RuntimeError) as error:
+            raise NlpextError(f"--gpu-id {gpu_id}: {error}") from error
+
+
+def load_pipeline(name: str, gpu_id: int = -1) -> Language:
+    """Load a pipeline from its folder or by its package name, onto a GPU unless that is -1."""
+    use_gpu(gpu_id)
     is_folder = (Path(name) / "config.cfg").is_file()
     if not is_folder and not name.startswith("blank:") and not spacy.util.is_package(name):
         raise ModelError(f"{name} is neither a pipeline's folder nor an installed pipeline")

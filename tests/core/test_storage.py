@@ -1,4 +1,6 @@
+import os
 import pickle
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +9,11 @@ import xxhash
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_nlpext.core import storage
+from spacy_nlpext.core import mapping
 from spacy_nlpext.core.atomic import atomic_file, atomic_folder
+from spacy_nlpext.core.container import find_declarations
 from spacy_nlpext.core.errors import ModelError
-from spacy_nlpext.core.record import Record
+from spacy_nlpext.core.record import Notice, Record
 from spacy_nlpext.core.storage import Stored
 
 
@@ -54,7 +57,8 @@ def test_bytes_and_pickles_give_writable_arrays():
 
 
 def test_a_mapped_model_outlives_its_file_and_never_writes_to_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(storage, "_MAP_FROM_BYTES", 1)
+    monkeypatch.setattr(mapping, "MIN_MAPPED_BYTES", 1)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     toy().to_disk(tmp_path)
     mapped = Toy.from_disk(tmp_path)
     mapped.ids[0, 0] = 7
@@ -139,3 +143,36 @@ def test_an_array_that_is_not_of_numbers_is_refused(dtype):
     body = toy().to_bytes()[:-8].replace(b"<i4", dtype)
     with pytest.raises(ModelError, match="not of numbers"):
         Toy.from_bytes(body + xxhash.xxh3_64_digest(body))
+
+
+def test_notices_and_extras_follow_a_model_into_whatever_holds_it():
+    class Holder(Toy):
+        def to_record(self):
+            record = Record()
+            record.add_part("held", held.to_record())
+            record.extras.add("torch")
+            return record
+
+    held = toy()
+    held.notices = (Notice("a model", "MIT"),)
+    assert Toy.from_bytes(Toy.from_bytes(held.to_bytes()).to_bytes()).notices == held.notices
+    (found,) = find_declarations(b"a layer" + Holder([], None).to_bytes() + toy().to_bytes())
+    assert (found.notices, found.extras) == (set(held.notices), {"torch"})
+
+
+def test_a_large_file_is_verified_once_and_again_after_any_change(tmp_path, monkeypatch):
+    monkeypatch.setattr(mapping, "MIN_MAPPED_BYTES", 1)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    path = tmp_path / "toy.nlpext"
+    toy().to_disk(path)
+    time.sleep(0.03)
+    Toy.from_disk(path)
+    with monkeypatch.context() as patch:
+        patch.delattr(xxhash, "xxh3_64_digest")
+        assert Toy.from_disk(path).words == ["a", "我"]
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace("我".encode(), "你".encode()))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    for _ in range(2):
+        with pytest.raises(ModelError, match="checksum"):
+            Toy.from_disk(path)

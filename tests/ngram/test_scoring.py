@@ -185,7 +185,7 @@ def test_a_word_that_is_no_piece_does_not_stop_sampling():
 
 
 def test_a_large_model_is_mapped(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_nlpext.core.storage._MAP_FROM_BYTES", 0)
+    monkeypatch.setattr("spacy_nlpext.core.mapping.MIN_MAPPED_BYTES", 0)
     monkeypatch.setattr("spacy_nlpext.ngram.model._LARGE", 0)
     model.to_disk(tmp_path / "model")
     loaded = NgramModel.from_file(tmp_path / "model")
