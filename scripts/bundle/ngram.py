@@ -13,17 +13,22 @@ from pathlib import Path
 import numpy as np
 
 from spacy_nlpext import NgramModel
-from spacy_nlpext.formats.files import read_json, read_jsonl, read_lines
+from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.text.sentences import sentence_starts
+from spacy_nlpext.text.words import split_words
+
+from . import english
+from .contacts import has_contact, without_contacts
 
 ORDER, BITS = 3, 6
 PRUNE = {
-    "novels": [2, 2, 3],
-    "wikipedia": [1, 1, 1],
-    "web": [0, 0, 0],
-    "science": [0, 0, 1],
-    "requests": [0, 0, 1],
+    english.simple_wikipedia: [6, 6, 6],
+    english.wikitext: [1, 2, 2],
+    english.textbooks: [1, 1, 2],
+    english.novels: [5, 5, 6],
+    english.requests: [0, 0, 1],
 }
+_DIGIT = re.compile(r"\d")
 
 
 def sentences(paragraphs: Iterable[str], whole_every: int = 0) -> Iterator[str]:
@@ -33,16 +38,15 @@ def sentences(paragraphs: Iterable[str], whole_every: int = 0) -> Iterator[str]:
         yield from (text[start:end] for start, end in pairwise([*starts, len(text)]))
 
 
-def wikipedia(path: Path) -> Iterator[str]:
-    """Yield WikiText's paragraphs with its escapes undone.
+def training_lines(paragraphs: Iterator[str]) -> Iterator[str]:
+    """Yield sentences that hold no contact details, as written or once split into words.
 
     Each <unk> becomes a word of its own, which pruning removes. Left as it is, it would teach
     the model that unknown words are common, and garbled text would score well.
     """
     numbers = count()
-    for line in read_lines(path):
-        if line.strip() and not line.startswith(" = "):
-            line = re.sub(r" @(.)@ ", r"\1", line).replace(" 't ", "'t ")
+    for line in without_contacts(sentences(english.both_quotes(paragraphs), 5)):
+        if not (_DIGIT.search(line) and has_contact(" ".join(split_words(line)))):
             yield re.sub("<unk>", lambda _: f"Rare{next(numbers)}", line)
 
 
@@ -51,34 +55,16 @@ def treebank(path: Path) -> list[str]:
     return [line[9:] for line in read_lines(path) if line.startswith("# text = ")]
 
 
-def both_quotes(lines: Iterable[str]) -> Iterator[str]:
-    """Write every fourth line with curly apostrophes and quotes, as word processors do."""
-    for number, line in enumerate(lines):
-        if number % 4 == 0:
-            line = re.sub(r'"([^"]*)"', r"“\1”", re.sub(r"(?<=\w)'", "’", line))
-        yield line
-
-
 def build(corpora: Path) -> NgramModel:
-    """Mix a pruned model of each kind of text, with weights tuned on web text and Wikipedia."""
-    questions = read_jsonl(corpora / "arc/easy_train.jsonl.gz")
-    texts = {
-        "novels": sentences(read_lines(corpora / "eltec_eng/train.txt.xz"), 4),
-        "wikipedia": sentences(wikipedia(corpora / "wikitext2/wiki.train.tokens.gz"), 4),
-        "web": treebank(corpora / "ud_english_ewt/en_ewt-ud-train.conllu.gz"),
-        "science": sentences(record["question"] for _, record in questions),
-        "requests": [
-            text for text, _ in read_json(corpora / "clinc150/data_full.json.gz")["train"]
-        ],
-    }
+    """Mix a pruned model of each kind of text. Only the weights are tuned on GUM and EWT."""
     models = [
         NgramModel.train(
-            both_quotes(lines), ORDER, tokenizer="words", lowercase=True, prune=PRUNE[name]
+            training_lines(read(corpora)), ORDER, tokenizer="words", lowercase=True, prune=prune
         )
-        for name, lines in texts.items()
+        for read, prune in PRUNE.items()
     ]
     dev = treebank(corpora / "ud_english_ewt/en_ewt-ud-dev.conllu.gz")
-    dev += list(sentences(wikipedia(corpora / "wikitext2/wiki.valid.tokens.gz")))[::10]
+    dev += treebank(corpora / "gum/dev.conllu.xz")
     return NgramModel.mix(models, dev=dev).quantize(BITS)
 
 
@@ -117,7 +103,6 @@ def main(corpora: Path, output: Path) -> None:
     model.to_disk(output, compress=True)
     print(model, model.ngram_counts, model.facts, f"{output.stat().st_size:,} bytes")
     for name, lines in {
-        "GUM dev": treebank(corpora / "gum/dev.conllu.xz"),
         "GUM test": treebank(corpora / "gum/test.conllu.xz"),
         "EWT test": treebank(corpora / "ud_english_ewt/en_ewt-ud-test.conllu.gz"),
         "ELTeC test": list(sentences(read_lines(corpora / "eltec_eng/test.txt.xz"))),

@@ -21,6 +21,8 @@ from spacy_nlpext.pcfg.treebank import read_treebank
 from spacy_nlpext.text.sentences import sentence_starts
 from spacy_nlpext.text.words import split_words
 
+from .pcfg_contacts import remove_contacts
+
 GENRES = {"academic", "bio", "court", "interview", "news", "voyage"}
 #: Its text comes from a corpus that states no licence.
 LEFT_OUT = "GUM_court_carpet"
@@ -90,7 +92,8 @@ def main(corpora: Path, output: Path) -> None:
     with autocast(current_device()):
         labelled = [tree for tree in teacher.parse_many(sorted(text, key=len)) if tree]
     say(f"labelled {len(text):,} sentences of {sum(map(len, text)):,} words")
-    Grammar.train([*gold, *labelled], epochs=EPOCHS).to_disk(output, compress=True)
+    grammar = Grammar.train([*gold, *labelled], epochs=EPOCHS)
+    remove_contacts(grammar).to_disk(output, compress=True)
     say(f"saved {output}")
 
 

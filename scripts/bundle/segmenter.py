@@ -15,6 +15,7 @@ from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.segmenter.corpus import read_sentences
 from spacy_nlpext.segmenter.lexicon import FREQUENCY, LISTED, Lexicon
 
+from .contacts import has_contact
 from .segmenter_standard import standardize
 from .segmenter_words import background, read_sources
 
@@ -45,7 +46,8 @@ def build(corpora: Path) -> Segmenter:
         )
     ]
     own = [s for n in ("speech", "social", "written") for s in read_sentences(ASSETS / f"{n}.txt")]
-    model = Segmenter.train(mixed(treebank, own), background=background(words), **SETTINGS)
+    sentences = (s for s in mixed(treebank, own) if not has_contact("".join(s)))
+    model = Segmenter.train(sentences, background=background(words), **SETTINGS)
     # The dictionary modes get the whole word list, not only the words of the training text.
     entries = model.lexicon.entries.copy()
     entries[:, FREQUENCY] += entries[:, LISTED]

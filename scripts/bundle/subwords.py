@@ -1,33 +1,34 @@
-"""Rebuild the bundled English vocabulary: ``subwords_bundle.py CORPORA OUTPUT``."""
+"""Build the bundled English vocabulary: python -m scripts.bundle.subwords CORPORA OUTPUT."""
 
-import re
 import sys
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 from spacy_nlpext import SubwordModel
-from spacy_nlpext.formats.files import read_lines
 
-# The novels are six times as long as the encyclopaedia, which alone has today's words.
-WIKITEXT_WEIGHT = 4
-# Neither corpus has paragraph breaks, indentation or tabs, which users' texts do.
+from . import english
+from .contacts import without_contacts
+
+SPECIAL_TOKENS = ["<pad>", "<s>", "</s>", "<mask>"]
+# The corpora have no paragraph breaks, indentation or tabs, which users' texts do.
 LAYOUT = ["a\n\n", "a\r\n", "a\r\n\r\n", "\t\t", *("a\n" + " " * n for n in (1, 3, 7, 11, 15))]
 
 
-def untokenize(line: str) -> str:
-    """Undo WikiText's spacing, and drop its marks for rare words and headings."""
-    line = re.sub(r" @(.)@ ", r"\1", line).replace(" <unk>", "").strip("= ")
-    return re.sub(r" (?=[.,;:!?%)\]]|'s\b)|(?<=[(\[$£]) ", "", re.sub(r'" (.*?) "', r'"\1"', line))
-
-
-def main(corpora: Path, output: Path) -> None:
-    texts = Counter(read_lines(corpora / "eltec_eng/train.txt.xz"))
-    for line in read_lines(corpora / "wikitext2/wiki.train.tokens.gz"):
-        texts[untokenize(line)] += WIKITEXT_WEIGHT
-    texts.update(dict.fromkeys(LAYOUT, 1000))
-    model = SubwordModel.train(texts, 32_000, special_tokens=["<pad>", "<s>", "</s>", "<mask>"])
-    model.to_disk(output, compress=True)
+def build(corpora: Path) -> SubwordModel:
+    """Learn byte-level BPE, counting the small corpora of today's prose several times."""
+    texts: Counter[str] = Counter(dict.fromkeys(LAYOUT, 1000))
+    for paragraphs, weight in [
+        (english.simple_wikipedia(corpora), 1),
+        ((text.replace(" <unk>", "") for text in english.wikitext(corpora)), 4),
+        (english.textbooks(corpora), 3),
+        (english.requests(corpora), 10),
+        (islice(english.novels(corpora), None, None, 2), 1),
+    ]:
+        for text in without_contacts(english.both_quotes(paragraphs)):
+            texts[text.replace("<unk>", "")] += weight
+    return SubwordModel.train(texts, 32_000, special_tokens=SPECIAL_TOKENS)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    build(Path(sys.argv[1])).to_disk(sys.argv[2], compress=True)

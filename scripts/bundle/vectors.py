@@ -23,6 +23,7 @@ from spacy_nlpext.layers.encoder import Encoder, Pieces
 from spacy_nlpext.layers.pretrained import ENGLISH, MULTILINGUAL, fetch
 from spacy_nlpext.subwords.vectors import StaticVectors
 
+from .contacts import without_contacts
 from .vectors_corpus import prose, requests
 
 WIDTH = 128
@@ -135,6 +136,7 @@ def distil(corpora: Path, output: Path, cache: Path = Path("training/vectors-cac
     cache.mkdir(parents=True, exist_ok=True)
     teacher = Teacher(ENGLISH, cache)
     vectors = english(teacher, corpora) | chinese(Teacher(MULTILINGUAL, cache))
+    vectors = {piece: vectors[piece] for piece in without_contacts(vectors)}
     spec = teacher.spec | {"added_tokens": [], "post_processor": None}
     spec["model"]["vocab"] = {piece: i for i, piece in enumerate(vectors)}
     with tempfile.TemporaryDirectory() as folder:

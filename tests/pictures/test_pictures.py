@@ -58,8 +58,7 @@ def test_strips_wrap_and_show_each_value(nlp):
     assert texts(pictures.draw_subwords("a the 研"))[::2] == [
         "a",
         "␣the",
-        "␣",
-        r"\xe7",
+        r"␣\xe7",
         r"\xa0",
         r"\x94",
     ]
