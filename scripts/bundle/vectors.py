@@ -20,7 +20,8 @@ from tokenizers import Tokenizer
 
 from spacy_nlpext import SubwordModel
 from spacy_nlpext.layers.encoder import Encoder, Pieces
-from spacy_nlpext.layers.pretrained import ENGLISH, MULTILINGUAL, fetch
+from spacy_nlpext.layers.pretrained import ENGLISH, MULTILINGUAL
+from spacy_nlpext.subwords.formats.export import spec_to_json
 from spacy_nlpext.subwords.vectors import StaticVectors
 
 from .contacts import without_contacts
@@ -38,9 +39,9 @@ class Teacher:
     """An encoder whose answers are kept on disk, since they are nearly all of the work."""
 
     def __init__(self, name: str, cache: Path) -> None:
-        parts = fetch(name)
-        self.name, self.cache, self.encoder = name, cache, Encoder(parts)
-        self.spec = json.loads(parts.tokenizer_json) | {"padding": None, "truncation": None}
+        encoder = Encoder.load(name, quantize=False)
+        self.name, self.cache, self.encoder = name, cache, encoder
+        self.spec = spec_to_json(encoder.subwords.spec) | {"padding": None, "truncation": None}
 
     def embed(self, items: list[str] | list[int]) -> np.ndarray:
         """Return the unit vectors of texts, or of single pieces given by id."""

@@ -1,38 +1,40 @@
-"""Getting a transformer and its tokenizer from Hugging Face, a folder, or stored settings.
-
-Weights come only from safetensors files, and a model's own code is never run.
-"""
+"""Getting a transformer and its vocabulary from Hugging Face, a folder, or a stored record."""
 
 import json
-import math
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from ..core.errors import ModelError, NlpextError, require
+from ..core.errors import MissingExtraError, ModelError
 from ..core.paths import PathLike
-
-transformers = require("transformers", "encoder")
+from ..core.record import Record
+from ..formats.hub import is_hub_name, model_folder
+from ..subwords.formats.tokenizer_json import spec_from_json
+from ..subwords.model import SubwordModel
+from . import checkpoint
+from .runtime.bert import BertNetwork
+from .runtime.config import Config, first_layers, inert
+from .runtime.gpt2 import Gpt2Network
+from .runtime.network import BARE, CAUSAL, MASKED, Network
+from .runtime.onnx_network import OnnxNetwork
+from .runtime.quantization import Weights, quantize
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+#: The commit of each model that is some task's default. ``name@revision`` asks for another.
+REVISIONS = {
+    ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "distilbert/distilbert-base-cased-distilled-squad": "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
+    "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+}
+
+_ONNX_CLASSES: tuple[type[OnnxNetwork], ...] = (BertNetwork, Gpt2Network)
 _SENTENCE_MODELS = ("all-", "paraphrase-", "multi-qa-")
-_MAX_WINDOW = 512
-_DROPPED_SETTINGS = (
-    *("_name_or_path", "auto_map", "_implementation", "_internal"),
-    *("return_dict", "chunk_size_feed_forward"),
-)
-
-
-class Pretrained(NamedTuple):
-    """The parts of an encoder."""
-
-    network: Any
-    tokenizer_json: str
-    #: The most pieces that the network reads at once.
-    window: int
-    #: How a text's vector is made: ``mean`` or ``first``.
-    pooling: str
+_SMALL_FILES = ("*.json", "vocab.txt", "merges.txt", "1_Pooling/config.json")
 
 
 def default_name(lang: str) -> str:
@@ -40,136 +42,79 @@ def default_name(lang: str) -> str:
     return ENGLISH if lang == "en" else MULTILINGUAL
 
 
-def fetch(name: PathLike, n_layers: int | None = None, head: str = "AutoModel") -> Pretrained:
-    """Load a model, or its first layers, by its name on Hugging Face or from a folder.
+@contextmanager
+def opened(name: PathLike, role: str) -> Iterator[Path]:
+    """Give a model's folder, downloading it if need be. An error in the block names the model.
 
-    `head` names the class of ``transformers`` that builds it.
+    name: a folder, a name on Hugging Face, or ``name@revision``.
+    role: what the model is for, such as "encoder".
     """
     source = str(name)
-    if source.startswith(_SENTENCE_MODELS) and "/" not in source and not Path(source).exists():
+    if source.startswith(_SENTENCE_MODELS) and is_hub_name(source) and "/" not in source:
         source = f"sentence-transformers/{source}"
+    choices = [(weights, *_SMALL_FILES) for weights in checkpoint.WEIGHT_FILES]
     try:
-        config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-        if config.is_encoder_decoder:
-            raise ValueError("it is an encoder-decoder; choose a model such as BERT or MiniLM")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-        config = _config(config.to_dict())
-        if n_layers is not None:
-            if not 1 <= n_layers <= config.num_hidden_layers:
-                raise ValueError(f"it has {config.num_hidden_layers} layers, not {n_layers}")
-            config.num_hidden_layers = n_layers
-        network = _network(source, config, head)
-        tokenizer_json = tokenizer.backend_tokenizer.to_str()
-    except (OSError, ValueError, AttributeError) as error:
-        cause = " ".join(str(error).split())
-        role = "encoder" if head == "AutoModel" else "model"
-        raise ModelError(f"cannot load the {role} {source!r}: {cause}") from error
-    # What sentence-transformers keeps beside a model: how it was pooled, and on what lengths.
-    trained_length = _settings(source, "sentence_bert_config.json").get("max_seq_length")
-    from_first = _settings(source, "1_Pooling/config.json").get("pooling_mode_cls_token")
-    window = min(trained_length or tokenizer.model_max_length, longest_window(network))
-    return Pretrained(network, tokenizer_json, window, "first" if from_first else "mean")
-
-
-def tokenizer_of(tokenizer_json: str) -> Any:
-    """Return a tokenizer that neither pads nor truncates, and that is seen to work."""
-    from tokenizers import Tokenizer
-
-    try:
-        tokenizer = Tokenizer.from_str(tokenizer_json)
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is plain text
-        # The library looks for its special pieces, and the unknown one, only when it needs them.
-        tokenizer.encode("a \U00029f7e")
-        tokenizer.encode("a", "a")
-    except (KeyboardInterrupt, SystemExit):
+        yield model_folder(source, *choices, revision=REVISIONS.get(source))
+    except MissingExtraError:
         raise
-    except BaseException as error:  # a panic in the library is not an Exception
-        raise NlpextError(f"the model's tokenizer cannot be read: {error}") from error
-    return tokenizer
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise ModelError(f"cannot load the {role} {source!r}: {' '.join(cause.split())}") from error
 
 
-def first_position(network: Any) -> int:
-    """Return the position of a window's first piece. RoBERTa's kin skip the first few."""
-    positions = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
-    padding = getattr(positions, "padding_idx", None)
-    return 0 if padding is None else padding + 1
+def read_network(
+    folder: Path, head: str = BARE, n_layers: int | None = None, quantized: bool = True
+) -> Network:
+    """Return the network in a model's folder, or its first layers."""
+    config = checkpoint.read_config(folder)
+    if (kind := onnx_class(config, head)) is None:
+        from . import torch_network
 
-
-def longest_window(network: Any) -> int:
-    """Return how many positions a network can read."""
-    total = getattr(network.config, "max_position_embeddings", _MAX_WINDOW)
-    return min(total - first_position(network), _MAX_WINDOW)
-
-
-def settings_of(network: Any) -> dict[str, Any]:
-    """Return the JSON from which `build` makes a network of the same shape."""
-    return _inert(json.loads(network.config.to_json_string(use_diff=False)))
-
-
-def build(settings: dict[str, Any], head: str = "AutoModel") -> Any:
-    """Make a network whose weights are yet to be filled in."""
-    with require("transformers.initialization", "encoder").no_init_weights():
-        try:
-            config = _config(settings)
-            return getattr(transformers, head).from_config(config, trust_remote_code=False)
-        except Exception as error:  # the library checks settings with errors of every kind
-            raise ValueError(f"no network has these settings: {error}") from error
-
-
-def _network(source: str, config: Any, head: str) -> Any:
-    """Load the weights, without the library's report on the task heads that are left out."""
-    verbosity = transformers.logging.get_verbosity()
-    hides_bar = transformers.logging.is_progress_bar_enabled() and not sys.stderr.isatty()
-    transformers.logging.set_verbosity_error()
-    if hides_bar:
-        transformers.logging.disable_progress_bar()
-    try:
-        network, report = getattr(transformers, head).from_pretrained(
-            source,
-            config=config,
-            dtype="float32",
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    finally:
-        transformers.logging.set_verbosity(verbosity)
-        if hides_bar:
-            transformers.logging.enable_progress_bar()
-    for name in sorted(report["missing_keys"]):
-        if not name.startswith("pooler."):
-            raise ValueError(f"its weights lack {name}")
-        network.get_parameter(name).data.zero_()  # unused, and would be random in a saved model
+        config = torch_network.shortened(config, n_layers)
+        read = partial(torch_network.read_weights, folder, config, head)
+    else:
+        config = config if n_layers is None else first_layers(config, n_layers)
+        read = partial(_read_weights, kind, folder, config, head)
+    network = make_network(config, quantize(read().items()) if quantized else read(), head)
+    network.read_originals = read
     return network
 
 
-def _config(settings: dict[str, Any]) -> Any:
-    config = transformers.AutoConfig.for_model(**_inert(settings))
-    # No weight's shape depends on the count, so the library would fail only at the first text.
-    if isinstance(heads := getattr(config, "num_attention_heads", 1), int) and heads < 1:
-        raise ValueError(f"it has {heads} attention heads")
-    for name, value in settings.items():
-        if isinstance(value, float) and math.isnan(value):  # it passes the library's range checks
-            raise ValueError(f"its setting {name} is not a number")
-    return config
+def make_network(config: Config, weights: Weights, head: str = BARE) -> Network:
+    """Return a network on ONNX Runtime or, if we write no graph for its kind, on torch."""
+    config = inert(config)
+    if (kind := onnx_class(config, head)) is not None:
+        return kind(config, weights, head)
+    from .torch_lm import TorchLanguageModel, TorchNetwork
+
+    return (TorchLanguageModel if head in (CAUSAL, MASKED) else TorchNetwork)(config, weights, head)
 
 
-def _inert(settings: dict[str, Any]) -> dict[str, Any]:
-    """Drop the model's path, and the settings that name code to download or change its calls."""
-    return {
-        key: _inert(value) if isinstance(value, dict) else value
-        for key, value in settings.items()
-        if not str(key).endswith(_DROPPED_SETTINGS)
-    }
+def onnx_class(config: Config, head: str) -> type[OnnxNetwork] | None:
+    """Return the class that runs a config's network on ONNX Runtime, if there is one."""
+    return next((kind for kind in _ONNX_CLASSES if kind.supports(config, head)), None)
 
 
-def _settings(source: str, file: str) -> dict[str, Any]:
-    path = transformers.utils.cached_file(
-        source,
-        file,
-        _raise_exceptions_for_missing_entries=False,
-        _raise_exceptions_for_connection_errors=False,
-    )
-    return json.loads(Path(path).read_bytes()) if path else {}
+def model_record(network: Network, subwords: SubwordModel) -> Record:
+    """Return the stored form of a transformer and its vocabulary."""
+    record = Record({"network": network.config, "head": network.head})
+    record.add_part("subwords", subwords.to_record())
+    record.add_part("weights", Record(arrays=network.weights))
+    return record
+
+
+def stored_network(record: Record, head: str = BARE) -> Network:
+    """Return the network in a `model_record`. Weights that were stored as floats stay floats."""
+    return make_network(record.meta["network"], record.part("weights").arrays, head)
+
+
+def stored_subwords(record: Record) -> SubwordModel:
+    """Return the vocabulary in a `model_record`. Release 0.2 stored it as ``tokenizer.json``."""
+    if "subwords" in record.meta:
+        return SubwordModel.from_record(record.part("subwords"))
+    [text] = record.strings("tokenizer")
+    return SubwordModel(spec_from_json(json.loads(text)))
+
+
+def _read_weights(kind: type[OnnxNetwork], folder: Path, config: Config, head: str) -> Weights:
+    return kind.select(config, checkpoint.read_weights(folder), head)

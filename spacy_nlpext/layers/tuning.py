@@ -10,6 +10,7 @@ from ..learn.batching import shuffled_batches
 from ..learn.schedule import rate_at
 from .encoder import Encoder
 from .torch_utils import torch
+from .trainable import TrainableEncoder
 
 _HEAD_RATE = 3e-3
 
@@ -30,28 +31,28 @@ def epochs_of(
 
 
 def train_steps(
-    encoder: Encoder,
+    model: TrainableEncoder,
     head: Iterable[torch.Tensor],
     batches: Sequence[list[int]],
     loss_of: Callable[[list[int]], torch.Tensor],
     rate: float,
-) -> None:
-    """Take a step of AdamW for each batch. The rate warms up, then falls to 0.
+) -> Encoder:
+    """Take a step of AdamW for each batch, and return the tuned encoder.
 
-    The encoder's table of pieces stays as it is.
+    head: the weights that `loss_of` uses beside the model's. They learn faster.
+    rate: the model's peak learning rate. It warms up, then falls to 0.
     """
-    encoder.freeze_embeddings()
-    weights = [weight for weight in encoder.parameters() if weight.requires_grad]
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
     groups = [{"params": weights}, {"params": list(head), "lr": _HEAD_RATE}]
     optimizer = torch.optim.AdamW(groups, rate, fused=True)  # type: ignore[arg-type]
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: rate_at(step, len(batches))
     )
-    encoder.train()
+    model.train()
     for batch in track(batches, "Fine-tuning the encoder", len(batches)):
         loss_of(batch).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-    encoder.eval()
+    return model.eval().to_encoder()

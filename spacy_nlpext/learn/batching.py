@@ -1,6 +1,7 @@
 """Batching by length, so that little of a batch is padding."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -23,6 +24,14 @@ def by_length(lengths: Sequence[int], max_pieces: int) -> Iterator[list[int]]:
         filled += lengths[i]
     if batch:
         yield batch
+
+
+def of_equal_length(lengths: Sequence[int], max_pieces: int) -> Iterator[list[int]]:
+    """Group positions into batches that need no padding, of at most `max_pieces` or one row."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    for length, alike in groupby(order, lengths.__getitem__):
+        numbers, step = list(alike), max(max_pieces // max(length, 1), 1)
+        yield from (numbers[start : start + step] for start in range(0, len(numbers), step))
 
 
 def packed(lengths: Sequence[int], max_pieces: int) -> Iterator[list[list[int]]]:

@@ -20,6 +20,7 @@ from ..text.dates.reader import DateReader
 from .data import Frame, Utterance
 from .formats.docs import utterance_of
 from .model import BATCH_CHARACTERS, Nlu, check_threshold
+from .preparation import MAX_LENGTH
 from .scoring import score_frames
 
 
@@ -55,6 +56,7 @@ class NluPipe(EnginePipe[Nlu]):
     step: it keeps the examples that are new, and the model is fitted again when next needed.
     """
 
+    max_length = MAX_LENGTH
     engine_class = Nlu
     task = "nlu"
     results = RESULTS

@@ -1,18 +1,22 @@
 """Where the vectors of texts and of their units come from."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, batches
 from ..core.kernel import kernel
+from ..core.progress import track
 from ..core.record import Record
+from ..layers.choice import choose_vectors
+from ..layers.encoder import Encoder
+from ..layers.pooling import unit_length
 from ..subwords.vectors import StaticVectors
 from .slots.units import Units, split_units
 
-#: The languages of the bundled table.
-_STATIC_LANGUAGES = ("en", "zh")
+_BATCH_CHARACTERS = 1 << 15
 _NEIGHBOUR_WEIGHT = 0.5
 
 
@@ -99,13 +103,74 @@ class StaticEmbedder:
         return self.vectors.to_record()
 
 
-def make_embedder(lang: str, encoder: str | None) -> Embedder:
-    """Return the named encoder, or else the best vectors that need no download."""
-    if encoder is not None:
-        from .encoder import EncoderEmbedder
+class EncoderEmbedder:
+    """Takes a text's vector from the last layer, and a unit's from two thirds of the way up.
 
-        return EncoderEmbedder.load(encoder)
-    return StaticEmbedder(StaticVectors.default()) if lang in _STATIC_LANGUAGES else NoVectors()
+    The top layers of a sentence encoder pull a text's words together, which blurs slots.
+    """
+
+    name = "encoder"
+    weight = 1.1
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
+        self.width = self.unit_width = encoder.width
+        self.span_layer = -(-2 * encoder.n_layers // 3)
+
+    def embed(self, texts: Sequence[str]) -> Embedded:
+        units = split_units(texts)
+        bounds = [units.bounds[start:end] for start, end in pairwise(units.offsets.tolist())]
+        rarities = np.zeros(len(units.bounds), np.int64)  # the vectors tell as much
+        return Embedded(texts, units, *self._encode(texts, bounds), rarities)
+
+    def for_training(self) -> "EncoderEmbedder":
+        return _CachingEmbedder(self.encoder)
+
+    def to_record(self) -> Record:
+        return self.encoder.to_record()
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        """Load what `to_record` gave."""
+        return cls(Encoder.from_record(record))
+
+    def _encode(self, texts: Sequence[str], bounds: Sequence[Array]) -> tuple[Array, Array]:
+        pieces = list(map(self.encoder.tokenize, texts, bounds))
+        vectors, unit_vectors = self.encoder.embed_pieces(pieces, span_layer=self.span_layer)
+        return unit_length(vectors), unit_length(unit_vectors)
+
+
+class _CachingEmbedder(EncoderEmbedder):
+    """Encodes each text once for all folds."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__(encoder)
+        self.known: dict[str, tuple[Array, Array]] = {}
+
+    def _encode(self, texts: Sequence[str], bounds: Sequence[Array]) -> tuple[Array, Array]:
+        bounds_of = dict(zip(texts, bounds, strict=True))
+        new = list(
+            batches((text for text in bounds_of if text not in self.known), _BATCH_CHARACTERS)
+        )
+        for batch in track(new, "Encoding", len(new)):
+            vectors, unit_vectors = super()._encode(batch, [bounds_of[text] for text in batch])
+            ends = np.cumsum([len(bounds_of[text]) for text in batch])
+            parts = zip(vectors[:, None], np.split(unit_vectors, ends[:-1]), strict=True)
+            self.known.update(zip(batch, parts, strict=True))
+        nothing = np.empty((0, self.width), np.float32)
+        vectors, unit_vectors = (
+            np.concatenate([nothing, *(self.known[text][side] for text in texts)])
+            for side in (0, 1)
+        )
+        return vectors, unit_vectors
+
+
+def make_embedder(lang: str, encoder: str | None, n_examples: int = 0) -> Embedder:
+    """Return an embedder for what `choose_vectors` picks."""
+    vectors = choose_vectors(encoder, lang, n_examples)
+    if vectors is None:
+        return NoVectors()
+    return EncoderEmbedder(vectors) if isinstance(vectors, Encoder) else StaticEmbedder(vectors)
 
 
 def embedder_from_record(name: str, record: Record) -> Embedder:
@@ -114,8 +179,6 @@ def embedder_from_record(name: str, record: Record) -> Embedder:
         return NoVectors()
     if name == StaticEmbedder.name:
         return StaticEmbedder(StaticVectors.from_record(record))
-    from .encoder import EncoderEmbedder
-
     return EncoderEmbedder.from_record(record)
 
 

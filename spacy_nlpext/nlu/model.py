@@ -79,7 +79,7 @@ class Nlu(Stored):
         if len(intents) > MAX_INTENTS:
             raise LimitError(f"the data has {len(intents):,} intents; the limit is {MAX_INTENTS:,}")
         kinds = judge_slot_kinds(checked.utterances, lang, slot_kinds or {})
-        embedder = make_embedder(lang, encoder)
+        embedder = make_embedder(lang, encoder, len(checked.utterances))
         folds = tune_encoder(embedder, checked.utterances, tuning_epochs, seed)
         trainer = Trainer(checked, intents, kinds, lang, embedder.for_training(), seed, folds)
         calibration, threshold = trainer.calibrate()

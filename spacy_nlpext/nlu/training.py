@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -17,16 +16,13 @@ from .background import N_GIBBERISH, gibberish, unrelated_texts
 from .calibration import Calibration, HeldOut
 from .checks import text_key
 from .data import TrainingData, Utterance
-from .embedders import Embedder
+from .embedders import Embedder, EncoderEmbedder
 from .joint import Evidence, JointModel
 from .outlines import outlines
 from .slots.marker import Marker, listed_values
 from .slots.tagger import SlotTagger
 from .slots.training import labelled_spans, train_tagger
 from .slots.units import split_units
-
-if TYPE_CHECKING:
-    from .encoder import EncoderEmbedder
 
 _FOLDS = 6
 #: No more folds are trained once this many examples have been held out.
@@ -66,16 +62,18 @@ def tune_encoder(
     Returns the folds to calibrate on: one, which the encoder was not tuned on.
     """
     if epochs is None:
-        epochs = _TUNING_EPOCHS * (embedder.name == "encoder" and len(utterances) >= _TUNING_SIZE)
+        epochs = _TUNING_EPOCHS * (
+            isinstance(embedder, EncoderEmbedder) and len(utterances) >= _TUNING_SIZE
+        )
     if not epochs:
         return None
-    if embedder.name != "encoder" or epochs < 0:
+    if not isinstance(embedder, EncoderEmbedder) or epochs < 0:
         raise NlpextError(f"tuning_epochs needs an encoder and must not be negative, got {epochs}")
     from .tuning import fine_tune
 
     folds = np.where(assign_folds(utterances, _TUNING_FOLDS, seed) == 0, 0, -1)
     seen = [utterance for utterance, fold in zip(utterances, folds, strict=True) if fold]
-    fine_tune(cast("EncoderEmbedder", embedder), seen, epochs, seed)
+    fine_tune(embedder, seen, epochs, seed)
     return folds
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from ..core.arrays import Array
 from ..layers.encoder import Encoder, Pieces
 from ..layers.torch_utils import torch
+from ..layers.trainable import TrainableEncoder
 from ..layers.tuning import epochs_of, seeded, train_steps
 from .data import Utterance
-from .encoder import EncoderEmbedder
+from .embedders import EncoderEmbedder
 from .slots.features import place_in
 from .slots.training import labelled_spans
 from .slots.units import split_units
@@ -26,11 +27,12 @@ _SHARPNESS = 16.0
 def fine_tune(
     embedder: EncoderEmbedder, utterances: Sequence[Utterance], epochs: int, seed: int
 ) -> None:
-    """Change the encoder's weights, except for its table of pieces."""
+    """Give the embedder a fine-tuned encoder in place of its own."""
     encoder, span_layer = embedder.encoder, embedder.span_layer
+    model = TrainableEncoder(encoder)
     units = split_units([utterance.text for utterance in utterances])
     intents = {intent: i for i, intent in enumerate(dict.fromkeys(u.intent for u in utterances))}
-    classes = torch.tensor([intents[u.intent] for u in utterances], device=encoder.device)
+    classes = torch.tensor([intents[u.intent] for u in utterances], device=model.device)
     labels: dict[object, int] = {}
     pieces: list[Pieces] = []
     tags: list[Array] = []
@@ -47,17 +49,18 @@ def fine_tune(
     lengths, functional = [len(own.ids) for own in pieces], torch.nn.functional
     batches = epochs_of(lengths, _BATCH_SIZE, epochs, np.random.default_rng(seed))
     with seeded(seed):
-        centres = torch.nn.Parameter(_centres(encoder, utterances, list(intents)))
-        tagger = torch.nn.Linear(encoder.width, 1 + 4 * len(labels), device=encoder.device)
+        centres = torch.nn.Parameter(_centres(encoder, utterances, list(intents)).to(model.device))
+        tagger = torch.nn.Linear(encoder.width, 1 + 4 * len(labels), device=model.device)
 
         def loss_of(batch: list[int]) -> torch.Tensor:
-            texts, spans = encoder([pieces[i] for i in batch], span_layer=span_layer)
+            texts, spans = model([pieces[i] for i in batch], span_layer=span_layer)
             cosines = functional.normalize(texts) @ functional.normalize(centres).T
-            truth = torch.from_numpy(np.concatenate([tags[i] for i in batch])).to(encoder.device)
+            truth = torch.from_numpy(np.concatenate([tags[i] for i in batch])).to(model.device)
             loss = functional.cross_entropy(_SHARPNESS * cosines, classes[batch])
             return loss + 2 * functional.cross_entropy(tagger(spans), truth)
 
-        train_steps(encoder, [centres, *tagger.parameters()], batches, loss_of, _RATE)
+        head = [centres, *tagger.parameters()]
+        embedder.encoder = train_steps(model, head, batches, loss_of, _RATE)
 
 
 def _centres(
@@ -66,4 +69,4 @@ def _centres(
     """Return the mean vector of a few examples of each intent: a head that is right at once."""
     samples = [[u.text for u in utterances if u.intent == intent][:10] for intent in intents]
     means = np.stack([encoder.embed_many(texts).mean(axis=0) for texts in samples])
-    return torch.from_numpy(means).to(encoder.device)
+    return torch.from_numpy(means)

@@ -19,7 +19,7 @@ from ..core.paths import PathLike
 from ..pipeline.base import Annotator, EngineHolder
 from ..pipeline.results import ResultKind
 from .corpus import gold_entries, gold_pairs
-from .entries import Entry, Question
+from .entries import MAX_CHARACTERS, Entry, Question
 from .formats import has_squad, read_entries, read_pairs
 from .generator.decoding import Decoding
 from .generator.model import Attention
@@ -52,6 +52,7 @@ RESULTS = ResultKind(
 class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
     """Writes ``doc._.response`` and ``._.responses``; reads the Doc's history, choices, passage."""
 
+    max_length = MAX_CHARACTERS
     engine_class = Responder
     results = RESULTS
     task = "responder"

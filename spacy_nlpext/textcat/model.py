@@ -12,6 +12,7 @@ from ..core.errors import DataError, NlpextError
 from ..core.progress import track
 from ..core.record import Record
 from ..core.storage import Stored
+from ..layers.choice import encoder_name
 from .calibration import Calibration
 from .data import Labelled
 from .linear import Linear
@@ -46,7 +47,9 @@ class Settings:
     def __post_init__(self) -> None:
         if self.seed < 0:
             raise NlpextError(f"seed must not be negative, got {self.seed}")
-        if self.tuning_epochs and (self.encoder is None or self.tuning_epochs < 0):
+        if self.tuning_epochs and (
+            encoder_name(self.encoder, self.lang) is None or self.tuning_epochs < 0
+        ):
             raise NlpextError(
                 f"tuning_epochs needs an encoder and must not be negative, got {self.tuning_epochs}"
             )
@@ -54,7 +57,8 @@ class Settings:
     def tunes(self, n_texts: int) -> bool:
         """Say whether an encoder is fine-tuned on so many texts."""
         if self.tuning_epochs is None:
-            return self.encoder is not None and n_texts >= _TUNING_SIZE
+            has_encoder = encoder_name(self.encoder, self.lang, n_texts) is not None
+            return has_encoder and n_texts >= _TUNING_SIZE
         return self.tuning_epochs > 0
 
 
@@ -86,7 +90,7 @@ class TextClassifier(Stored):
     def fit(cls, data: Labelled, settings: Settings) -> Self:
         """Train on all the data, and calibrate on models that each lack a part of it."""
         labels = data.learnable_labels()
-        viewer = Viewer.load(settings.lang, settings.encoder)
+        viewer = Viewer.load(settings.lang, settings.encoder, len(data.texts))
         if viewer.encoder is None or not settings.tunes(len(data.texts)):
             return cls._from_views(data, labels, settings, viewer, viewer.view_all(data.texts))
         from .tuning import fine_tune
@@ -94,7 +98,7 @@ class TextClassifier(Stored):
         n_folds = max(_TUNING_FOLDS, len(data.texts) // _TUNING_HELD_OUT)
         is_held = data.folds(n_folds, settings.seed) == 0
         seen = data.take(np.flatnonzero(~is_held))
-        fine_tune(
+        tuned = fine_tune(
             viewer.encoder,
             seen.texts,
             seen.targets(labels),
@@ -102,6 +106,7 @@ class TextClassifier(Stored):
             settings.tuning_epochs,
             settings.seed,
         )
+        viewer = Viewer(encoder=tuned)
         views = viewer.view_all(data.texts)
         return cls._from_views(data, labels, settings, viewer, views, is_held)
 
@@ -115,7 +120,7 @@ class TextClassifier(Stored):
             raise DataError(f"there are fewer than {n_folds} texts to fold", data.source)
         views = None
         if not settings.tunes(len(data.texts)):  # then the vectors are the same in every fold
-            viewer = Viewer.load(settings.lang, settings.encoder)
+            viewer = Viewer.load(settings.lang, settings.encoder, len(data.texts))
             views = viewer.view_all(data.texts)
         for fold in track(range(n_folds), "Cross-validating", n_folds):
             held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)

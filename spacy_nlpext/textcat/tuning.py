@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Array
-from ..layers.dropout import use_cheap_dropout
 from ..layers.encoder import Encoder, Pieces
 from ..layers.torch_utils import torch
+from ..layers.trainable import TrainableEncoder
 from ..layers.tuning import epochs_of, seeded, train_steps
 
 #: Of a longer text, each epoch reads another stretch of this many pieces.
@@ -29,8 +29,8 @@ def fine_tune(
     multi_label: bool,
     epochs: int | None,
     seed: int,
-) -> None:
-    """Change the encoder's weights so that its vectors tell the labels apart."""
+) -> Encoder:
+    """Return a fine-tuned encoder, whose vectors tell the labels apart."""
     generator = np.random.default_rng(seed)
     pieces = [encoder.tokenize(text) for text in texts]
     lengths = [min(len(own.ids), _STRETCH) + 2 for own in pieces]
@@ -40,23 +40,23 @@ def fine_tune(
     if epochs is None:
         n_weights = 12 * encoder.n_layers * encoder.width**2
         batches = batches[: int(_MAX_WORK / n_weights / (size * np.mean(lengths)))]
-    truth = torch.from_numpy(targets).to(encoder.device)
+    model = TrainableEncoder(encoder)
+    truth = torch.from_numpy(targets).to(model.device)
     functional = torch.nn.functional
-    use_cheap_dropout(encoder.network)
     with seeded(seed):
-        head = torch.nn.Linear(encoder.width, targets.shape[1], device=encoder.device)
+        head = torch.nn.Linear(encoder.width, targets.shape[1], device=model.device)
         if multi_label:  # each label starts at its own frequency
             head.bias.data = torch.logit((truth.sum(0) + 0.5) / (len(truth) + 1))
 
         def loss_of(batch: list[int]) -> torch.Tensor:
-            vectors = encoder([_stretch(pieces[i], generator) for i in batch]).texts
+            vectors = model([_stretch(pieces[i], generator) for i in batch]).texts
             logits, wanted = head(functional.layer_norm(vectors, [encoder.width])), truth[batch]
             if not multi_label:
                 return functional.cross_entropy(logits, wanted.float(), label_smoothing=0.05)
             losses = functional.binary_cross_entropy_with_logits
             return losses(logits, wanted.float(), reduction="sum") / len(batch)
 
-        train_steps(encoder, head.parameters(), batches, loss_of, _RATE / encoder.width)
+        return train_steps(model, head.parameters(), batches, loss_of, _RATE / encoder.width)
 
 
 def _stretch(pieces: Pieces, generator: np.random.Generator) -> Pieces:

@@ -1,22 +1,18 @@
 """What the classifier sees of a text: the text, its negated words, and a vector."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..core.arrays import Array, batches
 from ..core.progress import track
 from ..core.record import Record
+from ..layers.choice import choose_vectors
+from ..layers.encoder import Encoder
 from ..subwords.vectors import StaticVectors
 from .negation import split_negated
 
-if TYPE_CHECKING:
-    from ..layers.encoder import Encoder
-
-#: The languages of the bundled vectors.
-_STATIC_LANGUAGES = ("en", "zh")
 _PLAIN_WEIGHT, _NEGATED_WEIGHT, _ENCODER_WEIGHT = 0.8, 0.4, 1.3
 BATCH_CHARACTERS = 1 << 17
 
@@ -40,16 +36,13 @@ class Viewer(NamedTuple):
     """Makes views, with vectors from an encoder, from a static table, or from neither."""
 
     static: StaticVectors | None = None
-    encoder: "Encoder | None" = None
+    encoder: Encoder | None = None
 
     @classmethod
-    def load(cls, lang: str, encoder: str | None) -> Self:
-        """Take the named encoder, or else the best vectors that need no download."""
-        if encoder is None:
-            return cls(StaticVectors.default() if lang in _STATIC_LANGUAGES else None)
-        from ..layers.encoder import Encoder
-
-        return cls(encoder=Encoder.load(encoder))
+    def load(cls, lang: str, encoder: str | None, n_texts: int = 0) -> Self:
+        """Take what `choose_vectors` picks."""
+        vectors = choose_vectors(encoder, lang, n_texts)
+        return cls(encoder=vectors) if isinstance(vectors, Encoder) else cls(vectors)
 
     @property
     def width(self) -> int:
@@ -73,15 +66,9 @@ class Viewer(NamedTuple):
         return Views(texts, negated, vectors.reshape(len(texts), self.width))
 
     def view_all(self, texts: Iterable[str]) -> Views:
-        """Return the views of a training set. An encoder runs in bfloat16 where that is faster."""
-        precision = nullcontext()
-        if self.encoder is not None:
-            from ..layers.torch_utils import autocast
-
-            precision = autocast(self.encoder.device)  # type: ignore[assignment]
+        """Return the views of a training set."""
         parts = list(batches(texts, BATCH_CHARACTERS))
-        with precision:
-            views = list(map(self.view, track(parts, "Reading", len(parts))))
+        views = list(map(self.view, track(parts, "Reading", len(parts))))
         return Views(
             [text for view in views for text in view.texts],
             [text for view in views for text in view.negated],
@@ -100,8 +87,6 @@ class Viewer(NamedTuple):
     def from_record(cls, record: Record) -> Self:
         """Load what `to_record` gave."""
         if "encoder" in record.meta:
-            from ..layers.encoder import Encoder
-
             return cls(encoder=Encoder.from_record(record.part("encoder")))
         has_table = "static" in record.meta
         return cls(StaticVectors.from_record(record.part("static")) if has_table else None)

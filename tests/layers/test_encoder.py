@@ -17,6 +17,7 @@ transformers = pytest.importorskip("transformers")
 
 from spacy_nlpext.layers.encoder import Encoder  # noqa: E402
 from spacy_nlpext.layers.torch_utils import load_module_record, module_record  # noqa: E402
+from spacy_nlpext.layers.trainable import TrainableEncoder  # noqa: E402
 
 PIECES = "[PAD] [UNK] [CLS] [SEP] [MASK] [ ] a sep owl ##s hunt mice at night 北 京".split()  # noqa: SIM905
 TEXTS = ["Owls hunt mice", "", "owl", "北京 owls hunt at night"]
@@ -50,7 +51,7 @@ def test_words_pool_their_pieces(encoder, folder, pooling, rows):
     batch = [encoder.tokenize_words(["night"]), encoder.tokenize_words(["Owls", " ", "hunt"])]
     states = direct_states(folder, "Owls hunt")
     expected = torch.stack([states[rows].mean(0), torch.zeros(16), states[3]])
-    torch.testing.assert_close(encoder(batch, pooling).spans[1:], expected, atol=1e-5, rtol=0)
+    np.testing.assert_allclose(encoder.embed_pieces(batch, pooling)[1][1:], expected, atol=1e-5)
 
 
 def test_the_first_layers_can_be_kept_and_averaged(folder):
@@ -68,17 +69,12 @@ def test_spans_can_come_from_a_lower_layer(encoder, folder):
     np.testing.assert_array_equal(words, Encoder.load(folder, n_layers=2).embed_pieces(batch)[1])
 
 
-def test_a_callers_autocast_reaches_the_network(encoder):
-    with torch.autocast("cpu", torch.bfloat16):
-        rough = encoder.embed_many(TEXTS)
-    assert 0 < np.abs(rough - encoder.embed_many(TEXTS)).max() < 0.05
-
-
 def test_a_long_text_is_read_to_its_end(encoder, folder):
     words = ["owl", "hunt", "mice"] * 30 + ["night"]
-    spans = encoder([encoder.tokenize_words(words)]).spans
+    spans = encoder.embed_pieces([encoder.tokenize_words(words)])[1]
     assert len(spans) == len(words)
-    torch.testing.assert_close(spans[-1], direct_states(folder, " ".join(words[-14:]))[-2])
+    expected = direct_states(folder, " ".join(words[-14:]))[-2]
+    np.testing.assert_allclose(spans[-1], expected, atol=1e-5)
 
 
 def test_special_pieces_and_surrogates_in_text_are_text(encoder):
@@ -88,21 +84,22 @@ def test_special_pieces_and_surrogates_in_text_are_text(encoder):
 
 def test_a_fine_tuned_encoder_is_stored_whole(encoder, folder):
     before = encoder.embed_many(TEXTS)
-    encoder.freeze_embeddings()
-    encoder.train()
-    encoder([encoder.tokenize(text) for text in TEXTS]).texts[:, 0].sum().backward()
-    torch.optim.SGD(encoder.parameters(), 0.1).step()
-    after = encoder.eval().embed_many(TEXTS)
+    model = TrainableEncoder(encoder).train()
+    model([encoder.tokenize(text) for text in TEXTS]).texts[:, 0].sum().backward()
+    torch.optim.SGD(model.parameters(), 0.1).step()
+    tuned = model.to_encoder()
+    after = tuned.embed_many(TEXTS)
+    np.testing.assert_array_equal(encoder.embed_many(TEXTS), before)
     assert np.abs(after - before).max() > 0.01
-    assert encoder.network.get_input_embeddings().weight.grad is None
-    assert str(folder).encode() not in encoder.to_bytes()
-    np.testing.assert_array_equal(pickle.loads(pickle.dumps(encoder)).embed_many(TEXTS), after)
+    assert model.network.get_input_embeddings().weight.grad is None
+    assert str(folder).encode() not in tuned.to_bytes()
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(tuned)).embed_many(TEXTS), after)
 
 
 def test_stored_settings_cannot_name_code(encoder):
     record = encoder.to_record()
     record.meta["network"]["attn_implementation"] = "no such kernel"
-    assert Encoder.from_record(record).network.config._attn_implementation == "sdpa"
+    assert "attn_implementation" not in Encoder.from_record(record).network.config
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):
@@ -152,10 +149,11 @@ def test_batches_hold_each_window_once_within_the_budget(lengths):
 def test_minilm_equals_transformers(hub_file):
     name = "sentence-transformers/all-MiniLM-L6-v2"
     hub_file(name, "model.safetensors")
-    encoder = Encoder.load("all-MiniLM-L6-v2")
+    encoder = Encoder.load("all-MiniLM-L6-v2", quantize=False)
     expected = direct_states(name, TEXTS[0]).mean(0)
     assert (encoder.width, encoder.window) == (384, 256)
     np.testing.assert_allclose(encoder.embed_many(TEXTS)[0], expected / expected.norm(), atol=1e-5)
+    assert Encoder.load(name).embed_many(TEXTS)[0] @ encoder.embed_many(TEXTS)[0] > 0.995
 
 
 @pytest.mark.parametrize(
@@ -172,11 +170,6 @@ def test_edited_settings_are_refused_on_loading(encoder, setting):
         edited(encoder, lambda record: record.meta["network"].update(setting))
 
 
-@pytest.mark.parametrize("named", ['"SpecialToken":{"id":"[CLS]"', '"unk_token":"[UNK]"'])
-def test_a_tokenizer_that_names_a_missing_piece_is_refused_on_loading(encoder, named):
-    def change(record):
-        [tokenizer] = record.strings("tokenizer")
-        record.add_strings("tokenizer", [tokenizer.replace(named, named.replace("[", "("))])
-
-    with pytest.raises(ModelError, match="tokenizer cannot be read"):
-        edited(encoder, change)
+def test_a_vocabulary_that_names_a_missing_piece_is_refused_on_loading(encoder):
+    with pytest.raises(ModelError, match="not in the vocabulary"):
+        edited(encoder, lambda record: record.meta["subwords"].update(unk_id=99))

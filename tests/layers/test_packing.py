@@ -9,9 +9,9 @@ from spacy_nlpext.learn.batching import packed
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from spacy_nlpext.layers import encoder as module  # noqa: E402
+from spacy_nlpext.layers import trainable as module  # noqa: E402
 from spacy_nlpext.layers.dropout import use_cheap_dropout  # noqa: E402
-from spacy_nlpext.layers.pretrained import Pretrained  # noqa: E402
+from spacy_nlpext.layers.encoder import Encoder  # noqa: E402
 
 PIECES = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", "a", "b", "c"]
 
@@ -23,7 +23,7 @@ def test_each_window_is_packed_once(lengths):
 
 
 @pytest.mark.parametrize("kind", module._PACKABLE)
-def test_packed_training_rows_equal_padded_ones(kind, monkeypatch):
+def test_packed_training_rows_equal_padded_ones(kind, monkeypatch, tmp_path):
     monkeypatch.setattr(module, "autocast", lambda _: nullcontext())
     sizes = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2}
     config = transformers.AutoConfig.for_model(
@@ -35,12 +35,16 @@ def test_packed_training_rows_equal_padded_ones(kind, monkeypatch):
         **sizes,
     )
     tokenizer = transformers.BertTokenizer({piece: i for i, piece in enumerate(PIECES)})
-    network = transformers.AutoModel.from_config(config)
-    encoder = module.Encoder(Pretrained(network, tokenizer.backend_tokenizer.to_str(), 32, "mean"))
+    tokenizer.save_pretrained(tmp_path)
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    encoder = Encoder.load(tmp_path, quantize=False)
     batch = [encoder.tokenize_words(list("abc" * n + "ba")) for n in (0, 5, 1, 30, 2)]
-    expected = encoder(batch)
-    encoder.train().network.eval()  # without dropout
-    torch.testing.assert_close(encoder(batch), expected, atol=1e-4, rtol=0)
+    model = module.TrainableEncoder(encoder)
+    padded = model(batch)
+    model.train().network.eval()  # without dropout
+    torch.testing.assert_close(model(batch), padded, atol=1e-4, rtol=0)
+    for found, expected in zip(padded, encoder.embed_pieces(batch), strict=True):
+        torch.testing.assert_close(found, torch.from_numpy(expected), atol=1e-4, rtol=0)
 
 
 def test_pooled_dropout_keeps_the_mean_and_changes_its_mask():

@@ -76,7 +76,6 @@ def test_the_best_logit_equals_a_search_of_every_span(toy, n_words):
         starts, ends = output.start_logits[0, 4:-1], output.end_logits[0, 4:-1]
         best += [(starts[i - first] + ends[i - first :].max()).item() for i in range(*share)]
     reader = stage.load_reader(toy)
-    reader.half_precision = False
     pairs = [("mice ?", " ".join(words)), ("", "owl"), ("owl", " "), ("the owls hunt", "owl")]
     found = reader.read_many(pairs)
     assert found[0].logit == pytest.approx(max(best), abs=1e-4)

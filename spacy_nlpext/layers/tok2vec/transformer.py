@@ -1,6 +1,7 @@
 """A pretrained transformer as a tok2vec layer, fine-tuned with the rest of the model."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,12 +10,9 @@ from spacy.tokens import Doc
 from thinc.api import Dropout, Linear, Model, Optimizer
 from thinc.types import Floats2d
 
-from ...core.errors import NotTrainedError
-from .. import pretrained
-from ..dropout import use_cheap_dropout
+from ...core.errors import NlpextError, NotTrainedError
 from ..encoder import Encoder
 from ..shim import ModuleShim
-from ..torch_utils import autocast, current_device, torch
 from .settings import Settings
 
 # The usual rates for fine-tuning MiniLM, and a base model.
@@ -23,48 +21,70 @@ _SHAPE_ROWS = 509
 
 
 class _EncoderShim(ModuleShim):
-    """Holds the `Encoder`, from the time that it is downloaded or read from a saved pipeline."""
+    """Predicts with an `Encoder`. The first training step makes a torch module of it."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
+        self._encoder: Encoder | None = None
+        self._is_behind = False
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        if self.module is not None:  # a copy of an encoder has only its weights
-            self._adopt(self.module)
+    @property
+    def encoder(self) -> Encoder | None:
+        """The encoder with the latest weights; None until it is downloaded or loaded."""
+        if self._is_behind:
+            self._encoder, self._is_behind = self.module.to_encoder(), False
+        return self._encoder
 
-    def fetch(self) -> None:
-        parts = pretrained.fetch(self.settings.name, self.settings.n_layers)
-        window = min(self.settings.window, pretrained.longest_window(parts.network))
-        self._adopt(Encoder(parts._replace(window=window)).to(current_device()))
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_encoder": self.encoder} | super().__getstate__() | {"_model": None}
 
-    def run(self, *arguments: Any) -> torch.Tensor:
-        encoder = self.module
-        pieces = [encoder.tokenize_words([token.text for token in doc]) for doc in arguments[0]]
-        # In training, the encoder itself turns to bfloat16.
-        with autocast(encoder.device, self.settings.bfloat16 or encoder.training):
-            return encoder(pieces).spans
+    def fetch(self) -> Encoder:
+        """Return the encoder, loading the pretrained one if there is none yet."""
+        if self._encoder is None:
+            encoder = Encoder.load(self.settings.name, self.settings.n_layers)
+            if not 0 <= (frozen := self.settings.frozen_layers) <= encoder.n_layers:
+                raise NlpextError(
+                    f"the encoder has {encoder.n_layers} layers: cannot freeze {frozen}"
+                )
+            window = min(self.settings.window, encoder.network.max_window)
+            self._encoder = replace(encoder, window=window)
+        return self._encoder
+
+    def __call__(self, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:
+        encoder = self._encoder if is_train else self.encoder
+        if encoder is None:
+            raise NotTrainedError("the encoder has no weights yet: call nlp.initialize() first")
+        pieces = [encoder.tokenize_words([token.text for token in doc]) for doc in inputs]
+        if not is_train:
+            return encoder.embed_pieces(pieces)[1], lambda _: None
+        if self.module is None:
+            self._start_training(encoder)
+        return super().__call__(pieces, True)
+
+    def run(self, *arguments: Any) -> Any:
+        return self.module(*arguments).spans
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if self.module is not None:
             super().finish_update(optimizer)
+            self._is_behind = True
 
     def to_bytes(self) -> bytes:
-        return b"" if self.module is None else self.module.to_bytes()
+        return b"" if self.encoder is None else self.encoder.to_bytes()
 
     def from_bytes(self, data: bytes) -> Self:
         if data:
-            self._adopt(Encoder.from_bytes(data))
+            self._encoder, self.module, self._is_behind = Encoder.from_bytes(data), None, False
         return self
 
-    def _adopt(self, encoder: Encoder) -> None:
-        use_cheap_dropout(encoder.network)
-        encoder.freeze_embeddings()
-        encoder.freeze_layers(self.settings.frozen_layers)
+    def _start_training(self, encoder: Encoder) -> None:
+        from ..trainable import TrainableEncoder
+
+        self.module = TrainableEncoder(encoder)
+        self.module.freeze_layers(self.settings.frozen_layers)
         usual = (_NARROW_RATE if encoder.width <= _NARROW else _WIDE_RATE) / self.settings.peak_rate
         self.rate_share = usual if self.settings.rate_share is None else self.settings.rate_share
-        self.module = encoder
 
 
 def build_transformer(settings: Settings) -> Model[list[Doc], list[Floats2d]]:
@@ -84,25 +104,23 @@ def build_transformer(settings: Settings) -> Model[list[Doc], list[Floats2d]]:
 
 def _init(layer: Model, X: Any = None, Y: Any = None) -> None:
     shim: Any = layer.shims[0]
-    if shim.module is None:  # a model may initialise its tok2vec more than once
-        shim.fetch()
+    width = shim.fetch().width
     if layer.layers:
-        layer.layers[-1].initialize(X=layer.ops.alloc2f(1, shim.module.width))
+        layer.layers[-1].initialize(X=layer.ops.alloc2f(1, width))
     else:
-        layer.set_dim("nO", shim.module.width)
+        layer.set_dim("nO", width)
     if shim.settings.shapes:
         layer.set_param("shapes", layer.ops.alloc2f(_SHAPE_ROWS, layer.get_dim("nO")))
 
 
 def _forward(layer: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
     shim: Any = layer.shims[0]
-    if shim.module is None:
-        raise NotTrainedError("the encoder has no weights yet: call nlp.initialize() first")
     ops: Any = layer.ops
     rows: Any = docs
     callbacks = []
     for step in [shim, *layer.layers]:
         rows, callback = step(rows, is_train)
+        rows = ops.asarray(rows)
         callbacks.append(callback)
     if shim.settings.shapes:
         hashes = np.concatenate([doc.to_array(SHAPE) for doc in docs])

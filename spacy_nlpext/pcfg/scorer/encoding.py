@@ -12,7 +12,6 @@ from ...core.arrays import Array, batches
 from ...core.progress import track
 from ...core.record import Record
 from ...layers.encoder import Encoder
-from ...layers.torch_utils import autocast
 from ..tree import unescape
 
 # Syntax is clearest in the middle of a base-sized encoder, so the layers above are dropped.
@@ -31,17 +30,15 @@ class WordEncoder:
     @classmethod
     def fit(cls, name: str, sentences: Sequence[Sequence[str]]) -> tuple["WordEncoder", Array]:
         """Load an encoder, and return it with the vectors of all words (float16)."""
-        encoder = Encoder.load(name)
-        n_layers = min(encoder.network.config.num_hidden_layers, _MAX_LAYERS)
+        n_layers = min(Encoder.load(name).n_layers, _MAX_LAYERS)
         encoder = Encoder.load(name, n_layers, min((n_layers + 1) // 2, _MAX_AVERAGED))
         groups = list(batches(sentences, _BATCH_WORDS))
         vectors = np.empty((sum(map(len, sentences)), encoder.width), np.float16)
         filled = 0
-        with autocast(encoder.device):
-            for group in track(groups, "Encoding the treebank", len(groups)):
-                found = _vectors(encoder, group)
-                vectors[filled : filled + len(found)] = found
-                filled += len(found)
+        for group in track(groups, "Encoding the treebank", len(groups)):
+            found = _vectors(encoder, group)
+            vectors[filled : filled + len(found)] = found
+            filled += len(found)
         sample = vectors[:: 1 + len(vectors) // _BATCH_WORDS].astype(np.float32)
         mean, scale = sample.mean(0), 1 / (sample.std(0) + np.float32(1e-3))
         vectors -= mean

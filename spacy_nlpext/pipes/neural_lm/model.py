@@ -5,24 +5,26 @@ Kauf and Ivanova (2023).
 """
 
 import math
-import sys
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ...core.arrays import Array, batches
-from ...core.errors import ModelError, NlpextError
+from ...core.errors import NlpextError
 from ...core.paths import PathLike
-from ...layers import pretrained
-from ...layers.headed import Headed
-from ...layers.torch_utils import autocast, torch
-from .head import DeferredHead
+from ...core.record import Record
+from ...core.storage import Stored
+from ...layers import checkpoint, pretrained
+from ...layers.runtime.network import CAUSAL, MASKED, Network
+from ...layers.vocabulary import check_ids, special_pieces, split_text, word_numbers
+from ...learn.batching import by_length, of_equal_length
+from ...subwords.model import SubwordModel
 from .rows import Row, causal_rows, masked_rows
 
-_CAUSAL, _MASKED = "AutoModelForCausalLM", "AutoModelForMaskedLM"
 # Each piece of a masked text costs a pass over its window, so that window is kept short.
-_USUAL_WINDOW = {_CAUSAL: 1024, _MASKED: 128}
+_USUAL_WINDOW = {CAUSAL: 1024, MASKED: 128}
 _MIN_WINDOW = 8
 _BATCH_CHARACTERS, _SORTED_PIECES = 1 << 18, 1 << 17
 
@@ -36,39 +38,50 @@ class Scored(NamedTuple):
     offsets: Array
 
 
-class NeuralLm(Headed):
+class _Job(NamedTuple):
+    row: Row
+    #: The pieces that the row predicts, and the array at whose start their scores go.
+    targets: Array
+    scores: Array
+
+
+class NeuralLm(Stored):
     """A causal or masked language model. Scores are log10 probabilities, with no end marker."""
 
     kind = "neural_lm"
-    heads = (_CAUSAL, _MASKED)
 
-    def __init__(self, network: Any, tokenizer_json: str, head: str) -> None:
-        super().__init__(network, tokenizer_json, head)
-        self.is_masked = head == _MASKED
-        self._output = _defer_head(network)
-        _fuse_activations(network)
-        if self.is_masked:
-            self._longest = pretrained.longest_window(network.base_model)
-            before, after = self.frame(1)[0]
-            self._marker, self._frame = self._mask_piece(), (before, after)
-        else:
-            self._longest = getattr(network.config, "max_position_embeddings", sys.maxsize)
-            self._marker = network.config.bos_token_id
-            if self._marker is None:
-                raise ModelError("the model has no marker for the start of a text")
+    def __init__(self, network: Network, subwords: SubwordModel, marker: int) -> None:
+        """`marker` is the piece that hides another, or for a causal model starts a text."""
+        check_ids(subwords, network.n_pieces)
+        if not 0 <= marker < network.n_pieces:
+            raise ValueError(f"the model has no piece {marker}")
+        self.network, self.subwords, self._marker = network, subwords, marker
+        self.is_masked = network.head == MASKED
 
     @classmethod
-    def choose_head(cls, name: PathLike) -> str:
-        """Tell a masked model from a causal one by its architecture."""
-        try:
-            config = pretrained.transformers.AutoConfig.from_pretrained(
-                name, trust_remote_code=False
-            )
-        except (OSError, ValueError) as error:
-            cause = " ".join(str(error).split())
-            raise ModelError(f"cannot load the language model {str(name)!r}: {cause}") from error
-        can_mask = type(config) in pretrained.transformers.MODEL_FOR_MASKED_LM_MAPPING
-        return _MASKED if can_mask and not getattr(config, "is_decoder", False) else _CAUSAL
+    def load(cls, name: PathLike) -> Self:
+        """Load a model from a folder, or by its name or ``name@revision`` on Hugging Face.
+
+        Its weights stay in float32, since rounding them would move every score.
+        """
+        with pretrained.opened(name, "language model") as folder:
+            network = pretrained.read_network(folder, _head_of(folder), quantized=False)
+            subwords = SubwordModel.from_file(folder)
+            named = checkpoint.read_settings(folder, "tokenizer_config.json")
+            return cls(network, subwords, _marker_of(network, subwords, named))
+
+    def to_record(self) -> Record:
+        record = pretrained.model_record(self.network, self.subwords)
+        record.meta["marker"] = self._marker
+        return record
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        if (head := record.meta["head"]) not in _USUAL_WINDOW:
+            raise ValueError(f"there is no head {head!r}")
+        parts = pretrained.stored_network(record, head), pretrained.stored_subwords(record)
+        marker = record.meta.get("marker")
+        return cls(*parts, _marker_of(*parts, {}) if marker is None else int(marker))
 
     def score(self, text: str, **options: Any) -> float:
         """Return a text's log10 probability. The options are those of `pieces_many`."""
@@ -95,80 +108,87 @@ class NeuralLm(Headed):
         """Score each piece of each text, reading at most `window` pieces at once.
 
         With `whole_words`, a masked model does not see the rest of a piece's word.
-        `half_precision` multiplies in bfloat16 where that is faster, and is less exact.
+        `half_precision` lets a model that runs on torch multiply in bfloat16, where that is faster.
         """
+        longest = self.network.max_window
         if window is None:
-            window = min(_USUAL_WINDOW[self.head], self._longest)
-        if not _MIN_WINDOW <= window <= self._longest:
-            raise NlpextError(f"window must be from {_MIN_WINDOW} to {self._longest}, got {window}")
+            window = min(_USUAL_WINDOW[self.network.head], longest)
+        if not _MIN_WINDOW <= window <= longest:
+            raise NlpextError(f"window must be from {_MIN_WINDOW} to {longest}, got {window}")
         results: list[Scored] = []
         for batch in batches(texts, _BATCH_CHARACTERS):
-            split = [self.tokenize(text) for text in batch]
-            scores = [np.zeros(len(ids), np.float32) for ids, _ in split]
+            split = [split_text(self.subwords, text) for text in batch]
+            scores = [np.zeros(len(ids), np.float32) for ids, _, _ in split]
             jobs = (
-                (row, ids[row.first :][: len(row.positions)], found[row.first :])
-                for text, (ids, _), found in zip(batch, split, scores, strict=True)
-                for row in self._rows(text, ids, window, whole_words)
+                _Job(row, ids[row.first :][: len(row.positions)], found[row.first :])
+                for text, (ids, starts, _), found in zip(batch, split, scores, strict=True)
+                for row in self._rows(text, ids, starts, window, whole_words)
             )
-            with torch.inference_mode(), autocast(self.network.device, half_precision):
-                for some in batches(jobs, _SORTED_PIECES, lambda job: len(job[0].ids)):
-                    self._predict(*zip(*some, strict=True))
-            results += map(Scored, scores, (offsets for _, offsets in split))
+            for some in batches(jobs, _SORTED_PIECES, lambda job: len(job.row.ids)):
+                self._predict(some, half_precision)
+            offsets = (np.stack(bounds, 1, dtype=np.int64) for _, *bounds in split)
+            results += map(Scored, scores, offsets)
         return results
 
-    def _rows(self, text: str, ids: Array, window: int, whole_words: bool) -> Iterator[Row]:
+    def _rows(
+        self, text: str, ids: Array, starts: Array, window: int, whole_words: bool
+    ) -> Iterator[Row]:
         if not self.is_masked:
             return causal_rows(ids, self._marker, window)
-        words = self.encoding_of(text).word_ids if whole_words else np.arange(len(ids))
+        words = word_numbers(self.subwords, text, ids, starts) if whole_words else range(len(ids))
         ends = np.searchsorted(words, words, "right")
-        return masked_rows(ids, ends, self._frame, self._marker, window)
+        before, after = special_pieces(self.subwords.spec.single)
+        return masked_rows(ids, ends, (before, after), self._marker, window)
 
-    def _predict(
-        self, rows: tuple[Row, ...], wanted: tuple[Array, ...], outputs: tuple[Array, ...]
-    ) -> None:
-        """Write the scores of each row's wanted pieces at the start of its output."""
-        for batch, inputs in self.padded_batches([row.ids for row in rows]):
-            if not self.is_masked:  # the padding comes after all that a piece attends to
-                inputs.update(attention_mask=torch.ones_like(inputs["input_ids"]), use_cache=False)
-            counts = [len(wanted[i]) for i in batch]
-            in_row = np.repeat(np.arange(len(batch)), counts)
-            positions = np.concatenate([rows[i].positions for i in batch])
-            states = self.network(**inputs).logits[self.tensor(in_row), self.tensor(positions)]
-            pieces = self.tensor(np.concatenate([wanted[i] for i in batch]))
-            # GPT-2's logits lie near -100, where bfloat16 counts in halves.
-            with autocast(self.network.device, False):
-                scores = (self._output.log_probs(states.float(), pieces) / math.log(10)).cpu()
-            for i, part in zip(batch, scores.split(counts), strict=True):
-                outputs[i][: len(part)] = part.numpy()
+    def _predict(self, jobs: list[_Job], half_precision: bool) -> None:
+        def work(batch: list[int]) -> Array:
+            rows = [jobs[i].row for i in batch]
+            ids = np.zeros((len(rows), max(len(row.ids) for row in rows)), np.int64)
+            for padded, row in zip(ids, rows, strict=True):
+                padded[: len(row.ids)] = row.ids
+            in_row = np.repeat(np.arange(len(rows)), [len(row.positions) for row in rows])
+            places = np.stack([in_row, np.concatenate([row.positions for row in rows])], 1)
+            targets = np.concatenate([jobs[i].targets for i in batch])
+            return self.network.log_probs(ids, places, targets, half_precision) / math.log(10)
 
-    def _mask_piece(self) -> int:
-        for piece, added in self.tokenizer.get_added_tokens_decoder().items():
-            if added.content.lower() in ("[mask]", "<mask>"):
-                return piece
-        raise ModelError("the model's tokenizer has no [MASK] or <mask> piece")
+        # A causal model's padding comes after all that a piece attends to.
+        group = of_equal_length if self.is_masked else by_length
+        groups = list(group([len(job.row.ids) for job in jobs], self.network.batch_pieces))
+        for batch, scores in zip(groups, self.network.map(work, groups), strict=True):
+            ends = np.cumsum([len(jobs[i].targets) for i in batch])
+            for i, part in zip(batch, np.split(scores, ends[:-1]), strict=True):
+                jobs[i].scores[: len(part)] = part
 
 
-def _defer_head(network: Any) -> DeferredHead:
-    """Put a `DeferredHead` in place of the output layer, and check that the scores stay."""
-    layer = network.get_output_embeddings()
-    probe = torch.arange(2, 6, device=network.device)
-    inputs = {"input_ids": probe[None], "attention_mask": torch.ones_like(probe[None])}
-    expected = network(**inputs).logits[0].log_softmax(1)[range(len(probe)), probe]
-    if isinstance(layer, torch.nn.Linear):
-        name = next(name for name, module in network.named_modules() if module is layer)
-        network.set_submodule(name, head := DeferredHead(layer))
-        states = network(**inputs).logits[0]
-        is_deferred = states.shape[1] == layer.in_features
-        if is_deferred and torch.allclose(head.log_probs(states, probe), expected, atol=1e-3):
+def _head_of(folder: Path) -> str:
+    """Tell a masked model from a causal one by its architecture."""
+    config = checkpoint.read_config(folder)
+    for head in (MASKED, CAUSAL):
+        if pretrained.onnx_class(config, head):
             return head
-    raise ModelError(
-        f"a {network.config.model_type} model does not end in a plain linear layer: choose one "
-        "such as GPT-2, Llama, BERT or RoBERTa"
-    )
+    from ...layers.torch_network import can_mask
+
+    return MASKED if can_mask(config) else CAUSAL
 
 
-def _fuse_activations(network: Any) -> None:
-    """GPT-2 spells its GELU out in eight passes over the data; torch has the same in one."""
-    for name, module in list(network.named_modules()):
-        if type(module).__name__ == "NewGELUActivation":
-            network.set_submodule(name, torch.nn.GELU("tanh"))
+def _marker_of(network: Network, subwords: SubwordModel, named: dict[str, Any]) -> int:
+    """Return the mask, or what starts a text. Some models have only an end marker between texts.
+
+    `named` is the model's ``tokenizer_config.json``.
+    """
+
+    def piece(role: str) -> int | None:
+        token = named.get(role)
+        content = token.get("content") if isinstance(token, dict) else token
+        return subwords.piece_to_id(content) if isinstance(content, str) else None
+
+    if network.head == MASKED:
+        options = [piece("mask_token"), *map(subwords.piece_to_id, ("[MASK]", "<mask>"))]
+    else:
+        start, end = network.config.get("bos_token_id"), network.config.get("eos_token_id")
+        options = [start, piece("bos_token"), *np.ravel(end).tolist(), piece("eos_token")]
+    for option in options:
+        if isinstance(option, int):
+            return option
+    wanted = "a hidden piece" if network.head == MASKED else "the start or the end of a text"
+    raise ValueError(f"the model has no marker for {wanted}")

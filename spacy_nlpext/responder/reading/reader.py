@@ -1,17 +1,20 @@
 """An extractive reader: a pretrained transformer that points at the answer in a passage."""
 
 from collections.abc import Sequence
-from copy import deepcopy
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...core.arrays import Array, batches
+from ...core.paths import PathLike
+from ...core.record import Record
+from ...core.storage import Stored
 from ...layers import pretrained
-from ...layers.headed import Headed
-from ...layers.torch_utils import has_fast_bfloat16, torch
+from ...layers.runtime.network import READER, SPAN_LOGITS, Network
+from ...layers.vocabulary import check_ids, special_pieces, split_text, word_numbers
 from ...layers.windows import windows_of
+from ...subwords.model import SubwordModel
+from ...text.chinese import FIRST_CJK
 from .spans import Spans, likeliest, safest
 
 # The length that SQuAD's readers are trained on.
@@ -37,30 +40,46 @@ class _Passage(NamedTuple):
     counted: Array
 
 
-class Reader(Headed):
+class Reader(Stored):
     """A model fine-tuned on SQuAD or the like. A passage of any length is read in windows."""
 
     kind = "reader"
-    heads = ("AutoModelForQuestionAnswering",)
-    #: Whether to compute in bfloat16 where that is faster.
-    half_precision = True
+
+    def __init__(self, network: Network, subwords: SubwordModel) -> None:
+        check_ids(subwords, network.n_pieces)
+        self.network, self.subwords = network, subwords
+        self._before, self._between, self._after = special_pieces(subwords.spec.pair)
+        self._passage_segment = next(kind for item, kind in subwords.spec.pair if item == "B")
+
+    @classmethod
+    def load(cls, name: PathLike, *, quantize: bool = True) -> Self:
+        """Load a model from a folder, or by its name or ``name@revision`` on Hugging Face.
+
+        The weights are rounded to 8 bits, unless `quantize` is false.
+        """
+        with pretrained.opened(name, "reader") as folder:
+            network = pretrained.read_network(folder, READER, quantized=quantize)
+            return cls(network, SubwordModel.from_file(folder))
 
     def read_many(self, pairs: Sequence[tuple[str, str]]) -> list[Answer | None]:
         """Answer each (question, passage); None if either has no words."""
         groups = batches(pairs, _BATCH_CHARACTERS, lambda pair: len(pair[1]))
         return [answer for group in groups for answer in self._read(group)]
 
-    @cached_property
-    def _halved(self) -> Any:
-        return deepcopy(self.network).bfloat16()
+    def to_record(self) -> Record:
+        return pretrained.model_record(self.network, self.subwords)
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        return cls(pretrained.stored_network(record, READER), pretrained.stored_subwords(record))
 
     def _read(self, pairs: list[tuple[str, str]]) -> list[Answer | None]:
-        (before, between, after), passage_type = self.frame(2)
-        size = min(_WINDOW, pretrained.longest_window(self.network.base_model))
+        before, between, after = self._before, self._between, self._after
+        size = min(_WINDOW, self.network.max_window)
         passages = {text: self._passage(text) for text in {text for _, text in pairs}}
-        rows, places = [], []
+        rows, segments, places = [], [], []
         for index, (question, text) in enumerate(pairs):
-            asked = self.tokenize(question.strip())[0][-(size // 3) :]
+            asked = split_text(self.subwords, question.strip())[0][-(size // 3) :]
             if len(asked) and len(passages[text].ids):
                 prefix, first = np.concatenate([before, asked, between]), 0
                 for ids, kept in windows_of(passages[text].ids, prefix, after, size):
@@ -68,12 +87,13 @@ class Reader(Headed):
                     begin, end = max(kept.start, len(prefix)), len(ids) - len(after)
                     n_starts = min(kept.stop, end) - begin
                     rows.append(ids)
-                    places.append((index, first, slice(begin, end), n_starts, len(prefix)))
+                    segments.append((np.arange(len(ids)) >= len(prefix)) * self._passage_segment)
+                    places.append((index, first, slice(begin, end), n_starts))
                     first += n_starts
         found: list[list[Spans]] = [[] for _ in pairs]
-        all_logits = self._logits(rows, [place[-1] for place in places], passage_type)
-        for (index, first, read, n_starts, _), logits in zip(places, all_logits, strict=True):
-            starts, ends = logits[:, read]
+        [all_logits] = self.network.read(rows, [SPAN_LOGITS], segments)
+        for (index, first, read, n_starts), logits in zip(places, all_logits, strict=True):
+            starts, ends = logits[read].T.copy()
             breaks = passages[pairs[index][1]].breaks[first : first + len(starts) + 1]
             starts[n_starts:] = starts[~breaks[:-1]] = ends[~breaks[1:]] = -np.inf
             spans = likeliest(starts, ends)
@@ -81,29 +101,14 @@ class Reader(Headed):
         return [_answer(one, passages[text]) for one, (_, text) in zip(found, pairs, strict=True)]
 
     def _passage(self, text: str) -> _Passage:
-        encoding = self.encoding_of(text)
-        offsets = np.array(encoding.offsets, np.int64).reshape(-1, 2)
-        breaks = np.diff(encoding.word_ids, prepend=-1, append=-1) != 0
+        ids, starts, ends = split_text(self.subwords, text)
+        offsets = np.stack([starts, ends], 1)
+        words = word_numbers(self.subwords, text, ids, starts)
+        breaks = np.diff(words, prepend=-1, append=-1) != 0
         # Some tokenizers take a whole Chinese sentence for one word.
-        breaks[:-1] |= np.array([text[i : i + 1] >= "\u2e80" for i in offsets[:, 0]], bool)
-        is_word = np.array([any(map(str.isalnum, text[i:j])) for i, j in encoding.offsets], bool)
-        return _Passage(np.array(encoding.ids, np.int64), offsets, breaks, breaks[:-1] & is_word)
-
-    @torch.inference_mode()
-    def _logits(self, rows: list[Array], n_asked: list[int], passage_type: int) -> list[Array]:
-        """Return each row's start and end logits: float32 ``[2, pieces or more]``."""
-        is_halved = self.half_precision and has_fast_bfloat16(self.network.device.type)
-        network = self._halved if is_halved else self.network
-        logits: dict[int, Array] = {}
-        for batch, inputs in self.padded_batches(rows):
-            if passage_type and getattr(network.config, "type_vocab_size", 0) > passage_type:
-                positions = np.arange(inputs["input_ids"].shape[1])
-                in_passage = positions >= np.array([n_asked[i] for i in batch])[:, None]
-                inputs["token_type_ids"] = self.tensor(in_passage * passage_type)
-            output = network(**inputs)
-            both = torch.stack([output.start_logits, output.end_logits], 1)
-            logits.update(zip(batch, both.float().cpu().numpy(), strict=True))
-        return [logits[i] for i in range(len(rows))]
+        breaks[:-1] |= np.array([text[i : i + 1] >= FIRST_CJK for i in starts.tolist()], bool)
+        is_word = np.array([any(map(str.isalnum, text[i:j])) for i, j in offsets.tolist()], bool)
+        return _Passage(ids, offsets, breaks, breaks[:-1] & is_word)
 
 
 def _answer(found: list[Spans], passage: _Passage) -> Answer | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
 from threading import RLock
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from ...core.arrays import Array
 from ...core.errors import DataError, NlpextError
 from ...core.paths import PathLike
 from ...core.record import Record
+from ...layers.choice import choose_vectors
+from ...layers.encoder import Encoder
 from ...subwords.vectors import StaticVectors
 from ...text.index import TfidfIndex
 from ..entries import Entry, Question
@@ -28,7 +30,7 @@ _STALE_SHARE = 0.1
 class Retriever:
     """Entries with their sparse index, static vectors and, optionally, an encoder's vectors."""
 
-    def __init__(self, static: StaticVectors, encoder: Any = None) -> None:
+    def __init__(self, static: StaticVectors, encoder: Encoder | None = None) -> None:
         self.static, self.encoder = static, encoder
         self.entries: tuple[Entry, ...] = ()
         self._sparse = TfidfIndex()
@@ -42,9 +44,12 @@ class Retriever:
         self.lock = RLock()
 
     @classmethod
-    def empty(cls, encoder: PathLike | None = None) -> Self:
-        """Make a store with the bundled vectors and the pretrained encoder of this name."""
-        return cls(StaticVectors.default(), _encoder_class().load(encoder) if encoder else None)
+    def empty(cls, encoder: PathLike | None = None, lang: str = "en", n_entries: int = 0) -> Self:
+        """Make a store with the bundled vectors, and the encoder if `choose_vectors` picks one."""
+        chosen = choose_vectors(encoder, lang, n_entries)
+        if isinstance(chosen, StaticVectors):
+            return cls(chosen)
+        return cls(StaticVectors.default(), chosen)
 
     @property
     def scorer(self) -> Scorer:
@@ -145,7 +150,7 @@ class Retriever:
     def from_record(cls, record: Record) -> Self:
         """Undo `to_record`."""
         has_encoder = "encoder" in record.meta
-        encoder = _encoder_class().from_record(record.part("encoder")) if has_encoder else None
+        encoder = Encoder.from_record(record.part("encoder")) if has_encoder else None
         self = cls(StaticVectors.from_record(record.part("static")), encoder)
         rows = json.loads(record.strings("entries")[0])
         self.entries = tuple(
@@ -171,9 +176,3 @@ class Retriever:
     def _change(self, entries: tuple[Entry, ...], encoded: Array) -> None:
         self._n_changed += abs(len(entries) - len(self.entries))
         self.entries, self._encoded, self._scorer = entries, encoded, None
-
-
-def _encoder_class() -> Any:
-    from ...layers.encoder import Encoder
-
-    return Encoder

@@ -1,0 +1,1 @@
+"""Running a transformer on ONNX Runtime, with 8-bit weights."""

@@ -1,0 +1,73 @@
+"""The matrix product of a linear layer, in 8-bit integers where its weights are.
+
+The input is quantized as it comes, with a scale for each token (Yao et al. 2022, "ZeroQuant").
+With one scale for a whole batch, a text's vectors would depend on the texts beside it.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from ...core.arrays import Array
+from .graph import FUSED, Graph
+from .quantization import SCALES, Weights
+
+_MIN_RANGE = np.float32(1e-12)
+# A GELU is never below -0.17, so most levels go to its positive values.
+_ACTIVATION_ZERO = 16
+_MIN_ACTIVATION_RANGE = np.float32(0.171 * (255 - _ACTIVATION_ZERO) / _ACTIVATION_ZERO)
+
+
+def product(
+    graph: Graph, x: str, weights: Weights, names: Sequence[str], is_activation: bool = False
+) -> str:
+    """Multiply `x` by matrices ``[outputs, inputs]`` of one shape, with the results side by side.
+
+    `is_activation` says that `x` comes from a GELU.
+    """
+    matrix = np.concatenate([weights[name] for name in names]).T
+    if matrix.dtype != np.int8:
+        return graph.add("MatMul", x, matrix)
+    scales = np.concatenate([weights[name + SCALES] for name in names], dtype=np.float32)
+    if is_activation:
+        zero, least, sizes = _ACTIVATION_ZERO, _MIN_ACTIVATION_RANGE, x
+    else:
+        zero, least, sizes = 128, _MIN_RANGE, graph.add("Abs", x)
+    ranges = graph.add("Max", graph.add("ReduceMax", sizes, axes=[-1]), least)
+    step, origin = np.float32(1 / (255 - zero)), np.uint8(zero)
+    levels = graph.add("QuantizeLinear", graph.add("Div", x, ranges), step, origin)
+    found = _integer_product(graph, levels, step, origin, matrix, scales, saturates())
+    return graph.add("Mul", found, ranges)
+
+
+@cache
+def saturates() -> bool:
+    """Say whether this processor clips sums of unsigned times signed bytes, as plain AVX2 does.
+
+    Without VNNI, ONNX Runtime adds each two such products in 16 bits. Its kernel for unsigned
+    weights is slower, and exact everywhere.
+    """
+    size, graph = 64, Graph()
+    matrix, scales = np.full((size, size), 127, np.int8), np.ones(size, np.float32)
+    levels = graph.input("levels", "uint8")
+    sums = _integer_product(graph, levels, np.float32(1), np.uint8(0), matrix, scales, False)
+    graph.output("sums", sums)
+    [found] = graph.session().run(None, {levels: np.full((8, size), 255, np.uint8)})
+    return bool((found != 255 * 127 * size).any())
+
+
+def _integer_product(
+    graph: Graph,
+    levels: str,
+    step: np.generic,
+    origin: np.generic,
+    matrix: Array,
+    scales: Array,
+    unsigned: bool,
+) -> str:
+    operator = FUSED + "MatMulIntegerToFloat"
+    if unsigned:
+        shifted = matrix.view(np.uint8) ^ np.uint8(128)
+        return graph.add(operator, levels, shifted, step, scales, origin, np.uint8(128))
+    return graph.add(operator, levels, matrix, step, scales, origin)
