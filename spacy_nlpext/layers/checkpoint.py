@@ -1,6 +1,7 @@
 """Reading the files of a pretrained model. None of them is ever run as code."""
 
 import math
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,14 @@ def read_window(folder: Path) -> float:
     trained = read_settings(folder, "sentence_bert_config.json").get("max_seq_length")
     longest = read_settings(folder, "tokenizer_config.json").get("model_max_length")
     return trained or longest or math.inf
+
+
+def read_license(folder: Path) -> str:
+    """Return the licence that the front matter of a model's card names, or "unknown"."""
+    card = folder / "README.md"
+    parts = card.read_text("utf-8", "replace").split("---", 2) if card.is_file() else []
+    found = len(parts) == 3 and re.search(r"^license:[\s'\"-]*([\w.+-]+)", parts[1], re.MULTILINE)
+    return found[1] if found else "unknown"
 
 
 def read_weights(folder: Path) -> Weights:

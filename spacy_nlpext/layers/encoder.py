@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Array, batches, offsets_of
 from ..core.errors import NlpextError
 from ..core.paths import PathLike
-from ..core.record import Record
+from ..core.record import Notice, Record
 from ..core.storage import Stored
 from ..subwords.model import SubwordModel
 from . import checkpoint, pretrained
@@ -59,6 +59,7 @@ class Encoder(Stored):
     pooling: str = "mean"
     #: How many of the top layers are averaged.
     n_averaged: int = 1
+    notices: tuple[Notice, ...] = ()
 
     def __post_init__(self) -> None:
         check_ids(self.subwords, self.network.n_pieces)
@@ -88,7 +89,8 @@ class Encoder(Stored):
             pooling = checkpoint.read_pooling(folder)
             network = pretrained.read_network(folder, n_layers=n_layers, quantized=quantize)
             window = int(min(checkpoint.read_window(folder), network.max_window))
-            return cls(network, SubwordModel.from_file(folder), window, pooling, n_averaged)
+            subwords, notice = SubwordModel.from_file(folder), pretrained.notice_of(name, folder)
+            return cls(network, subwords, window, pooling, n_averaged, (notice,))
 
     @property
     def width(self) -> int:

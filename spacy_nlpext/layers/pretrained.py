@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..core.errors import MissingExtraError, ModelError
 from ..core.paths import PathLike
-from ..core.record import Record
+from ..core.record import Notice, Record
 from ..formats.hub import is_hub_name, model_folder
 from ..subwords.formats.tokenizer_json import spec_from_json
 from ..subwords.model import SubwordModel
@@ -34,7 +34,7 @@ REVISIONS = {
 
 _ONNX_CLASSES: tuple[type[OnnxNetwork], ...] = (BertNetwork, Gpt2Network)
 _SENTENCE_MODELS = ("all-", "paraphrase-", "multi-qa-")
-_SMALL_FILES = ("*.json", "vocab.txt", "merges.txt", "1_Pooling/config.json")
+_SMALL_FILES = ("*.json", "vocab.txt", "merges.txt", "README.md", "1_Pooling/config.json")
 
 
 def default_name(lang: str) -> str:
@@ -49,9 +49,7 @@ def opened(name: PathLike, role: str) -> Iterator[Path]:
     name: a folder, a name on Hugging Face, or ``name@revision``.
     role: what the model is for, such as "encoder".
     """
-    source = str(name)
-    if source.startswith(_SENTENCE_MODELS) and is_hub_name(source) and "/" not in source:
-        source = f"sentence-transformers/{source}"
+    source = _full_name(name)
     choices = [(weights, *_SMALL_FILES) for weights in checkpoint.WEIGHT_FILES]
     try:
         yield model_folder(source, *choices, revision=REVISIONS.get(source))
@@ -60,6 +58,15 @@ def opened(name: PathLike, role: str) -> Iterator[Path]:
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise ModelError(f"cannot load the {role} {source!r}: {' '.join(cause.split())}") from error
+
+
+def notice_of(name: PathLike, folder: Path) -> Notice:
+    """Return the credit that stays with the weights of an `opened` model. It holds no path."""
+    source, terms = _full_name(name), checkpoint.read_license(folder)
+    if not is_hub_name(source):
+        return Notice(folder.resolve().name, terms)
+    source = source.partition("@")[0]
+    return Notice(source, terms, f"https://huggingface.co/{source}/tree/{folder.name}")
 
 
 def read_network(
@@ -97,7 +104,7 @@ def onnx_class(config: Config, head: str) -> type[OnnxNetwork] | None:
 
 def model_record(network: Network, subwords: SubwordModel) -> Record:
     """Return the stored form of a transformer and its vocabulary."""
-    record = Record({"network": network.config, "head": network.head})
+    record = Record({"network": network.config, "head": network.head}, extras={*network.extras})
     record.add_part("subwords", subwords.to_record())
     record.add_part("weights", Record(arrays=network.weights))
     return record
@@ -114,6 +121,12 @@ def stored_subwords(record: Record) -> SubwordModel:
         return SubwordModel.from_record(record.part("subwords"))
     [text] = record.strings("tokenizer")
     return SubwordModel(spec_from_json(json.loads(text)))
+
+
+def _full_name(name: PathLike) -> str:
+    source = str(name)
+    is_short = source.startswith(_SENTENCE_MODELS) and "/" not in source.partition("@")[0]
+    return f"sentence-transformers/{source}" if is_short and is_hub_name(source) else source
 
 
 def _read_weights(kind: type[OnnxNetwork], folder: Path, config: Config, head: str) -> Weights:

@@ -68,7 +68,9 @@ class NeuralLm(Stored):
             network = pretrained.read_network(folder, _head_of(folder), quantized=False)
             subwords = SubwordModel.from_file(folder)
             named = checkpoint.read_settings(folder, "tokenizer_config.json")
-            return cls(network, subwords, _marker_of(network, subwords, named))
+            model = cls(network, subwords, _marker_of(network, subwords, named))
+            model.notices = (pretrained.notice_of(name, folder),)
+        return model
 
     def to_record(self) -> Record:
         record = pretrained.model_record(self.network, self.subwords)

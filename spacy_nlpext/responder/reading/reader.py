@@ -59,7 +59,9 @@ class Reader(Stored):
         """
         with pretrained.opened(name, "reader") as folder:
             network = pretrained.read_network(folder, READER, quantized=quantize)
-            return cls(network, SubwordModel.from_file(folder))
+            reader = cls(network, SubwordModel.from_file(folder))
+            reader.notices = (pretrained.notice_of(name, folder),)
+        return reader
 
     def read_many(self, pairs: Sequence[tuple[str, str]]) -> list[Answer | None]:
         """Answer each (question, passage); None if either has no words."""
