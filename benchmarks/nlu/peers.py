@@ -8,8 +8,8 @@ from typing import Any
 
 import regex
 
-from spacy_nlpext.nlu.data import Frame, Utterance
-from spacy_nlpext.nlu.formats.bio import utterance_from_tags
+from spacy_nlpext.formats.bio import spans_from_tags
+from spacy_nlpext.nlu.data import Entity, Frame, Utterance
 
 _TOKEN = regex.compile(r"\p{Han}|[^\s\p{Han}]+")
 _FINE_TOKEN = regex.compile(r"[A-Za-z]+|\d+|\S")
@@ -57,7 +57,7 @@ class TfidfCrf:
         for text, intent in zip(texts, self.classifier.predict(texts), strict=True):
             tokens = list(self.token.finditer(text))
             words, tags = [token[0] for token in tokens], self.tagger.tag(_features(tokens))
-            entities = utterance_from_tags(intent, words, tags, "", 0, text=text).entities
+            entities = [Entity(*span) for span in spans_from_tags(words, tags, text)[1]]
             frames.append(
                 {
                     "domain": None,

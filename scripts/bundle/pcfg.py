@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from spacy_nlpext import Grammar
-from spacy_nlpext.formats.conllu import read_conllu
+from spacy_nlpext.formats.conllu import read_sentences
 from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.layers.torch_utils import autocast, current_device
 from spacy_nlpext.pcfg.tree import Tree
@@ -46,8 +46,8 @@ def licensed_trees(gum: Path) -> list[Tree]:
 
 def web_sentences(path: Path) -> Iterator[list[str]]:
     """Yield the words of a CoNLL-U file's sentences."""
-    for _, sentence in read_conllu(path):
-        yield [token["form"] for token in sentence if isinstance(token["id"], int)]
+    for sentence in read_sentences(path):
+        yield [word.form for word in sentence.words]
 
 
 def wikipedia_paragraphs(path: Path) -> Iterator[str]:

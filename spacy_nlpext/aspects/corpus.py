@@ -3,24 +3,23 @@
 A polarity is a link from an aspect to itself.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
 from unicodedata import normalize
 from xml.parsers import expat
 
 from ..core.errors import DataError
 from ..core.paths import PathLike
+from ..formats.exports import Annotated, read_annotated
 from ..formats.files import list_files, name_of, read_text, suffix_of
-from ..formats.rows import TableRow, is_rejected, plain_keys, read_rows
+from ..formats.spans import Record, Span, checked_offsets, record_of
 from ..formats.texts import JSON_LINES
-from ..relations.jsonl import checked_offsets, sample_of
-from ..relations.samples import Link, Mention, Sample
+from ..relations.jsonl import sample_from
+from ..relations.samples import Link, Sample
 from .variants import variants
 
-_POLARITY_KEYS = ("polarity", "sentiment", "label")
+_POLARITY_KEYS = ("polarity", "sentiment")
 
 
 def read_aspects(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
@@ -28,7 +27,8 @@ def read_aspects(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
     has_aspects = False
     for file in list_files(path, (".xml", ".jsonl", ".ndjson")):
         read = _read_json if suffix_of(file) in JSON_LINES else _read_xml
-        for sample in checked_offsets(read(file, encoding)):
+        for record in checked_offsets(read(file, encoding)):
+            sample = sample_from(record, _POLARITY_KEYS)
             has_aspects |= bool(sample.spans)
             yield _with_self_links(sample)
     if not has_aspects:
@@ -52,47 +52,25 @@ def _with_self_links(sample: Sample) -> Sample:
     return replace(sample, spans=[span._replace(label="") for span in sample.spans], links=links)
 
 
-def _read_json(path: PathLike, encoding: str) -> Iterator[Sample]:
+def _read_json(path: PathLike, encoding: str) -> Iterator[Record]:
     """Read objects with ``spans`` or ``aspects``, or runs of them with one ``aspect`` each."""
-    rows = (
-        row._replace(values=plain_keys(row.values))
-        for row in read_rows(path, {}, encoding=encoding)
-    )
-    accepted = (row for row in rows if not is_rejected(row.values))
-    for _, run in groupby(
-        accepted, lambda row: row.values.get("text") if _is_flat(row) else object()
-    ):
+    examples = read_annotated(path, encoding)
+    for _, run in groupby(examples, lambda e: e.fields.get("text") if _is_flat(e) else object()):
         first, *others = run
+        fields = first.fields
         if _is_flat(first):
-            entries: Any = [_located(row.values | {"text": None}, row) for row in (first, *others)]
-        elif isinstance(entries := first.values.get("aspects", first.values.get("spans")), list):
-            entries = [
-                _located(plain_keys(e), first) if isinstance(e, dict) else e for e in entries
-            ]
-        yield sample_of(first.values | {"spans": entries}, first.path, first.line, _POLARITY_KEYS)
+            fields = fields | {"aspects": [e.fields | {"text": None} for e in (first, *others)]}
+        yield record_of(fields, first.path, first.line, ["aspects", "spans"])
 
 
-def _is_flat(row: TableRow) -> bool:
-    return bool(row.values.keys() & {"aspect", "term"})
+def _is_flat(example: Annotated) -> bool:
+    return bool(example.fields.keys() & {"aspect", "term"})
 
 
-def _located(entry: dict[str, Any], row: TableRow) -> dict[str, Any]:
-    """Give an aspect that has only its words their offsets."""
-    term = str(entry.get("term") or entry.get("aspect") or entry.get("text") or "").strip()
-    if not term or "start" in entry:
-        return entry
-    text = str(row.values.get("text", ""))
-    # Not \b, since Chinese has no spaces to end a word.
-    found = list(re.finditer(rf"(?<![a-z]){re.escape(term)}(?![a-z])", text, re.I))
-    if len(found) != 1:
-        raise row.error(f'the text has {term!r:.60} {len(found)} times: give its "start" and "end"')
-    return entry | {"start": found[0].start(), "end": found[0].end(), "text": None}
-
-
-def _read_xml(path: PathLike, encoding: str) -> list[Sample]:
+def _read_xml(path: PathLike, encoding: str) -> list[Record]:
     """Read each ``sentence``: its ``text``, and its ``aspectTerm`` or ``Opinion`` elements."""
     parser, name = expat.ParserCreate("utf-8"), name_of(path)
-    samples: list[Sample] = []
+    records: list[Record] = []
     text: list[str] = []
     terms: list[tuple[dict[str, str], int]] = []
 
@@ -108,7 +86,8 @@ def _read_xml(path: PathLike, encoding: str) -> list[Sample]:
             whole = "".join(text)
             # An opinion whose target is NULL is about the sentence as a whole.
             spans = [_term(whole, f, name, line) for f, line in terms if f.get("target") != "NULL"]
-            samples.append(Sample(whole, spans, [], None, [0], name, parser.CurrentLineNumber))
+            line = parser.CurrentLineNumber
+            records.append(Record(whole, spans, {"sentences": [0]}, "aspects", None, name, line))
             text.clear()
             terms.clear()
 
@@ -125,10 +104,10 @@ def _read_xml(path: PathLike, encoding: str) -> list[Sample]:
     except expat.ExpatError as error:
         cause = f"not XML ({expat.ErrorString(error.code)}); JSON Lines needs the ending .jsonl"
         raise DataError(cause, name, error.lineno) from None
-    return samples
+    return records
 
 
-def _term(text: str, fields: dict[str, str], path: str, line: int) -> Mention:
+def _term(text: str, fields: dict[str, str], path: str, line: int) -> Span:
     """Return an aspect. If its offsets do not spell its term, the text must have that just once."""
     term = fields.get("term", fields.get("target", "")).strip()
     try:
@@ -143,4 +122,4 @@ def _term(text: str, fields: dict[str, str], path: str, line: int) -> Mention:
             raise DataError(cause, path, line)
         start = text.index(term)
         end = start + len(term)
-    return Mention(start, end, polarity)
+    return Span(start, end, polarity, {})

@@ -10,10 +10,11 @@ from ..core.errors import DataError
 from ..core.paths import PathLike
 from ..formats import conllu
 from ..formats.corefud import read_entity_documents
-from ..formats.files import list_files, name_of, read_jsonl, suffix_of
-from ..formats.rows import is_rejected
+from ..formats.exports import read_annotated
+from ..formats.files import list_files, name_of, suffix_of
+from ..formats.spans import checked_offsets, record_of
 from ..formats.texts import JSON_LINES
-from ..relations.jsonl import checked_offsets, read_jsonl_samples, sample_of
+from ..relations.jsonl import sample_from
 from ..relations.samples import Link, Mention, Sample
 from ..text.sentences import sentence_starts
 from .clusters import LABEL, components
@@ -42,14 +43,16 @@ def read_chains(
 
 def _json_samples(path: PathLike, encoding: str) -> Iterator[Sample]:
     """Read the shared format. In a file with no cluster and no relation, labels name entities."""
-    samples = [
-        sample_of(_flattened(record), name_of(path), line, _CLUSTER_KEYS)
-        for line, record in read_jsonl(path, encoding)
-        if not is_rejected(record)
+    records = [
+        record_of(_flattened(fields), name, line, ["spans", "mentions"])
+        for fields, name, line in read_annotated(path, encoding)
     ]
-    if any(sample.links or any(span.label for span in sample.spans) for sample in samples):
-        return checked_offsets(samples)
-    return read_jsonl_samples(path, encoding)
+    if any(
+        record.fields.get("relations") or any(s.fields.keys() & _CLUSTER_KEYS for s in record.spans)
+        for record in records
+    ):
+        records = [r._replace(spans=[s._replace(label="") for s in r.spans]) for r in records]
+    return (sample_from(record, _CLUSTER_KEYS) for record in checked_offsets(records))
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:

@@ -1,17 +1,9 @@
-"""Reading CoNLL-U, the format of Universal Dependencies.
-
-`read_sentences` and `read_documents` give checked annotations. `read_conllu` gives the `conllu`
-library's tokens, and asks only for an ID and a FORM.
-"""
+"""Reading CoNLL-U, the format of Universal Dependencies."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from conllu import TokenList
-from conllu.exceptions import ParseException
-from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_comment_line, parse_line
 
 from ..core.errors import DataError
 from ..core.paths import PathLike
@@ -19,7 +11,8 @@ from .files import list_files, name_of, read_lines
 
 SUFFIXES = (".conllu", ".conll")
 
-_N_COLUMNS = len(DEFAULT_FIELDS)
+_N_COLUMNS = 10
+_HEAD = 6
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _BLANKS = {"_": None, "": None}
 
@@ -86,18 +79,34 @@ class Sentence:
             ]
         return spaces
 
+    def surface_tokens(self) -> list[str]:
+        """Return the tokens as written, and ``" "`` for each space between two of them.
+
+        A multiword token stands for its parts.
+        """
+        forms = [word.form for word in self.words]
+        for start, end, token in self.contractions:
+            forms[start:end] = [token.form] + [""] * (end - start - 1)
+        spaces = [" " * space for space in self.spaces()[:-1]] + [""]
+        return [token for pair in zip(forms, spaces, strict=True) for token in pair if token]
+
     def error(self, cause: str, word: Word | None = None) -> DataError:
         """Return an error that names this sentence's line, or one of its words'."""
         return DataError(cause, self.path, self.line if word is None else word.line)
 
 
-def read_sentences(path: PathLike, encoding: str = "utf-8") -> Iterator[Sentence]:
-    """Yield the sentences of a file, or of a folder's files. Trailing columns may be left out."""
+def read_sentences(
+    path: PathLike, encoding: str = "utf-8", *, trees: bool = True
+) -> Iterator[Sentence]:
+    """Yield the sentences of a file, or of a folder's files. Trailing columns may be left out.
+
+    Without `trees`, heads are neither read nor checked, and the words may be numbered from 0.
+    """
     for file in list_files(path, SUFFIXES):
         sentence = None
         for comments, rows in _blocks(file, encoding):
             sentence = Sentence(name_of(file), rows[0][0], comments)
-            _add_rows(sentence, rows)
+            _add_rows(sentence, rows, trees)
             _check_heads(sentence)
             yield sentence
         if sentence is None:
@@ -115,41 +124,6 @@ def read_documents(path: PathLike, encoding: str = "utf-8") -> Iterator[list[Sen
     yield document
 
 
-def read_conllu(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, TokenList]]:
-    """Yield each sentence with the number of its first token's line."""
-    for comments, rows in _blocks(path, encoding):
-        sentence = TokenList()
-        sentence.metadata.update(comments)
-        for number, line in rows:
-            try:
-                token = parse_line(line, DEFAULT_FIELDS, DEFAULT_FIELD_PARSERS)
-            except (ParseException, ValueError) as error:
-                raise DataError(f"not CoNLL-U: {error}", name_of(path), number) from None
-            if token["id"] is None or not token.get("form", "").strip():
-                raise DataError("a CoNLL-U line needs an ID and a FORM", name_of(path), number)
-            sentence.append(token)
-        yield rows[0][0], sentence
-
-
-def surface_words(sentence: TokenList) -> list[str]:
-    """Return the tokens as written, and ``" "`` for each space between two of them.
-
-    A multiword token stands for its parts, and empty nodes are left out.
-    """
-    words: list[str] = []
-    covered_to = 0
-    for token in sentence:
-        number = token["id"]
-        if isinstance(number, tuple) and number[1] == "-":
-            covered_to = number[2]
-        elif isinstance(number, tuple) or 0 < number <= covered_to:
-            continue
-        words.append(token["form"].strip())
-        if (token.get("misc") or {}).get("SpaceAfter") != "No":
-            words.append(" ")
-    return words[:-1] if words[-1:] == [" "] else words
-
-
 def _blocks(
     path: PathLike, encoding: str
 ) -> Iterator[tuple[dict[str, str | None], list[tuple[int, str]]]]:
@@ -165,7 +139,9 @@ def _blocks(
         # Files that were joined keep their byte-order marks.
         line = line.lstrip("\ufeff").strip()
         if line.startswith("#"):
-            pending.update(parse_comment_line(line))
+            key, _, value = map(str.strip, line[1:].partition("="))
+            if value or key in ("newdoc", "newpar"):
+                pending[key] = value or None
         elif line:
             row_id = line.split(None, 1)[0]
             if rows and (after_blank or _starts_sentence(row_id, "" if pending else last_id)):
@@ -191,23 +167,26 @@ def _has_space(word: Word) -> bool:
     return word.misc is None or (word.note("SpaceAfter") or "").lower() != "no"
 
 
-def _add_rows(sentence: Sentence, rows: list[tuple[int, str]]) -> None:
+def _add_rows(sentence: Sentence, rows: list[tuple[int, str]], trees: bool) -> None:
     n_columns = None
+    shift = int(not trees and rows[0][1].split()[0] == "0")
     for number, line in rows:
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
         parts = _ID.fullmatch(cells[0])
         if parts is None or len(cells) < 2 or not cells[1]:
             cause = f"not CoNLL-U: expected an ID, a tab and a FORM, but found {line[:60]!r}"
             raise DataError(cause, sentence.path, number)
+        if not trees and len(cells) > _HEAD:
+            cells[_HEAD] = "_"
         word = _word(cells, sentence.path, number)
-        first, mark, last = int(parts[1]), parts[2], parts[3]
+        first, mark, last = int(parts[1]) + shift, parts[2], parts[3]
         expected = len(sentence.words) + (mark != ".")
         if first != expected:
             raise sentence.error(f"expected word {expected}, but the ID is {word.id}", word)
         if mark == ".":
             sentence.empty_nodes.append(word)
         elif mark == "-":
-            sentence.contractions.append(Contraction(first - 1, int(last), word))
+            sentence.contractions.append(Contraction(first - 1, int(last) + shift, word))
         else:
             # An empty MISC is lost with the line's trailing tabs.
             found = min(len(cells), _N_COLUMNS - 1)

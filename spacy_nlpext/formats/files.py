@@ -12,10 +12,12 @@ import io
 import json
 import lzma
 import os
+import re
 import sys
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,8 @@ _NOT_TEXT = {
     **dict.fromkeys((".docx", ".odt", ".pages", ".pdf"), f"a formatted document: {_AS_TEXT}"),
     **dict.fromkeys((".zip", ".7z", ".rar", ".tar", ".tgz"), "an archive: unpack it first"),
 }
+_FENCE = re.compile(r"\s*(?:```|~~~)[`~]*\s*\w*\s*")
+_MAX_LINES_ABOVE_FENCE = 3
 _BINARY_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF-", b"7z\xbc\xaf", b"Rar!\x1a", b"\x1f\x8b")
 
 
@@ -163,10 +167,32 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     return "".join(read_blocks(path, encoding))
 
 
-def parse_json(text: str, path: PathLike, line: int = 1) -> Any:
+def without_fence(lines: Sequence[str]) -> list[str]:
+    """Blank the Markdown code fences around data that was pasted, and the prose outside them."""
+    filled = [i for i, line in enumerate(lines) if line.strip()]
+    top = takewhile(lambda i: '"' not in lines[i], filled[: _MAX_LINES_ABOVE_FENCE + 1])
+    kept = list(lines)
+    if filled and _FENCE.fullmatch(lines[filled[-1]]):
+        kept[filled[-1]] = ""
+    if not any(_FENCE.fullmatch(kept[i]) for i in top):
+        return kept
+    is_inside, n_quotes = False, 0
+    for i in filled:
+        # A fence within a quoted cell is that cell's text.
+        is_fence = n_quotes % 2 == 0 and bool(_FENCE.fullmatch(lines[i]))
+        is_inside ^= is_fence
+        if is_fence or not is_inside:
+            kept[i] = ""
+        n_quotes += kept[i].count('"') - kept[i].count('\\"')
+    return kept
+
+
+def parse_json(
+    text: str, path: PathLike, line: int = 1, object_hook: Callable[..., Any] | None = None
+) -> Any:
     """Parse JSON that starts at `line` of a file."""
     try:
-        return json.loads(text)
+        return json.loads(text, object_hook=object_hook)
     except json.JSONDecodeError as error:
         cause = f"not valid JSON: {error.msg} (column {error.colno})"
         raise DataError(cause, name_of(path), line + error.lineno - 1) from None

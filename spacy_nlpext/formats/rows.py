@@ -1,15 +1,16 @@
 """Rows with named columns, from CSV, TSV, JSON Lines or a JSON list of objects alike."""
 
-import csv
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from ..core.errors import DataError
 from ..core.paths import PathLike
-from .files import name_of, parse_json, read_jsonl, read_lines, read_text, suffix_of
-from .tables import Header, find_header, read_table
+from .files import name_of, read_lines, suffix_of, without_fence
+from .objects import read_objects
+from .tables import find_header, guess_header, read_table, split_cells
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 #: Each wanted column, with the other names that it may have in a file.
@@ -17,7 +18,6 @@ Columns: TypeAlias = Mapping[str, Sequence[str]]
 _Records: TypeAlias = Iterator[tuple[int, dict[str, Any]]]
 
 _PLAINLY_TEXT = re.compile(r"[?？!！。]|\S \S+ \S|[^\x00-\u2e7f]{5}")
-_BEFORE_ITEM = re.compile(r"[^\s,]")
 
 
 class MissingColumnError(DataError):
@@ -55,7 +55,7 @@ def read_rows(
     """
     required = {name: others for name, others in columns.items() if name not in optional}
     if suffix_of(path) in (".jsonl", ".ndjson", ".json"):
-        records = _json_objects(path, encoding)
+        records = read_objects(path, partial(_has_columns, required), encoding)
     else:
         records = _delimited(path, required, encoding)
     renamings: dict[tuple[str, ...], list[str]] = {}
@@ -90,46 +90,25 @@ def _missing(required: Columns, found: Sequence[str], path: PathLike, line: int)
     return MissingColumnError(cause, name_of(path), line)
 
 
-def _json_objects(path: PathLike, encoding: str) -> _Records:
-    """Yield the objects of a JSON list, or of JSON Lines, with their lines."""
-    text = read_text(path, encoding)
-    if not text.lstrip().startswith("["):
-        yield from read_jsonl(path, encoding)
-        return
-    decoder, position, counted, line = json.JSONDecoder(), text.index("[") + 1, 0, 1
-    for value in parse_json(text, path):
-        start = next(_BEFORE_ITEM.finditer(text, position)).start()
-        line, counted = line + text.count("\n", counted, start), start
-        position = decoder.raw_decode(text, start)[1]
-        if not isinstance(value, dict):
-            raise DataError("each item of the list must be a JSON object", name_of(path), line)
-        yield line, value
+def _has_columns(required: Columns, record: dict[str, Any]) -> bool:
+    """Tell a row from an object around rows, such as ``{"questions": [{…}]}``."""
+    values = dict(zip(_renamed(list(record), required), record.values(), strict=True))
+    if not required.keys() <= values.keys():
+        return False
+    cells = [values[name] for name in required]
+    return not cells or not all(isinstance(c, list) and dict in map(type, c) for c in cells)
 
 
 def _delimited(path: PathLike, columns: Columns, encoding: str) -> _Records:
     if header := find_header(path, [_spellings(*item) for item in columns.items()], encoding):
         return read_table(path, header, encoding)
-    lines = enumerate(read_lines(path, encoding), 1)
-    line, first = next(((line, text) for line, text in lines if text.strip()), (0, ""))
+    lines = without_fence(list(read_lines(path, encoding)))
+    line, first = next(((n, text) for n, text in enumerate(lines, 1) if text.strip()), (0, ""))
     if not first:
         return iter(())
-    splits = {mark: next(csv.reader([first[:10_000]], delimiter=mark)) for mark in "\t,;"}
-    for separator, cells in splits.items():
-        fits = suffix_of(path) in TABLE_SUFFIXES and len(cells) == len(columns) > 1
-        if (
-            fits
-            and _PLAINLY_TEXT.search(cells[0])
-            and not columns.keys() & _renamed(cells, columns)
-        ):
-            return read_table(path, Header(0, separator, list(columns)), encoding)
-    raise _missing(columns, max(splits.values(), key=len), path, line)
-
-
-def plain_keys(record: Mapping[str, Any]) -> dict[str, Any]:
-    """Return an object with its keys in lower case, and no spaces around them."""
-    return {key.strip().lower(): value for key, value in record.items()}
-
-
-def is_rejected(record: Mapping[str, Any]) -> bool:
-    """Say whether an annotator rejected or skipped a record in Prodigy."""
-    return record.get("answer") in ("reject", "ignore")
+    header = guess_header(lines)
+    cells = [cell.strip() for cell in split_cells(first, header.separator)]
+    fits = suffix_of(path) in TABLE_SUFFIXES and len(cells) == len(columns) > 1
+    if fits and _PLAINLY_TEXT.search(cells[0]) and not columns.keys() & _renamed(cells, columns):
+        return read_table(path, header._replace(line=0, names=list(columns)), encoding)
+    raise _missing(columns, cells, path, line)

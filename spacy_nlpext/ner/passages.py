@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..core.errors import DataError
-from ..core.unicode import without_surrogates
-from ..formats.offsets import trim
+from ..formats.files import naming
+from ..formats.spans import make_span
 from ..text.sentences import sentence_starts
 
 #: An entity's first character, the one after its last, and its label.
@@ -26,9 +26,12 @@ class Passage(NamedTuple):
         return DataError(cause, self.path, self.line)
 
 
-def make_passage(text: str, entities: Iterable[Entity], path: str, line: int | None) -> Passage:
+def make_passage(
+    text: str, entities: Iterable[Entity], path: str | None, line: int | None
+) -> Passage:
     """Check a text's entities, trim the space around them, and sort them."""
-    trimmed = {(*trim(text, *one, path, line), without_surrogates(one[2])) for one in entities}
+    with naming(path or "", line):
+        trimmed = {make_span(text, *entity)[:3] for entity in entities}
     return Passage(text, sorted(trimmed), path, line)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..core.errors import DataError
 from ..core.errors import warn_of as warn_of
-from ..formats.offsets import trim
+from ..formats.spans import make_span
 
 #: In test data, these intents mean that the right answer is a refusal.
 OUT_OF_SCOPE = frozenset({None, "oos", "out_of_scope", "nlu_fallback"})
@@ -67,7 +67,10 @@ def make_utterance(
         raise DataError("the example has no text", path, line)
     trimmed = []
     for entity in entities:
-        start, end = trim(text, entity.start, entity.end, entity.name, path, line)
+        try:
+            start, end, *_ = make_span(text, entity.start, entity.end, entity.name)
+        except DataError as error:
+            raise DataError(error.cause, path, line) from None
         value = None if entity.value == text[start:end] else entity.value
         trimmed.append(entity._replace(start=start, end=end, value=value))
     trimmed.sort(key=lambda entity: (entity.start, -entity.end))

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.arrays import code_points
 from ..core.errors import DataError
 from ..core.paths import PathLike
-from ..formats.conllu import SUFFIXES, read_conllu, surface_words
+from ..formats import conllu
 from ..formats.files import list_files, name_of, read_lines, suffix_of
 from .characters import DIGIT, EXTEND, LETTER, Characters
 
@@ -24,7 +24,7 @@ _MAX_SPACES = 0.5
 def read_sentences(path: PathLike, encoding: str = "utf-8") -> list[list[str]]:
     """Return the sentences of a file or folder, each as words that join to its text."""
     sentences = []
-    for file in list_files(path, [".txt", ".utf8", ".seg", ".spacy", *SUFFIXES]):
+    for file in list_files(path, [".txt", ".utf8", ".seg", ".spacy", *conllu.SUFFIXES]):
         found = _read_file(file, encoding)
         n_words = sum(map(len, found))
         if not n_words:
@@ -42,8 +42,9 @@ def _read_file(path: Path, encoding: str) -> list[list[str]]:
         return _respaced(list(_read_docs(path)))
     lines = (line.strip() for line in read_lines(path, encoding))
     head = list(islice(filter(None, lines), _SNIFFED_LINES))
-    if suffix_of(path) in SUFFIXES or any(map(_CONLLU_ROW.fullmatch, head)):
-        return _respaced([surface_words(tokens) for _, tokens in read_conllu(path, encoding)])
+    if suffix_of(path) in conllu.SUFFIXES or any(map(_CONLLU_ROW.fullmatch, head)):
+        treebank = conllu.read_sentences(path, encoding, trees=False)
+        return _respaced([sentence.surface_tokens() for sentence in treebank])
     sentences = [line.split() for line in chain(head, lines) if line]
     sample = list(chain.from_iterable(sentences[:_SNIFFED_LINES]))
     if sum(bool(_TAGGED.fullmatch(word)) for word in sample) > 0.9 * len(sample):

@@ -1,11 +1,10 @@
 """Word lists: jieba's dictionary format, plain lists, and two-column tables.
 
-A line is ``word [frequency] [tag]``. A word may hold spaces, so the fields are taken from the
-right. Tabs, or the commas or semicolons of a spreadsheet, separate them without any doubt. A
-line that starts with ``# `` is a comment.
+A line is ``word [frequency] [tag]`` as in jieba, ``word tag frequency`` as in HanLP, or
+``word/tag``. A word may hold spaces, so the fields are taken from the right. Tabs, or the commas
+or semicolons of a spreadsheet, separate them without any doubt. ``# `` starts a comment.
 """
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -18,6 +17,8 @@ from ..core.arrays import Array
 from ..core.errors import DataError, NlpextError
 from ..core.paths import PathLike
 from ..formats.files import name_of, read_lines, suffix_of
+from ..formats.tables import guess_header, split_cells
+from ..text.chinese import FIRST_CJK, HAN
 from .user_words import check_word
 
 #: Words, (word, frequency) pairs, or a mapping from words to frequencies.
@@ -29,15 +30,24 @@ _NUMBER = re.compile(
 _TAG = re.compile(r"[A-Za-z_]+")
 # After a Latin word, only these count as a tag: "machine learning" is one word.
 _JIEBA_TAG = re.compile(r"[a-z]|n[rstzwx]|nrt|nrfg|v[dngiq]|a[dng]|mq|eng")
+#: The tags of the Chinese Treebank and of Universal Dependencies, entity types, and morphemes.
+_CAPITAL_TAG = re.compile(
+    r"N[NRT]|V[ACEV]|JJ|AD|CD|OD|LC|PN|DT|FW|IJ|NOUN|PROPN|VERB|AD[JPV]|NUM|PRON|INTJ"
+    r"|PER(?:SON)?|LOC|ORG|GPE|TIME|[A-Z]g"
+)
+#: A Chinese word, and after it tags that may each have a frequency.
+_TAGGED = re.compile(
+    rf"(?P<word>.*[{FIRST_CJK}-\U0003ffff])(?P<mark>\s+|/)(?P<tag>[A-Za-z_]+)"
+    r"(?P<rest>(?:[\s/]+[\d.]+(?:\s+[A-Za-z]+\s+[\d.]+)*)?)"
+)
+# After a slash, these are more often units than tags.
+_UNITS = frozenset("ghlmst")
 _COUNT_FIRST = re.compile(r"\s*(\d+)\s+(\D.*)")
 _WORD_HEADER = re.compile(r"(?i)words?|terms?|tokens?|[单單]?[词詞][语語条條汇彙]?")
 _FREQUENCY_HEADER = re.compile(r"(?i)freq\w*|counts?|weights?|[词詞][频頻]|[频頻次][率次数數]")
 _TAG_HEADER = re.compile(r"(?i)tags?|pos|[词詞]性")
-_SEVERAL_WORDS = re.compile(r"[\u3400-\u9fff][\s、]+[\u3400-\u9fff]")
+_SEVERAL_WORDS = re.compile(rf"[{HAN}][\s、]+[{HAN}]")
 _SNIFFED_LINES = 50
-_FIRST_CJK = 0x2E80
-# Past this the `csv` module raises an error of its own; a word so long is refused anyway.
-_MAX_ROW_LENGTH = 100_000
 
 
 def count_words(words: Words, *, keep_zeros: bool = False) -> tuple[list[str], Array]:
@@ -81,39 +91,47 @@ def read_word_list(path: PathLike, encoding: str = "utf-8") -> list[tuple[str, f
 def _splitter(lines: list[str], suffix: str) -> Callable[[str], list[str]]:
     """Return the function that splits a file's lines into fields, given its first lines."""
     untabbed = [line for line in lines if "\t" not in line]
-    for separator in ";,，":
-        if 2 * sum(separator in line for line in untabbed) > len(lines):
-            return partial(_split_cells, separator)
-    if suffix == ".csv" and untabbed == lines:
-        return partial(_split_cells, ",")
+    separator = guess_header(untabbed, ",;，").separator
+    is_table = 2 * sum(separator in line for line in untabbed) > len(lines)
+    if is_table or (suffix == ".csv" and untabbed == lines):
+        return partial(_split_cells, separator)
     if len(lines) > 1 and all(map(_COUNT_FIRST.fullmatch, lines)):  # as `uniq -c` writes them
         return lambda line: line.strip().split(None, 1)[::-1]
-    return _split_line
+    n_tagged = sum(bool(_TAGGED.fullmatch(line.strip())) for line in lines)
+    return partial(_split_line, n_tagged > max(len(lines) / 2, 1))
 
 
 def _split_cells(separator: str, line: str) -> list[str]:
-    cells = line.split(separator)
-    if line.count('"') > 1:
-        cells = next(
-            csv.reader([line[:_MAX_ROW_LENGTH]], delimiter=separator, skipinitialspace=True)
-        )
+    cells = split_cells(line, separator) if line.count('"') > 1 else line.split(separator)
     return [cell.strip() for cell in cells]
 
 
-def _split_line(line: str) -> list[str]:
+def _split_line(is_tagged: bool, line: str) -> list[str]:
+    """Split at spaces. In a list that `is_tagged` throughout, a tag may have any name."""
     line = line.strip()
     if "\t" in line:
-        return _split_cells("\t", line)
+        word, *others = _split_cells("\t", line)
+        match = _TAGGED.fullmatch(word)
+        has_tag = match and match["mark"] == "/" and _is_tag(match)
+        return [match["word"] if match and has_tag else word, *others]
+    if (match := _TAGGED.fullmatch(line)) and (is_tagged or _is_tag(match)):
+        counts = re.findall(r"[\d.]*\d", match["rest"])
+        return [match["word"], match["tag"], *counts]
     fields = line.rsplit(None, 2)
     if len(fields) == 3 and _NUMBER.fullmatch(fields[1]) and _TAG.fullmatch(fields[2]):
         return fields
+    if len(fields) == 3 and _JIEBA_TAG.fullmatch(fields[1]) and _NUMBER.fullmatch(fields[2]):
+        return fields
     word, *last = line.rsplit(None, 1)
-    if not last or _NUMBER.fullmatch(last[0]):
-        return [word, *last]
-    is_tag = _JIEBA_TAG.fullmatch(last[0]) or (
-        _TAG.fullmatch(last[0]) and last[0].islower() and ord(word[-1]) >= _FIRST_CJK
-    )
-    return [word, *last] if is_tag else [line]
+    is_field = not last or _NUMBER.fullmatch(last[0]) or _JIEBA_TAG.fullmatch(last[0])
+    return [word, *last] if is_field else [line]
+
+
+def _is_tag(match: re.Match[str]) -> bool:
+    tag = match["tag"]
+    if match["mark"] == "/" and tag.islower():
+        return bool(_JIEBA_TAG.fullmatch(tag)) and tag not in _UNITS
+    return tag.islower() or bool(_CAPITAL_TAG.fullmatch(tag))
 
 
 def _named_columns(fields: list[str]) -> list[int] | None:

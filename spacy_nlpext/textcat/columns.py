@@ -1,18 +1,17 @@
 """Which columns of a table hold the text and the labels, with a header or without."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from ..core.errors import DataError, warn_of
 from ..core.paths import PathLike
 from ..formats import documents
-from ..formats.files import read_lines, suffix_of
-from ..formats.rows import plain_keys, read_rows
-from ..formats.tables import Header, find_header, read_table
+from ..formats.exports import read_annotated
+from ..formats.files import read_lines, suffix_of, without_fence
+from ..formats.spans import holds_spans
+from ..formats.tables import Header, find_header, guess_header, plain_name, read_cells
 from ..formats.texts import JSON_LINES
 
 TEXT_NAMES = (*documents.TEXT_NAMES, "title", "headline")
@@ -22,12 +21,11 @@ LABEL_NAMES = (
     *("polarity", "tag", "target", "rating", "stars", "标签", "类别", "分类", "情感"),
 )
 _MARKS = {"", "0", "1", "0.0", "1.0", "true", "false"}
-_SAMPLED_LINES = 200
 _NAME = re.compile(r"[^\W\d]\w{0,19}(?:[ -]\w+)?")
 
 #: Names, or numbers from 1. In a string, commas part them.
 Choice: TypeAlias = str | int | Sequence[str | int] | None
-_Rows: TypeAlias = list[tuple[int, list[Any]]]
+_Rows: TypeAlias = list[tuple[int | None, list[Any]]]
 
 
 class Sheet(NamedTuple):
@@ -51,7 +49,7 @@ def read_sheet(path: PathLike, encoding: str, text_column: Choice, label_column:
         names, rows = _cells(path, encoding, known)
     if not rows:
         raise DataError("the file holds no labelled text", path)
-    plain = [_plain(name) for name in names]
+    plain = [plain_name(name) for name in names]
     texts, labels = (
         [_place(name, plain, path) for name in own]
         or [plain.index(name) for name in usual if name in plain][:1]
@@ -76,11 +74,7 @@ def read_sheet(path: PathLike, encoding: str, text_column: Choice, label_column:
 def _listed(choice: Choice) -> list[str]:
     if isinstance(choice, (str, int)):
         choice = str(choice).split(",")
-    return [_plain(str(name)) for name in choice or ()]
-
-
-def _plain(name: str) -> str:
-    return " ".join(name.lower().split())
+    return [plain_name(str(name)) for name in choice or ()]
 
 
 def _numbers(count: int) -> list[str]:
@@ -95,8 +89,10 @@ def _place(name: str, names: list[str], path: PathLike) -> int:
 
 
 def _objects(path: PathLike, encoding: str) -> tuple[list[str], _Rows]:
-    records = [(row.line, plain_keys(row.values)) for row in read_rows(path, {}, encoding=encoding)]
-    names = list(dict.fromkeys(key for _, record in records for key in record))
+    records = [(line, fields) for fields, _, line in read_annotated(path, encoding)]
+    # A tool may export entities beside the categories, even as "label".
+    spans = {key for _, record in records for key, value in record.items() if holds_spans(value)}
+    names = list(dict.fromkeys(key for _, record in records for key in record if key not in spans))
     return names, [(line, [record.get(name) for name in names]) for line, record in records]
 
 
@@ -106,11 +102,9 @@ def _cells(
     """Return the columns' names, or their numbers if no known name heads one, and the rows."""
     named = [[name for name in names if not name.isdigit()] for names in known]
     header = find_header(path, named, encoding)
-    line, separator, names = header or _first_row(path, encoding)
-    # No cell is a NUL and a number, so no row is taken for a repeat of this header.
-    places = Header(line - 1, separator, [f"\0{number}" for number in _numbers(len(names))])
-    rows = [(line, list(row.values())) for line, row in read_table(path, places, encoding)]
-    first = [_plain(cell) for cell in rows[0][1]] if rows else []
+    layout = header._replace(line=header.line - 1) if header else _guessed_header(path, encoding)
+    rows: _Rows = list(read_cells(path, layout, encoding))
+    first = [plain_name(cell) for cell in rows[0][1]] if rows else []
     body = [row for row in rows if [cell.lower() for cell in row[1]] != first]
     # A label may be called "review" too, but then it comes again.
     if header or any(
@@ -118,32 +112,18 @@ def _cells(
         for i, name in enumerate(first)
     ):
         return rows[0][1], body
-    return _numbers(len(names)), rows
+    return _numbers(len(layout.names)), rows
 
 
-def _first_row(path: PathLike, encoding: str) -> Header:
-    """Find the separator that splits the most rows alike, and the first row that it splits."""
-    lines = [f"{line}\n" for line in islice(read_lines(path, encoding), _SAMPLED_LINES)]
-    best, most = Header(1, "\t", []), 0.0
-    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
-    for separator in "\t,;|":
-        quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-        reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
-        rows, line = [], 1
-        for cells in reader:
-            if sum(bool(cell.strip()) for cell in cells) > 1:
-                rows.append((line, cells))
-            line = reader.line_num + 1
-        for width, count in Counter(len(cells) for _, cells in rows).most_common(1):
-            # Prose has commas of its own, and no tabs.
-            if (weight := count * (2 if separator == "\t" else 1)) > most:
-                best, most = Header(rows[0][0], separator, _numbers(width)), weight
-    if not most and any(map(str.strip, lines)):
+def _guessed_header(path: PathLike, encoding: str) -> Header:
+    lines = without_fence(list(read_lines(path, encoding)))
+    header = guess_header(lines)
+    if not header.names and any(map(str.strip, lines)):
         raise DataError("expected a text and its label in each row, parted by a tab or comma", path)
-    above = enumerate(lines[: best.line - 1], 1)
-    titles = [DataError(text.strip()[:60], path, n) for n, text in above if text.strip(",;|\t \n")]
+    above = enumerate(lines[: header.line], 1)
+    titles = [DataError(text.strip()[:60], path, n) for n, text in above if text.strip(",;|\t ")]
     warn_of("lines with no label, taken as a title", titles)
-    return best
+    return header
 
 
 def _by_content(

@@ -2,7 +2,7 @@ import conllu
 import pytest
 
 from spacy_nlpext.core.errors import DataError
-from spacy_nlpext.formats.conllu import read_conllu, read_documents, read_sentences, surface_words
+from spacy_nlpext.formats.conllu import read_documents, read_sentences
 from spacy_nlpext.formats.files import read_text
 
 
@@ -11,10 +11,10 @@ def test_multiword_tokens_stand_for_their_parts_and_empty_nodes_are_left_out(tmp
     lines = ["\t".join([i, form, *"_" * 7, misc]) for i, form, misc in map(str.split, rows)]
     path = tmp_path / "a.conllu"
     path.write_text("\n".join(["# sent_id = 7", *lines, "", "", *lines[1:3]]))
-    (line, first), (next_line, second) = read_conllu(path)
-    assert (line, next_line, first.metadata) == (2, 10, {"sent_id": "7"})
-    assert surface_words(first) == ["Du", " ", "pain", "."]
-    assert surface_words(second) == ["De", " ", "le"]
+    first, second = read_sentences(path)
+    assert (first.line, second.line, first.comments) == (2, 10, {"sent_id": "7"})
+    assert first.surface_tokens() == ["Du", " ", "pain", "."]
+    assert second.surface_tokens() == ["De", " ", "le"]
 
 
 def write(path, text):
@@ -65,8 +65,8 @@ def test_a_missing_blank_line_still_ends_a_sentence(tmp_path):
 
 
 def test_rows_numbered_from_zero_give_their_words(tmp_path):
-    [(_, sentence)] = read_conllu(write(tmp_path / "a.conllu", "0 a; 1 b; 2 c"))
-    assert surface_words(sentence) == ["a", " ", "b", " ", "c"]
+    [sentence] = read_sentences(write(tmp_path / "a.conllu", "0 a 9; 1 b; 2 c"), trees=False)
+    assert sentence.surface_tokens() == ["a", " ", "b", " ", "c"]
 
 
 @pytest.mark.parametrize(

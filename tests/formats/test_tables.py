@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from spacy_nlpext.core.errors import DataError
@@ -16,6 +18,9 @@ def rows(tmp_path, content):
         'text,label\n"a, b",x\nc,y',
         '\ufeffMy table;\r\n;\r\n"Text"; LABEL \r\na, b;x\r\n;\r\nc ; y\r\n',
         "label\ttext\t\nx\ta, b\t\nlabel\ttext\t\ny\tc\n",
+        '```csv\ntext,label\n"a, b",x\nc,y\n```\n',
+        'Sure, here it is:\n\n```\ntext,label\n"a, b",x\n```\nMore:\n```\nc,y\n```\nAnything else?',
+        "| text | label |\n|:--|---|\n| a, b | x |\n| c | y |\n",
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
@@ -50,3 +55,18 @@ def test_quotes_in_a_tsv_join_lines_only_where_a_cell_spans_them(tmp_path):
     found = rows(tmp_path, 'text\tlabel\n"Wow\t1\nDull\t0\n6 ft 2"\t1\n')
     assert [row["text"] for _, row in found] == ['"Wow', "Dull", '6 ft 2"']
     assert rows(tmp_path, 'text\tlabel\n"a\nb"\t1\n') == [(2, {"text": "a\nb", "label": "1"})]
+
+
+def test_a_fence_inside_a_cell_is_its_text(tmp_path):
+    code = "Run:\n```sh\nls\n```\nthen stop"
+    for content in ['text,label\n"{}",x\n', '```\ntext,label\n"{}",x\n```']:
+        assert [row["text"] for _, row in rows(tmp_path, content.format(code))] == [code]
+
+
+def test_a_long_cell_is_read_and_the_programs_limit_stays(tmp_path):
+    limit = csv.field_size_limit()
+    long = "a," * limit
+    assert rows(tmp_path, f'text,label\n"{long}",x') == [(2, {"text": long, "label": "x"})]
+    with pytest.raises(DataError):
+        rows(tmp_path, f'text,label\n"{long},x')
+    assert csv.field_size_limit() == limit

@@ -103,7 +103,7 @@ def test_tags_are_read_as_spacy_reads_them(tags):
     doc = Doc(VOCAB, ["w"] * len(tags))
     spans = biluo_tags_to_spans(doc, iob_to_biluo(tags))
     expected = [(span.start_char, span.end_char, span.label_) for span in spans]
-    assert spans_from_tags(["w"] * len(tags), tags, None, None)[1] == expected
+    assert spans_from_tags(["w"] * len(tags), tags)[1] == expected
 
 
 @given(st.text("Ab. 北", min_size=1, max_size=60), st.integers(1, 20), st.data())

@@ -10,8 +10,8 @@ from spacy.tokens import DocBin, Span
 from spacy_nlpext.core.errors import DataError, NlpextWarning
 from spacy_nlpext.nlu.data import Entity, Utterance
 from spacy_nlpext.nlu.formats.any_format import read_data
-from spacy_nlpext.nlu.formats.bio import utterance_from_tags
 from spacy_nlpext.nlu.formats.markup import parse_markup
+from spacy_nlpext.nlu.formats.records import utterance_from_dict
 
 EXPECTED = [
     Utterance("fly to New York today", "book", (Entity(7, 15, "city"), Entity(16, 21, "date"))),
@@ -149,10 +149,17 @@ def test_markup_offsets_slice_what_was_marked(pieces):
     assert [text[e.start : e.end] for e in entities] == [p for p, marked in pieces if marked]
 
 
+@pytest.mark.parametrize("slip", ["[Oslo](city", "[Oslo]()", "[Oslo](city :(", '[Oslo]{"entity"'])
+def test_an_unclosed_annotation_is_plain_text_as_in_rasa(tmp_path, slip):
+    content = f"nlu:\n- intent: a\n  examples: |\n    - from [Rome](city) to {slip}\n"
+    with pytest.warns(NlpextWarning, match=r"a\.yml:4: \[Oslo\].* is read as plain text"):
+        [utterance] = read(tmp_path, "a.yml", content).utterances
+    assert utterance == Utterance(f"from Rome to {slip}", "a", (Entity(5, 9, "city"),))
+
+
 def test_chinese_tokens_are_joined_without_spaces():
-    utterance = utterance_from_tags(
-        "a", ["去", "New", "York", "吗"], ["O", "B-c", "I-c", "O"], "f", 1
-    )
+    tagged = {"tokens": ["去", "New", "York", "吗"], "tags": ["O", "B-c", "I-c", "O"]}
+    utterance = utterance_from_dict(tagged | {"intent": "a"})
     assert utterance == Utterance("去New York吗", "a", (Entity(1, 9, "c"),))
 
 
@@ -166,7 +173,6 @@ def test_chinese_tokens_are_joined_without_spaces():
             "nlu:\n- intent: a\n  examples: |\n    - b\n    - [c]{e: d}",
             ":5: the annot",
         ),
-        ("a.yml", "nlu:\n- intent: a\n  examples: |\n    - [c](d", r":4: the '\(' after"),
         ("a.yml", "nlu:\n- intent: a\n  examples: >\n    - b\n    - c", ":4: 'examples: >' joins"),
         ("a.yml", "nlu:\n- regex: a\n  examples: |\n    - (", ":4: not a valid pattern"),
         ("a.yml", "rules: []", "no labelled examples"),
@@ -177,7 +183,7 @@ def test_chinese_tokens_are_joined_without_spaces():
         ("a.csv", "hello,greet", "must name the columns"),
         ("a.csv", "text,intent\nhello,", ":2: the example has no intent"),
         ("a.bio", "\nfly O\nOslo B-city", ":2: put the line '# intent"),
-        ("a.bio", "# intent = a\nfly O\nOslo city", ":3: expected a token"),
+        ("a.bio", "# intent = a\nRome B-city\nOslo city", ":3: expected a token"),
         ("a.spacy", "text", "not a DocBin"),
         ("a.md", "## intent:greet", "must end in one of"),
     ],

@@ -86,7 +86,7 @@ def test_each_spelling_of_json_lines(nlp, tmp_path, record):
         ({"text": None}, 'needs a "text"'),
         ({"spans": {}}, "list of objects"),
         ({"spans": [{"start": 0.5, "end": 5}]}, "whole numbers"),
-        ({"spans": [{"start": 0, "end": 4, "text": "Smoke"}]}, "give 'Smok'"),
+        ({"spans": [{"start": 0, "end": 4, "text": "Smoke"}]}, "are 'Smok'"),
         ({"spans": [{"start": 5, "end": 99}]}, "not within"),
         ({"spans": [{"start": 5, "end": 6}]}, "only whitespace"),
         ({"spans": [span | {"id": 1} for span in SPANS]}, 'same "id"'),

@@ -25,6 +25,16 @@ def write(folder, name, text):
         ("a.txt", "mr\tref\nWhy is it so?\tHeat, mostly.\n几点？\t9\n"),
         ("a.jsonl", '{"Q": "Why is it so?", "A": "Heat, mostly."}\n\n{"q": "几点？", "a": 9}'),
         ("a.json", '[{"q": "Why is it so?", "a": "Heat, mostly."},\n{"q": "几点？", "a": 9}]'),
+        (
+            "a.json",
+            '{\n"title": "FAQ",\n"questions": [\n{"question": "Why is it so?",\n'
+            '"answer": "Heat, mostly."},\n{"question": "几点？", "answer": 9}]\n}',
+        ),
+        (
+            "a.json",
+            '[{"topic": "x", "faq": [{"q": "Why is it so?", "a": "Heat, mostly."}]},'
+            '{"topic": "y", "faq": [{"q": "几点？", "a": 9}]}]',
+        ),
         ("a.yml", "conversations:\n- [Why is it so?, 'Heat, mostly.']\n- [几点？, 9]"),
     ],
 )
@@ -48,6 +58,11 @@ def test_other_columns_become_meta(tmp_path):
         ("a.csv", "question,answer\n", "no entries"),
         ("a.jsonl", '{"q": "Why?", "a": "So."}\n{"q": "How?"}', r"a.jsonl:2: .*no answer"),
         ("a.json", '[\n{"q": "Why?", "a": "So."},\n{"q": "How?", "a": []}]', r"a.json:3: .*text"),
+        (
+            "a.json",
+            '{"faq": [\n{"q": "{?", "a": "So."},\n{"q": "How?"}]}',
+            "json:3: .*no answer",
+        ),
         ("a.yml", "conversations:\n- [Alone]", r"a.yml:2: .*two turns"),
         ("a.txt", "Why?\tSo.\nHow?\nWho?\tMe.", r"a.txt:2: .*one tab"),
         ("a.txt", "Only a passage.", "--target"),

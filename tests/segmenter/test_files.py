@@ -53,6 +53,27 @@ def test_latin_words_are_not_taken_for_tags(saved):
     assert words == [("machine learning", 1), ("C#", 1), ("iPhone 15", 3), ("#", 1)]
 
 
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [(" nz 1024", 1024), (" n 7 v 2", 7), ("/n", 1), ("/NN 5", 5), ("/n\t3", 3), (" NN", 1)],
+)
+def test_a_tag_is_no_part_of_the_word(saved, bundled, line, count):
+    path = saved("a.txt", f"量子纠缠态{line}\n")
+    assert read_word_list(path) == [("量子纠缠态", count)]
+    bundled.load_words(path)
+    assert "量子纠缠态" in bundled.cut("他研究量子纠缠态的性质")
+
+
+def test_an_unknown_tag_is_one_where_the_whole_list_has_them(saved):
+    path = saved("a.txt", "阿司匹林 DRUG\n头痛 SIGN\n")
+    assert read_word_list(path) == [
+        ("阿司匹林", 1),
+        ("头痛", 1),
+    ]
+    words = ["北京 CBD", "公里/h", "云计算", "起源", "生命"]
+    assert read_word_list(saved("a.txt", "\n".join(words))) == [(word, 1) for word in words]
+
+
 def test_jiebas_own_dictionary_reads_as_jieba_reads_it():
     jieba = pytest.importorskip("jieba")
     with jieba.get_dict_file() as file:

@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ...core.errors import DataError
 from ...core.paths import PathLike
 from ...core.unicode import without_surrogates
 from ...formats import conllu
 from ...formats.corefud import EntityDocument, EntityMention, read_entity_documents
-from ...formats.files import list_files, name_of, read_jsonl, read_lines, suffix_of
-from ...formats.rows import TABLE_SUFFIXES, TableRow, is_rejected, plain_keys, read_rows
+from ...formats.files import list_files, name_of, read_text, suffix_of
+from ...formats.records import read_records
+from ...formats.rows import TABLE_SUFFIXES, TableRow, read_rows
+from ...formats.spans import checked_offsets
 from ...formats.texts import JSON_LINES
-from ...relations.jsonl import checked_offsets, sample_of
+from ...relations.jsonl import sample_from
 from ...relations.samples import Mention, Sample
 from .names import key_of, without_qualifier
 
@@ -29,9 +30,13 @@ _COLUMNS = {
     "type": ("category", "kind", "类型"),
     "count": ("frequency", "freq", "popularity"),
 }
-_SPAN_LISTS = ("spans", "links", "entities")
+_SPAN_LISTS = ("links", "spans")
 _ID_KEYS = ("kb_id", "entity_id", "qid", "entity", "link", "id")
 _QUOTED = re.compile(r"""(["'])(.*?)\1""")
+#: In JSON, a key of spans or of their offsets, or a span as a list.
+_SPAN = re.compile(
+    r'(?i)(?<!\\)"\s*(?:spans|start(?:_offset|_char)?)\s*"\s*:|\[\s*\d+\s*,\s*\d+\s*,\s*"'
+)
 _OPTIONAL = _COLUMNS.keys() - {"name"}
 
 
@@ -86,41 +91,32 @@ def read_linked(path: PathLike, encoding: str = "utf-8") -> Iterator[Sample]:
         if suffix_of(file) in conllu.SUFFIXES:
             yield from map(_sample, read_entity_documents(file, encoding))
         elif suffix_of(file) in JSON_LINES:
-            yield from checked_offsets(_json_samples(file, encoding))
+            yield from _json_samples(file, encoding)
         else:
             raise DataError("linked texts must be in a .jsonl or .conllu file", name_of(file))
 
 
 def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
     """Read the shared format. Where spans have a key for IDs, their labels are types."""
-    records = []
-    for line, record in read_jsonl(path, encoding):
-        if not is_rejected(record):
-            fields = plain_keys(record)
-            spans: Any = next((fields[key] for key in _SPAN_LISTS if key in fields), [])
-            if not isinstance(spans, list) or not all(isinstance(span, dict) for span in spans):
-                raise DataError('"spans" must be a list of objects', name_of(path), line)
-            records.append((line, fields, list(map(plain_keys, spans))))
+    records = list(checked_offsets(read_records(path, encoding, keys=_SPAN_LISTS)))
+    spans = [span.fields for record in records for span in record.spans]
     # A whole number under "id" only numbers the spans.
-    used = {k for *_, spans in records for s in spans for k in s if k != "id" or type(s[k]) is str}
-    key = next(filter(used.__contains__, _ID_KEYS), "label")
-    for line, fields, spans in records:
+    used = {k for span in spans for k in span if k != "id" or type(span[k]) is str}
+    key = next(filter(used.__contains__, _ID_KEYS), None)
+    for record in records:
+        ids = [span.fields.get(key) if key else span.label for span in record.spans]
         named = [
-            span | {"id": i, "label": NIL if span.get(key) in (None, "") else span[key]}
-            for i, span in enumerate(spans)
+            span._replace(fields={"kb_id": NIL if own in (None, "") else own})
+            for span, own in zip(record.spans, ids, strict=True)
         ]
-        yield sample_of(fields | {"spans": named, "relations": []}, name_of(path), line)
+        fields = {**record.fields, "relations": []}
+        yield sample_from(record._replace(spans=named, fields=fields), ["kb_id"])
 
 
 def _holds_texts(path: Path, encoding: str) -> bool:
     if suffix_of(path) in JSON_LINES:
-        return _has_key(path, "(?:spans|start)", encoding)
+        return bool(_SPAN.search(read_text(path, encoding)))
     return suffix_of(path) in conllu.SUFFIXES
-
-
-def _has_key(path: Path, key: str, encoding: str) -> bool:
-    pattern = re.compile(rf'(?<!\\)"\s*{key}\s*"\s*:', re.IGNORECASE)
-    return any(map(pattern.search, read_lines(path, encoding)))
 
 
 def _entity(row: TableRow) -> Entity:

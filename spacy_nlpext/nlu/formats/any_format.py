@@ -8,10 +8,8 @@ from ...core.paths import PathLike
 from ...formats.files import list_files, open_bytes, refuse_binary, suffix_of
 from ...formats.yaml import YAML_SUFFIXES
 from ..data import TrainingData, warn_of
-from .bio import PARALLEL_FILES, read_columns, read_parallel
 from .rasa import read_rasa
-from .records import read_json_file, read_json_lines
-from .rows import read_rows
+from .records import PARALLEL_FILES, read_labelled, read_parallel
 
 
 def _read_docs(path: PathLike, encoding: str, data: TrainingData) -> None:
@@ -22,10 +20,8 @@ def _read_docs(path: PathLike, encoding: str, data: TrainingData) -> None:
 
 _READERS: dict[str, Callable[[PathLike, str, TrainingData], None]] = {
     **dict.fromkeys(YAML_SUFFIXES, read_rasa),
-    **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
-    **dict.fromkeys((".conll", ".bio", ".iob"), read_columns),
-    **dict.fromkeys((".tsv", ".csv", ".txt"), read_rows),
-    ".json": read_json_file,
+    **dict.fromkeys((".jsonl", ".ndjson", ".json", ".tsv", ".csv", ".txt"), read_labelled),
+    **dict.fromkeys((".conll", ".bio", ".iob", ".iob2", ".bmes"), read_labelled),
     ".spacy": _read_docs,
 }
 

@@ -1,96 +1,98 @@
-"""Utterances as JSON: one object a line, a list of objects, or Rasa's older ``rasa_nlu_data``."""
+"""Utterances from labelled records: JSON, tables, tagged columns and parallel files."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 from ...core.errors import DataError
 from ...core.paths import PathLike
-from ...formats.bio import TAG_KEYS, are_tags
-from ...formats.files import name_of, read_json, read_jsonl
-from ...formats.offsets import read_offsets
-from ...formats.rows import plain_keys
-from ..data import Entity, TrainingData, Utterance, entity_from_dict, label_of, make_utterance
-from .bio import utterance_from_tags
+from ...formats.files import name_of, read_json, read_lines, read_text, suffix_of
+from ...formats.records import INTENT_KEYS, read_records
+from ...formats.spans import Record, holds_spans, record_of
+from ..data import TrainingData, Utterance, entity_from_dict, label_of, make_utterance
 from .markup import parse_markup
 
-TEXT_KEYS = ("text", "utterance", "sentence", "query")
-INTENT_KEYS = ("intent", "label", "category")
+#: The files of a folder in the layout of Goo et al. (2018): intents, tokens and tags.
+PARALLEL_FILES = ("label", "seq.in", "seq.out")
+_SPAN_KEYS = ("entities", "slots")
 
 
-def read_json_lines(path: PathLike, encoding: str, data: TrainingData) -> None:
-    """Add a JSON Lines file's utterances to `data`."""
-    for line, record in read_jsonl(path, encoding):
-        data.utterances.append(utterance_from_dict(record, name_of(path), line))
-
-
-def read_json_file(path: PathLike, encoding: str, data: TrainingData) -> None:
-    """Add a JSON file's utterances to `data`, with the word lists of ``rasa_nlu_data``."""
-    records, name = read_json(path, encoding), name_of(path)
-    if isinstance(records, dict) and "rasa_nlu_data" in records:
+def read_labelled(path: PathLike, encoding: str, data: TrainingData) -> None:
+    """Add a file's utterances to `data`, with the word lists of Rasa's ``rasa_nlu_data``."""
+    if suffix_of(path) == ".json" and '"rasa_nlu_data"' in read_text(path, encoding):
         try:
-            records = _add_word_lists(records["rasa_nlu_data"], data)
+            if not _add_word_lists(read_json(path, encoding)["rasa_nlu_data"], data):
+                return
         except (KeyError, TypeError, AttributeError) as error:
-            raise DataError(f"'rasa_nlu_data' is not in Rasa's layout: {error!r}", name) from None
-    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
-        raise DataError('expected a list of objects with "text" and "intent"', name)
-    for number, record in enumerate(records, 1):
-        data.utterances.append(utterance_from_dict(record, f"{name}, example {number}"))
+            cause = f"'rasa_nlu_data' is not in Rasa's layout: {error!r}"
+            raise DataError(cause, name_of(path)) from None
+    is_json = suffix_of(path) in (".json", ".jsonl", ".ndjson")
+    for record in read_records(path, encoding, keys=_SPAN_KEYS, intents=True):
+        utterance = _utterance(record)
+        # Only JSON can say, with null, that a text is out of scope.
+        if utterance.intent is None and not is_json:
+            raise record.error("the example has no intent")
+        data.utterances.append(utterance)
+
+
+def read_parallel(folder: Path, encoding: str, data: TrainingData) -> None:
+    """Add the utterances of a folder that holds `PARALLEL_FILES`."""
+    files = [read_lines(folder / name, encoding) for name in PARALLEL_FILES]
+    path = str(folder / "seq.in")
+    for line, (intent, tokens, tags) in enumerate(zip_longest(*files, fillvalue=""), 1):
+        if intent.strip() and tags.strip():
+            content = {"intent": intent, "tokens": tokens.split(), "ner_tags": tags.split()}
+            data.utterances.append(utterance_from_dict(content, path, line))
+        elif (intent + tokens + tags).strip():
+            raise DataError("the example has no intent, or no tags", path, line)
 
 
 def utterance_from_dict(
-    record: Mapping[str, Any], path: str | None = None, line: int | None = None
+    content: Mapping[str, Any], path: str | None = None, line: int | None = None
 ) -> Utterance:
     """Read ``text``, ``intent``, ``domain`` and ``entities`` (or BIO tags, or else markup)."""
-    fields = plain_keys(record)
-    text, intent = (_first(fields, keys, path, line) for keys in (TEXT_KEYS, INTENT_KEYS))
-    if not isinstance(text, str):
-        raise DataError(f'"text" must be a string, got {text!r}', path, line)
-    listed = fields.get("entities", fields.get("slots", fields.get("spans")))
-    if listed is None and (tags := _tags(fields)):
-        tokens = fields.get("tokens")
-        words = list(map(str, tokens)) if isinstance(tokens, list) else text.split()
-        tagged = utterance_from_tags("any", words, tags, path, line, text=text)
-        text, entities = tagged.text, list(tagged.entities)
-    elif listed is None:
+    return _utterance(record_of(content, path, line, _SPAN_KEYS))
+
+
+def _utterance(record: Record) -> Utterance:
+    text, place = record.text, (record.path, record.line)
+    record.check_labels()
+    entities = [
+        entity_from_dict({**span.fields, "entity": span.label}, span.start, span.end, *place)
+        for span in record.spans
+    ]
+    if record.key is None:
         try:
-            text, entities = parse_markup(text, path, line)
+            text, entities = parse_markup(text, *place)
         except DataError:
-            if "intent" in fields:
+            # In a plain table of texts and labels, "x[i]{j}" is no slip.
+            if "intent" in record.fields:
                 raise
-            entities = []  # in a plain table of texts and labels, "x[i]{" is no slip
-    elif isinstance(listed, (list, tuple)):
-        entities = [_entity(item, text, path, line) for item in listed]
-    else:
-        raise DataError('"entities" must be a list', path, line)
-    domain = label_of(fields.get("domain"), '"domain"', path, line)
-    intent = label_of(intent, '"intent"', path, line)
-    return make_utterance(text, intent, entities, domain, path, line)
+    domain = label_of(record.fields.get("domain"), '"domain"', *place)
+    return make_utterance(text, _intent(record), entities, domain, *place)
 
 
-def _first(
-    fields: Mapping[str, Any], keys: tuple[str, ...], path: str | None, line: int | None
-) -> Any:
-    for key in keys:
-        if key in fields:
-            return fields[key]
-    raise DataError(f'the example has no "{keys[0]}", only {", ".join(fields)}', path, line)
+def _intent(record: Record) -> str | None:
+    """Return the intent. Several categories make one, ``a+b``."""
+    for key in INTENT_KEYS:
+        value = record.fields.get(key, [])
+        if value == [] or holds_spans(value):
+            continue
+        if isinstance(value, dict) and "name" in value:  # as Rasa's parser gives it
+            value = value["name"]
+        elif isinstance(value, dict) and all(isinstance(v, (int, float)) for v in value.values()):
+            value = [name for name, score in value.items() if score >= 0.5]
+        values = value if isinstance(value, list) else [value]
+        names = (label_of(name, '"intent"', record.path, record.line) for name in values)
+        return "+".join(sorted(filter(None, names))) or None
+    if record.key == "tags" and not record.fields.keys() & {"tokens", "words", "tags"}:
+        raise record.error("put the line '# intent = NAME' above these tokens")
+    raise record.error(f'the example has no "intent", only {", ".join(record.fields)}')
 
 
-def _tags(fields: Mapping[str, Any]) -> list[str]:
-    """Return the BIO tags, if there are any. Those keys may also hold keywords."""
-    for value in map(fields.get, TAG_KEYS):
-        joined = " ".join(map(str, value)) if isinstance(value, list) else str(value)
-        if are_tags(joined):
-            return joined.split()
-    return []
-
-
-def _entity(item: Any, text: str, path: str | None, line: int | None) -> Entity:
-    start, end, fields = read_offsets(item, text, path, line)
-    return entity_from_dict(fields, start, end, path, line)
-
-
-def _add_word_lists(content: dict[str, Any], data: TrainingData) -> Any:
+def _add_word_lists(content: dict[str, Any], data: TrainingData) -> bool:
+    """Add the synonyms, patterns and lookup tables, and say whether there are examples too."""
     for item in content.get("entity_synonyms", ()):
         data.synonyms.update(dict.fromkeys(map(str, item["synonyms"]), item["value"]))
     for item in content.get("regex_features", ()):
@@ -99,4 +101,4 @@ def _add_word_lists(content: dict[str, Any], data: TrainingData) -> Any:
         if not isinstance(item["elements"], list):
             raise TypeError("the elements of a lookup table must be a list")
         data.lookups.setdefault(str(item["name"]), []).extend(map(str, item["elements"]))
-    return content.get("common_examples", [])
+    return bool(content.get("common_examples"))

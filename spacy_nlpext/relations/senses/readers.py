@@ -40,7 +40,7 @@ def read_senses(path: PathLike, encoding: str = "utf-8", split: str = "train") -
 
 
 def _json_samples(path: Path, encoding: str) -> Iterator[Sample]:
-    for sample in read_jsonl_samples(path, encoding, ("sense", "label")):
+    for sample in read_jsonl_samples(path, encoding, ["sense"], ["senses", "spans"]):
         senses = [span.label for span in sample.spans]
         for link in sample.links:
             if link.head != link.child:
