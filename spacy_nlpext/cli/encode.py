@@ -20,6 +20,7 @@ def command(
             "SentencePiece .model or BPE codes. Default: bundled English."
         ),
     ] = None,
+    lang: Annotated[str, typer.Option(help="The bundled vocabulary's language: en or zh.")] = "en",
     ids: Annotated[bool, typer.Option("--ids", help="Ids instead of pieces.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Pieces, ids and offsets.")] = False,
     count: Annotated[bool, typer.Option("--count", help="Each line's number of pieces.")] = False,
@@ -66,7 +67,7 @@ def command(
     from ..subwords.filtering import Decode, Encode
     from ..subwords.model import SubwordModel
 
-    vocabulary = SubwordModel.default() if model is None else SubwordModel.from_file(model)
+    vocabulary = SubwordModel.default(lang) if model is None else SubwordModel.from_file(model)
     if export is not None:
         vocabulary.to_tokenizer_json(export)
         return

@@ -32,6 +32,7 @@ def model_folder(source: PathLike, *choices: Sequence[str], revision: str | None
     if not is_hub_name(source) or str(source).startswith("."):
         raise ModelError(f"{source}: there is no such file or folder")
     import huggingface_hub as hub
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
     name, _, pinned = Path(source).as_posix().partition("@")
     revision = revision or pinned or None
@@ -44,7 +45,7 @@ def model_folder(source: PathLike, *choices: Sequence[str], revision: str | None
             )
         )
 
-    with suppress(OSError, ValueError, hub.errors.CachedRepoTreeNotFoundError):
+    with suppress(OSError, ValueError, CachedRepoTreeNotFoundError):
         return download((f.path for f in hub.get_cached_repo_tree(name, revision=revision)), True)
     try:
         files = hub.list_repo_files(name, revision=revision)

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
+from ..bundled import bundled_languages
 from ..core.errors import NotTrainedError
 from ..pipeline.stored_attr import StoredAttr
 from .framing import ranges
@@ -33,12 +34,14 @@ def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], lis
 def _init(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
     if layer.attrs["vocabulary"].model is None:
         path, lang = layer.attrs["path"], X[0].vocab.lang if X else None
-        if not path and lang not in ("en", "", None):
+        if not path and lang not in (*bundled_languages("subwords"), "", None):
+            known = " or ".join(map(repr, bundled_languages("subwords")))
             raise NotTrainedError(
-                f"the bundled vocabulary is for 'en', not {lang!r}: train one with 'nlpext train "
-                f"subwords DATA --lang {lang} --output DIR', and set the layer's vocabulary to DIR"
+                f"the bundled vocabulary is for {known}, not {lang!r}: train one with "
+                f"'nlpext train subwords DATA --lang {lang} --output DIR', and set the layer's "
+                "vocabulary to DIR"
             )
-        model = SubwordModel.from_file(path) if path else SubwordModel.default()
+        model = SubwordModel.from_file(path) if path else SubwordModel.default(lang or "en")
         layer.attrs["vocabulary"] = StoredAttr(SubwordModel, model)
         layer.set_dim("nV", len(model))
     shape = layer.get_dim("nV"), layer.get_dim("nO")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 import numpy as np
 
-from ..bundled import bundled_path
+from ..bundled import bundled_model
 from ..core.arrays import Array, batches
 from ..core.atomic import atomic_file
 from ..core.errors import NlpextError, NlpextWarning
@@ -69,9 +69,9 @@ class SubwordModel(Stored):
         self._added = [AddedTokens(spec, self._encoder, allowed) for allowed in (False, True)]
 
     @classmethod
-    def default(cls) -> Self:
-        """Load the bundled vocabulary: byte-level BPE, learned from English."""
-        return cls.from_disk(bundled_path("subwords-en"))
+    def default(cls, lang: str = "en") -> Self:
+        """Load the bundled vocabulary: byte-level BPE for ``en``, or Unigram for ``zh``."""
+        return cls.from_disk(bundled_model("subwords", lang))
 
     @classmethod
     def train(
