@@ -87,9 +87,10 @@ class Encoder(Stored):
         """
         with pretrained.opened(name, "encoder") as folder:
             pooling = checkpoint.read_pooling(folder)
-            network = pretrained.read_network(folder, n_layers=n_layers, quantized=quantize)
-            window = int(min(checkpoint.read_window(folder), network.max_window))
+            network = pretrained.read_network(folder, n_layers=n_layers)
             subwords, notice = SubwordModel.from_file(folder), pretrained.notice_of(name, folder)
+            network = pretrained.quantized(network, subwords) if quantize else network
+            window = int(min(checkpoint.read_window(folder), network.max_window))
             return cls(network, subwords, window, pooling, n_averaged, (notice,))
 
     @property
@@ -101,6 +102,11 @@ class Encoder(Stored):
     def n_layers(self) -> int:
         """How many layers the network has."""
         return self.network.n_layers
+
+    def check_frozen(self, n_layers: int) -> None:
+        """Raise `NlpextError` unless there are so many layers to keep fixed in training."""
+        if not 0 <= n_layers <= self.n_layers:
+            raise NlpextError(f"the encoder has {self.n_layers} layers: cannot freeze {n_layers}")
 
     def tokenize(self, text: str, spans: Sequence[tuple[int, int]] | Array = ()) -> Pieces:
         """Split a text, and find the pieces that overlap each (start, end) span of characters."""

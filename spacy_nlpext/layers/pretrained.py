@@ -1,10 +1,14 @@
 """Getting a transformer and its vocabulary from Hugging Face, a folder, or a stored record."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+
+import numpy as np
 
 from ..core.errors import MissingExtraError, ModelError
 from ..core.paths import PathLike
@@ -19,6 +23,8 @@ from .runtime.gpt2 import Gpt2Network
 from .runtime.network import BARE, CAUSAL, MASKED, Network
 from .runtime.onnx_network import OnnxNetwork
 from .runtime.quantization import Weights, quantize
+from .runtime.smoothing import PROBE
+from .vocabulary import check_ids
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -71,10 +77,8 @@ def notice_of(name: PathLike, folder: Path) -> Notice:
     return Notice(source, terms, f"https://huggingface.co/{source}/tree/{folder.name}")
 
 
-def read_network(
-    folder: Path, head: str = BARE, n_layers: int | None = None, quantized: bool = True
-) -> Network:
-    """Return the network in a model's folder, or its first layers."""
+def read_network(folder: Path, head: str = BARE, n_layers: int | None = None) -> Network:
+    """Return the network in a model's folder, or its first layers, in float32."""
     config = checkpoint.read_config(folder)
     if (kind := onnx_class(config, head)) is None:
         from . import torch_network
@@ -84,19 +88,30 @@ def read_network(
     else:
         config = config if n_layers is None else first_layers(config, n_layers)
         read = partial(_read_weights, kind, folder, config, head)
-    network = make_network(config, quantize(read().items()) if quantized else read(), head)
+    network = make_network(config, read(), head)
     network.read_originals = read
     return network
+
+
+def quantized(network: Network, subwords: SubwordModel) -> Network:
+    """Return a float network in 8 bits."""
+    check_ids(subwords, network.n_pieces)
+    probe = np.array(subwords.encode(PROBE, add_special=True)[: network.max_window])
+    weights = quantize(network.weights, network.input_factors(probe))
+    rounded = make_network(network.config, weights, network.head)
+    rounded.read_originals = network.read_originals
+    return rounded
 
 
 def make_network(config: Config, weights: Weights, head: str = BARE) -> Network:
     """Return a network on ONNX Runtime or, if we write no graph for its kind, on torch."""
     config = inert(config)
-    if (kind := onnx_class(config, head)) is not None:
-        return kind(config, weights, head)
-    from .torch_lm import TorchLanguageModel, TorchNetwork
-
-    return (TorchLanguageModel if head in (CAUSAL, MASKED) else TorchNetwork)(config, weights, head)
+    if (kind := onnx_class(config, head)) is None:
+        return _on_torch(config, weights, head)
+    network = kind(config, weights, head)
+    if _uses_gpu():
+        network.on_gpu = _on_torch(config, network.weights, head)
+    return network
 
 
 def onnx_class(config: Config, head: str) -> type[OnnxNetwork] | None:
@@ -123,6 +138,19 @@ def stored_subwords(record: Record) -> SubwordModel:
         return SubwordModel.from_record(record.part("subwords"))
     [text] = record.strings("tokenizer")
     return SubwordModel(spec_from_json(json.loads(text)))
+
+
+def _on_torch(config: Config, weights: Weights, head: str) -> Network:
+    from .torch_lm import TorchLanguageModel, TorchNetwork
+
+    return (TorchLanguageModel if head in (CAUSAL, MASKED) else TorchNetwork)(config, weights, head)
+
+
+def _uses_gpu() -> bool:
+    """Say whether spaCy was told to use a GPU, and the ``encoder`` extra is there to do so."""
+    thinc = sys.modules.get("thinc.backends")
+    is_chosen = thinc is not None and thinc.get_current_ops().device_type == "gpu"
+    return is_chosen and all(map(find_spec, ("torch", "transformers")))
 
 
 def _full_name(name: PathLike) -> str:

@@ -12,7 +12,7 @@ from thinc.api import Model, Optimizer, Shim, torch2xp, xp2torch
 from ..core.errors import ModelError, NlpextError
 from ..core.record import Record
 from ..core.storage import Stored
-from .torch_utils import current_device, load_module_record, module_record, torch
+from .torch_utils import current_device, load_module_record, module_record, prepare_threads, torch
 
 
 class _Weights(Stored):
@@ -24,7 +24,7 @@ class _Weights(Stored):
         self.record = record
 
     def to_record(self) -> Record:
-        return self.record
+        return Record(self.record.meta, self.record.arrays, extras={"torch"})
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
@@ -35,11 +35,17 @@ class ModuleShim(Shim):
     """Runs a module, and updates it by fused AdamW at a share of the thinc optimizer's rate.
 
     An input is an array, or a tuple of arguments whose first is the one that gets a gradient.
+    If the module returns several tensors, `select` picks the output.
     """
 
-    def __init__(self, module: Any = None, rate_share: float = 1.0) -> None:
+    def __init__(
+        self,
+        module: Any = None,
+        rate_share: float = 1.0,
+        select: Callable[[Any], Any] | None = None,
+    ) -> None:
         super().__init__(module if module is None else module.to(current_device()).eval())
-        self.rate_share = rate_share
+        self.rate_share, self.select = rate_share, select
 
     @property
     def module(self) -> Any:
@@ -54,11 +60,8 @@ class ModuleShim(Shim):
         """Leave the optimizer out of a copy, where it might hold other tensors than the module."""
         return {**self.__dict__, "_optimizer": None}
 
-    def run(self, *arguments: Any) -> torch.Tensor:
-        """Return the module's output."""
-        return self.module(*arguments)
-
     def __call__(self, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:
+        prepare_threads()
         device = next(self.module.parameters()).device
         arguments = [
             xp2torch(value).to(device) if hasattr(value, "dtype") else value
@@ -71,7 +74,8 @@ class ModuleShim(Shim):
         if self.module.training != is_train:
             self.module.train(is_train)
         with torch.set_grad_enabled(is_train):
-            output = self.run(*arguments).float()
+            output = self.module(*arguments)
+            output = (output if self.select is None else self.select(output)).float()
 
         def backprop(d_output: Any) -> Any:
             if output.requires_grad:
@@ -97,8 +101,8 @@ class ModuleShim(Shim):
             eps=optimizer.eps,
             weight_decay=optimizer.L2,
         )
-        # The fused step divides by this, which clips without another pass over the gradients.
-        adam.grad_scale = (norm / (optimizer.grad_clip or torch.inf)).clamp_min(1)
+        if norm > (optimizer.grad_clip or torch.inf):
+            torch.nn.utils.clip_grads_with_norm_(trained, optimizer.grad_clip, norm, foreach=True)
         adam.step()
         adam.zero_grad()
 

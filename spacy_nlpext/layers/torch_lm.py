@@ -7,7 +7,7 @@ from .runtime.config import Config
 from .runtime.network import CAUSAL, VOCABULARY_BLOCK
 from .runtime.quantization import Weights
 from .torch_network import TorchNetwork
-from .torch_utils import autocast, torch
+from .torch_utils import autocast, prepare_threads, torch
 
 _MAX_LOGITS = 1 << 26
 
@@ -23,6 +23,7 @@ class TorchLanguageModel(TorchNetwork):
 
     @torch.inference_mode()
     def log_probs(self, ids: Array, places: Array, targets: Array, rough: bool) -> Array:
+        prepare_threads()
         device, layer = self.module.device, self._output_layer
         rows, at, wanted = (torch.from_numpy(a).to(device) for a in (ids, places, targets))
         with autocast(device, rough):

@@ -13,7 +13,7 @@ from ..core.record import Record
 from .runtime.config import Config, first_layers, inert
 from .runtime.network import CAUSAL, MAX_WINDOW, SPAN_LOGITS, Network, Output
 from .runtime.quantization import Weights, dequantize
-from .torch_utils import current_device, load_module_record, module_record, torch
+from .torch_utils import current_device, load_module_record, module_record, prepare_threads, torch
 
 transformers = require("transformers", "encoder")
 
@@ -39,6 +39,7 @@ class TorchNetwork(Network):
 
     @torch.inference_mode()
     def run(self, ids: Array, outputs: Sequence[Output], segments: Array | None) -> list[Array]:
+        prepare_threads()
         inputs = {"input_ids": ids}
         n_segments = getattr(self.module.config, "type_vocab_size", 0)
         if segments is not None and 0 < segments.max() < n_segments:
@@ -91,8 +92,14 @@ def build_module(config: Config, weights: Weights, head: str) -> Any:
         except Exception as error:  # the library checks settings with errors of every kind
             raise ValueError(f"no network has these settings: {error}") from error
     module.tie_weights()
-    used = {name: array for name, array in weights.items() if not name.startswith("pooler.")}
-    load_module_record(_without_pooler(module), Record(arrays=used))
+    # Weights may be named as in a bare network, even if there is a head.
+    own, prefix = _without_pooler(module).state_dict(), f"{module.base_model_prefix}."
+    used = {
+        name if name in own or prefix + name not in own else prefix + name: array
+        for name, array in weights.items()
+        if not name.startswith("pooler.")
+    }
+    load_module_record(module, Record(arrays=used))
     return module.eval().to(current_device())
 
 

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from ..core.arrays import Array
 from ..core.errors import require
 from ..core.record import Record
 
@@ -21,6 +22,19 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
+_FIRST_PROCESS = os.getpid()
+
+
+def prepare_threads() -> None:
+    """Call this before torch computes: in a forked child, it limits torch to one thread.
+
+    Such a child, as ``n_process`` makes, inherits the state of the thread pool without its threads,
+    and would wait for them for ever. The first process is left alone.
+    """
+    if os.getpid() != _FIRST_PROCESS and torch.get_num_threads() > 1:
+        torch.set_num_threads(1)
+
+
 def module_record(module: torch.nn.Module) -> Record:
     """Return a module's weights as arrays, from any device. Tied weights are stored once."""
     return Record(
@@ -30,6 +44,7 @@ def module_record(module: torch.nn.Module) -> Record:
 
 def load_module_record(module: torch.nn.Module, record: Record) -> None:
     """Copy what `module_record` gave into a module of the same shape, checking each array."""
+    prepare_threads()
     weights = _weights(module)
     if strangers := record.arrays.keys() - weights.keys():
         raise ValueError(f"the network has no place for the array {min(strangers)!r}")
@@ -50,12 +65,20 @@ def has_fast_bfloat16(device_type: str = "cpu") -> bool:
     """Say whether a kind of device multiplies bfloat16 in hardware. Emulation is slow."""
     if device_type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device_type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
 def autocast(device: torch.device, enabled: bool = True) -> AbstractContextManager[Any]:
     """Return a context that multiplies in bfloat16 where that is faster, for training."""
     return torch.autocast(device.type, torch.bfloat16, enabled and has_fast_bfloat16(device.type))
+
+
+def pool_rows(
+    states: torch.Tensor, members: Array, offsets: Array, mode: str = "mean"
+) -> torch.Tensor:
+    """Return the ``mean`` or ``max`` of the rows that `pooling.Ranges.members` lists."""
+    rows, starts = (torch.from_numpy(array).to(states.device) for array in (members, offsets))
+    return torch.nn.functional.embedding_bag(rows, states, starts, mode=mode)
 
 
 def _weights(module: torch.nn.Module) -> dict[str, torch.Tensor]:

@@ -13,11 +13,17 @@ from ..learn.batching import by_length, packed
 from .dropout import use_cheap_dropout
 from .encoder import Encoder, Pieces
 from .pooling import Ranges
-from .pretrained import make_network
+from .pretrained import make_network, quantized
 from .runtime.network import BARE
-from .runtime.quantization import quantize
 from .torch_network import build_module, first_position
-from .torch_utils import autocast, has_fast_bfloat16, module_record, torch
+from .torch_utils import (
+    autocast,
+    has_fast_bfloat16,
+    module_record,
+    pool_rows,
+    prepare_threads,
+    torch,
+)
 from .windows import Window
 
 _BATCH_PIECES = 2048
@@ -56,10 +62,8 @@ class TrainableEncoder(torch.nn.Module):
 
     def to_encoder(self) -> Encoder:
         """Return an encoder with the present weights, in 8 bits."""
-        arrays = module_record(self.network).arrays
-        # Small arrays are not rounded, and would still be the module's own memory.
-        weights = {name: array.copy() for name, array in quantize(arrays.items()).items()}
-        return replace(self.original, network=make_network(self.original.network.config, weights))
+        network = make_network(self.original.network.config, module_record(self.network).arrays)
+        return replace(self.original, network=quantized(network, self.original.subwords))
 
     def train(self, mode: bool = True) -> Self:
         """Set the mode. On a CPU, plain attention trains in bfloat16 3 times as fast as fused."""
@@ -70,8 +74,7 @@ class TrainableEncoder(torch.nn.Module):
 
     def freeze_layers(self, n_layers: int) -> None:
         """Keep the lowest layers fixed, with all below them, which spares their backward pass."""
-        if not 0 <= n_layers <= self.n_layers:
-            raise NlpextError(f"the encoder has {self.n_layers} layers: cannot freeze {n_layers}")
+        self.original.check_frozen(n_layers)
         if not n_layers:
             return
         stacks = (part for part in self.network.modules() if isinstance(part, torch.nn.ModuleList))
@@ -88,6 +91,7 @@ class TrainableEncoder(torch.nn.Module):
 
         In training mode the products are in bfloat16, where that is faster.
         """
+        prepare_threads()
         layout = self.original.lay_out(batch)
         states, span_states, rows = self._read(layout.windows, span_layer)
         return Encoded(
@@ -163,9 +167,4 @@ class TrainableEncoder(torch.nn.Module):
 def _pool(states: torch.Tensor, rows: Array, ranges: Ranges, how: str) -> torch.Tensor:
     """Return a vector for each range of `rows`."""
     members, offsets = ranges.members(how)
-    return torch.nn.functional.embedding_bag(
-        torch.from_numpy(rows[members]).to(states.device),
-        states,
-        torch.from_numpy(offsets).to(states.device),
-        mode="max" if how == "max" else "mean",
-    )
+    return pool_rows(states, rows[members], offsets, "max" if how == "max" else "mean")

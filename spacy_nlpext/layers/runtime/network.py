@@ -47,10 +47,16 @@ class Network(ABC):
         self.config, self.weights, self.head = config, weights, head
         #: Reads the float32 weights from the files that the network was loaded from.
         self.read_originals: Callable[[], Weights] | None = None
+        #: The same network on a GPU, which then does the computing.
+        self.on_gpu: Network | None = None
 
     def float_weights(self) -> Weights:
         """Return the weights to start fine-tuning from: unrounded, if those are at hand."""
         return dequantize(self.weights) if self.read_originals is None else self.read_originals()
+
+    def input_factors(self, probe: Array) -> Weights:
+        """Return the `smoothing` factors of float matrices' inputs, measured on a row of pieces."""
+        return {}
 
     def read(
         self,
@@ -63,6 +69,8 @@ class Network(ABC):
         Only rows of one length share a batch. With no padding, no work is wasted, and a row's
         result does not depend on the other rows.
         """
+        if self.on_gpu is not None:
+            return self.on_gpu.read(rows, outputs, segments)
         found = [[np.empty((0, self.width), np.float32)] * len(rows) for _ in outputs]
         lengths = [len(row) for row in rows]
         batches = [b for b in of_equal_length(lengths, self.batch_pieces) if lengths[b[0]]]

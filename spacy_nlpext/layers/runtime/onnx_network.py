@@ -14,7 +14,8 @@ from ...core.arrays import Array
 from .config import Config
 from .graph import Graph
 from .network import VOCABULARY_BLOCK, Network, Output
-from .quantization import SCALES, Weights, check_array, rows_of
+from .quantization import Weights, check_array, owner_of, rows_of
+from .smoothing import smoothing_factors
 
 Shapes: TypeAlias = dict[str, tuple[int, ...]]
 #: A language model's outputs at some places: the states that its output layer reads, and the log
@@ -57,7 +58,7 @@ class OnnxNetwork(Network):
         names = cls.shapes(config, head)
         if missing := names.keys() - renamed.keys():
             raise ValueError(f"its weights lack {min(missing)}")
-        return {name: a for name, a in renamed.items() if name.removesuffix(SCALES) in names}
+        return {name: a for name, a in renamed.items() if owner_of(name) in names}
 
     @abstractmethod
     def graph(self) -> Graph:
@@ -75,6 +76,18 @@ class OnnxNetwork(Network):
         states, log_sums = self._open().run([_STATES, _LOG_SUMS], inputs)
         logits = (states * rows_of(self.weights, self.table, targets)).sum(1)
         return np.minimum(logits + self._output_bias()[targets] - log_sums[:, 0], 0)
+
+    def input_factors(self, probe: Array) -> Weights:
+        graph, factors = self.graph(), {}
+        for value in graph.normalized:
+            graph.output(f"{value}.sample", value)
+        wanted = [f"{value}.sample" for value in graph.normalized]
+        samples = graph.session().run(wanted, self.inputs(probe[None], None))
+        for names, sample in zip(graph.normalized.values(), samples, strict=True):
+            matrix = np.concatenate([self.weights[name] for name in names])
+            # The special pieces at the ends are unlike any other.
+            factors |= dict.fromkeys(names, smoothing_factors(sample[0, 1:-1], matrix))
+        return factors
 
     def _open(self) -> Any:
         # Two threads may both open a session. That is harmless, and a lock could be held at a fork.

@@ -5,33 +5,41 @@ With one scale for a whole batch, a text's vectors would depend on the texts bes
 """
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import cache
 
 import numpy as np
 
 from ...core.arrays import Array
 from .graph import FUSED, Graph
-from .quantization import SCALES, Weights
+from .quantization import FACTORS, SCALES, Weights
 
 _MIN_RANGE = np.float32(1e-12)
 # A GELU is never below -0.17, so most levels go to its positive values.
-_ACTIVATION_ZERO = 16
-_MIN_ACTIVATION_RANGE = np.float32(0.171 * (255 - _ACTIVATION_ZERO) / _ACTIVATION_ZERO)
+_GELU_ZERO = 16
+_MIN_GELU_RANGE = np.float32(0.171 * (255 - _GELU_ZERO) / _GELU_ZERO)
 
 
-def product(
-    graph: Graph, x: str, weights: Weights, names: Sequence[str], is_activation: bool = False
-) -> str:
-    """Multiply `x` by matrices ``[outputs, inputs]`` of one shape, with the results side by side.
+class Source(Enum):
+    """What gave a product's input, which tells how its values are spread."""
 
-    `is_activation` says that `x` comes from a GELU.
-    """
+    NORM = auto()
+    GELU = auto()
+    OTHER = auto()
+
+
+def product(graph: Graph, x: str, source: Source, weights: Weights, names: Sequence[str]) -> str:
+    """Multiply `x` by matrices ``[outputs, inputs]`` of one shape; the results lie side by side."""
     matrix = np.concatenate([weights[name] for name in names]).T
     if matrix.dtype != np.int8:
+        if source is Source.NORM:
+            graph.normalized[x] = names
         return graph.add("MatMul", x, matrix)
     scales = np.concatenate([weights[name + SCALES] for name in names], dtype=np.float32)
-    if is_activation:
-        zero, least, sizes = _ACTIVATION_ZERO, _MIN_ACTIVATION_RANGE, x
+    if names[0] + FACTORS in weights:
+        x = graph.add("Mul", x, weights[names[0] + FACTORS].astype(np.float32))
+    if source is Source.GELU:
+        zero, least, sizes = _GELU_ZERO, _MIN_GELU_RANGE, x
     else:
         zero, least, sizes = 128, _MIN_RANGE, graph.add("Abs", x)
     ranges = graph.add("Max", graph.add("ReduceMax", sizes, axes=[-1]), least)

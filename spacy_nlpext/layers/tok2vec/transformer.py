@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Self
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from spacy.attrs import SHAPE
 from spacy.tokens import Doc
-from thinc.api import Dropout, Linear, Model, Optimizer
+from thinc.api import Dropout, Linear, Model
 from thinc.types import Floats2d
 
-from ...core.errors import NlpextError, NotTrainedError
+from ...core.errors import NotTrainedError
 from ..encoder import Encoder
-from ..shim import ModuleShim
+from ..stored_shim import StoredShim
 from .settings import Settings
 
 # The usual rates for fine-tuning MiniLM, and a base model.
@@ -20,71 +21,43 @@ _NARROW, _NARROW_RATE, _WIDE_RATE = 384, 2e-4, 6e-5
 _SHAPE_ROWS = 509
 
 
-class _EncoderShim(ModuleShim):
-    """Predicts with an `Encoder`. The first training step makes a torch module of it."""
+class _EncoderShim(StoredShim):
+    """Holds the `Encoder`, from the time that it is downloaded or read from a saved pipeline."""
+
+    stored_class = Encoder
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
-        self._encoder: Encoder | None = None
-        self._is_behind = False
-
-    @property
-    def encoder(self) -> Encoder | None:
-        """The encoder with the latest weights; None until it is downloaded or loaded."""
-        if self._is_behind:
-            self._encoder, self._is_behind = self.module.to_encoder(), False
-        return self._encoder
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_encoder": self.encoder} | super().__getstate__() | {"_model": None}
 
     def fetch(self) -> Encoder:
         """Return the encoder, loading the pretrained one if there is none yet."""
-        if self._encoder is None:
+        if self.initial is None:
             encoder = Encoder.load(self.settings.name, self.settings.n_layers)
-            if not 0 <= (frozen := self.settings.frozen_layers) <= encoder.n_layers:
-                raise NlpextError(
-                    f"the encoder has {encoder.n_layers} layers: cannot freeze {frozen}"
-                )
+            encoder.check_frozen(self.settings.frozen_layers)
             window = min(self.settings.window, encoder.network.max_window)
-            self._encoder = replace(encoder, window=window)
-        return self._encoder
+            self.stored = replace(encoder, window=window)
+        return self.initial
 
     def __call__(self, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:
-        encoder = self._encoder if is_train else self.encoder
-        if encoder is None:
+        if self.initial is None:
             raise NotTrainedError("the encoder has no weights yet: call nlp.initialize() first")
-        pieces = [encoder.tokenize_words([token.text for token in doc]) for doc in inputs]
-        if not is_train:
-            return encoder.embed_pieces(pieces)[1], lambda _: None
-        if self.module is None:
-            self._start_training(encoder)
-        return super().__call__(pieces, True)
+        pieces = [self.initial.tokenize_words([token.text for token in doc]) for doc in inputs]
+        if is_train:
+            return self.trainer(pieces, True)
+        return self.stored.embed_pieces(pieces)[1], lambda _: None
 
-    def run(self, *arguments: Any) -> Any:
-        return self.module(*arguments).spans
-
-    def finish_update(self, optimizer: Optimizer) -> None:
-        if self.module is not None:
-            super().finish_update(optimizer)
-            self._is_behind = True
-
-    def to_bytes(self) -> bytes:
-        return b"" if self.encoder is None else self.encoder.to_bytes()
-
-    def from_bytes(self, data: bytes) -> Self:
-        if data:
-            self._encoder, self.module, self._is_behind = Encoder.from_bytes(data), None, False
-        return self
-
-    def _start_training(self, encoder: Encoder) -> None:
+    def make_trainer(self, model: Encoder) -> Any:
+        from ..shim import ModuleShim
         from ..trainable import TrainableEncoder
 
-        self.module = TrainableEncoder(encoder)
-        self.module.freeze_layers(self.settings.frozen_layers)
-        usual = (_NARROW_RATE if encoder.width <= _NARROW else _WIDE_RATE) / self.settings.peak_rate
-        self.rate_share = usual if self.settings.rate_share is None else self.settings.rate_share
+        module, share = TrainableEncoder(model), self.settings.rate_share
+        module.freeze_layers(self.settings.frozen_layers)
+        usual = (_NARROW_RATE if model.width <= _NARROW else _WIDE_RATE) / self.settings.peak_rate
+        return ModuleShim(module, usual if share is None else share, attrgetter("spans"))
+
+    def from_module(self, module: Any) -> Encoder:
+        return module.to_encoder()
 
 
 def build_transformer(settings: Settings) -> Model[list[Doc], list[Floats2d]]:

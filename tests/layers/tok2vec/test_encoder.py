@@ -109,11 +109,11 @@ def test_an_unprojected_transformer_equals_transformers(bert):
 def test_only_the_upper_layers_move_and_at_their_share_of_the_rate(bert):
     model = encoder(bert, n_layers=2, frozen_layers=1, rate_share=0.1).copy()
     shim = model.layers[0].shims[0]
-    before = shim.encoder.network.weights
+    before = shim.stored.network.weights
     rows, backprop = model.begin_update(DOCS[:3])
     backprop(rows)
     model.finish_update(Adam(0.01, L2=0.0))
-    moves = {key: abs(new - before[key]).max() for key, new in shim.encoder.network.weights.items()}
+    moves = {key: abs(new - before[key]).max() for key, new in shim.stored.network.weights.items()}
     assert {key[:15] for key, move in moves.items() if move} == {"encoder.layer.1"}
     assert max(moves.values()) == pytest.approx(0.001, rel=0.01)  # Adam's first step is the rate
 
