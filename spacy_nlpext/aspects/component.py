@@ -16,9 +16,9 @@ from ..pipeline.places import place_of
 from ..pipeline.results import Result, ResultKind
 from ..relations.candidates import sentence_edges, single_spans
 from ..relations.component import RelationLabeller
+from ..relations.encoded import EncodedDocs
 from ..relations.finder import SPANS, spans_of
 from ..relations.layer import Layer
-from ..relations.reading import Reading
 from ..relations.results import GOLD, Arcs, Relation
 from ..relations.samples import MAIN
 from ..relations.scoring import micro, tally_sets, triples
@@ -64,11 +64,11 @@ class AspectLabeller(RelationLabeller):
         super().__init__(nlp, name, model, single_spans, **settings)
         self.opinion_words = OPINION_WORDS | {word.strip().lower() for word in opinion_words}
 
-    def _find_spans(self, finder: Layer, docs: Sequence[Doc], reading: Reading) -> None:
+    def _find_spans(self, finder: Layer, docs: Sequence[Doc], encoded: EncodedDocs) -> None:
         """Find terms, and raise the odds of those that an opinion word plainly describes."""
         lenient = replace(finder, threshold=finder.threshold / _JUDGED_ODDS)
-        questions = [lenient.ask(doc, ()) for doc in docs]
-        found = reading.answer(lenient, self.network.scorers[SPANS], questions)
+        instances = [lenient.instance(doc, ()) for doc in docs]
+        found = encoded.predict(lenient, self.network.scorers[SPANS], instances)
         for doc, arcs in zip(docs, found, strict=True):
             words = ["", *(token.lower_ for token in doc)]
             judged = [

@@ -10,7 +10,7 @@ from spacy.training import Example
 from ..core.arrays import Array, offsets_of
 from ..pipeline.results import Result, ResultKind
 from ..relations.component import RelationLabeller
-from ..relations.layer import Question
+from ..relations.layer import Instance
 from ..relations.results import GOLD, Arcs, arcs_of, two_columns
 from ..relations.samples import MAIN
 from . import parts
@@ -104,17 +104,17 @@ class Coreferencer(RelationLabeller):
         keys = {"coref_f": False, "coref_singletons_f": True}
         return {k: conll_scores(pairs, lone)["conll"]["f1"] for k, lone in keys.items() if pairs}
 
-    def gold(self, layer: str, question: Question) -> Arcs:
+    def gold(self, layer: str, instance: Instance) -> Arcs:
         """Return each candidate pair of one entity: any earlier mention is a right antecedent."""
-        gold = super().gold(layer, question)
+        gold = super().gold(layer, instance)
         if layer != MAIN:
             return gold
-        entities = enumerate(self.entities(question.doc, gold))
+        entities = enumerate(self.entities(instance.doc, gold))
         number_of = {mention: number for number, mentions in entities for mention in mentions}
-        numbers: Array = np.array([number_of[s, e] for s, e in question.spans.tolist()], np.int64)
-        pairs = question.pairs[np.equal(*numbers[question.pairs].T)]
+        numbers: Array = np.array([number_of[s, e] for s, e in instance.spans.tolist()], np.int64)
+        pairs = instance.pairs[np.equal(*numbers[instance.pairs].T)]
         labels = [LABEL] * len(pairs)
-        return Arcs(question.spans, question.span_labels, pairs, labels, np.ones(len(pairs)))
+        return Arcs(instance.spans, instance.span_labels, pairs, labels, np.ones(len(pairs)))
 
     def _resolve(self, part: Doc) -> Arcs:
         super().annotate([part])

@@ -1,25 +1,29 @@
 """The encoder and the pair scorers as one thinc model, which ``spacy train`` updates and saves."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any
 
 from thinc.api import Model
 
 from ..core.errors import NlpextError
-from ..layers.shim import ModuleShim
+from ..layers.stored_shim import StoredShim
 from .network import PairNetwork
 from .shape import POOLINGS
 
 
-class NetworkShim(ModuleShim):
+class NetworkShim(StoredShim):
     """Holds a `PairNetwork`, whose shape is known only once it has seen the data."""
 
-    def to_bytes(self) -> bytes:
-        return b"" if self.module is None else self.module.to_bytes()
+    stored_class = PairNetwork
 
-    def from_bytes(self, data: bytes) -> Self:
-        self.module = PairNetwork.from_bytes(data) if data else None
-        return self
+    def make_trainer(self, model: PairNetwork) -> Any:
+        from ..layers.shim import ModuleShim
+        from .training import TrainableScorers
+
+        return ModuleShim(TrainableScorers(model))
+
+    def from_module(self, module: Any) -> PairNetwork:
+        return module.to_network()
 
 
 def build_model(tok2vec: Model, width: int, pooling: Sequence[str]) -> Model:

@@ -20,14 +20,15 @@ from ..pipeline.base import Annotator
 from .batch import Batch
 from .candidates import Suggester
 from .corpus import ENTS, group_of
+from .encoded import EncodedDocs
 from .finder import SPANS, finder_layer, gold_spans, spans_of
-from .layer import Layer, Question
+from .layer import Instance, Layer
 from .network import PairNetwork
 from .passages import thinned
-from .reading import Lesson, Reading
 from .results import GOLD, RESULTS, Arcs, arcs_of, as_json, store_arcs
 from .samples import MAIN
 from .scoring import score_relations
+from .shape import Shape
 
 _BATCH_TOKENS = 1 << 13
 # Marked passages are no use to the span finder, so it takes a second pass, of one Doc in this many.
@@ -82,7 +83,7 @@ class RelationLabeller(Annotator, TrainablePipe):
     @property
     def network(self) -> PairNetwork:
         """The trained scorers."""
-        if (network := self.model.shims[0].module) is None:
+        if (network := self.model.shims[0].stored) is None:
             raise NotTrainedError(
                 f"{self.name} has not been trained: train it with "
                 f"'nlpext train {self.task or 'relations'} DATA --output DIR', then use "
@@ -93,9 +94,9 @@ class RelationLabeller(Annotator, TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         """The labels that a pair can get."""
-        if self.model.shims[0].module is None:
+        if self.model.shims[0].initial is None:
             return ()
-        return tuple(sorted({label for label, _ in self.network.scorers[MAIN].shape.classes}))
+        return tuple(sorted({label for label, _ in self._shapes()[MAIN].classes}))
 
     def group(self, doc: Doc) -> Iterable[Span]:
         """Return the spans on a Doc that the pipe pairs."""
@@ -105,25 +106,27 @@ class RelationLabeller(Annotator, TrainablePipe):
         scorers, layers = self.network.scorers, self._trained_layers()
         finder = layers.pop(SPANS, None)
         for some in batches(docs, _BATCH_TOKENS):
-            reading = Reading(self.model.get_ref("tok2vec"), some, self.context)
+            encoded = EncodedDocs(self.model.get_ref("tok2vec"), some, self.context)
             if finder:
                 self._find_spans(
-                    finder, [d for d in some if self.group_key not in d.spans], reading
+                    finder, [d for d in some if self.group_key not in d.spans], encoded
                 )
-            answers = {
-                name: reading.answer(layer, scorers[name], [self._ask(layer, d) for d in some])
+            found = {
+                name: encoded.predict(
+                    layer, scorers[name], [self._instance(layer, d) for d in some]
+                )
                 for name, layer in layers.items()
             }
             for i, doc in enumerate(some):
-                self.store(doc, {name: arcs[i] for name, arcs in answers.items()})
+                self.store(doc, {name: arcs[i] for name, arcs in found.items()})
 
     def found_spans(self, doc: Doc, spans: list[Span]) -> list[Span]:
         """Return the group to write, given what the finder found. A subclass may change it."""
         return spans
 
-    def gold(self, layer: str, question: Question) -> Arcs:
+    def gold(self, layer: str, instance: Instance) -> Arcs:
         """Return the arcs to learn for a reference Doc's candidates. A subclass may recode them."""
-        return arcs_of(question.doc, GOLD, layer)
+        return arcs_of(instance.doc, GOLD, layer)
 
     def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
         """Keep each layer's predictions on a Doc."""
@@ -147,7 +150,7 @@ class RelationLabeller(Annotator, TrainablePipe):
                 return
             raise NlpextError(f"{self.name} needs training examples with labelled relations")
         shapes = {
-            name: layer.survey(
+            name: layer.fit_shape(
                 name, self._cases(name, layer, references), self.model.attrs["pooling"]
             )
             for name, layer in self._all_layers(self.max_span_width).items()
@@ -157,7 +160,7 @@ class RelationLabeller(Annotator, TrainablePipe):
         sample = list(islice(filter(len, references), 10))
         tok2vec = self.model.get_ref("tok2vec").initialize(X=sample)
         width = self.model.attrs["width"]
-        self.model.shims[0].module = PairNetwork(shapes, tok2vec.get_dim("nO"), width)
+        self.model.shims[0].stored = PairNetwork.random(shapes, tok2vec.get_dim("nO"), width)
 
     def update(
         self,
@@ -168,6 +171,8 @@ class RelationLabeller(Annotator, TrainablePipe):
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
         """Learn from a batch. The pairs are those of the gold spans."""
+        from .training import LabelledBatch, backpropagate
+
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
@@ -175,19 +180,20 @@ class RelationLabeller(Annotator, TrainablePipe):
         layers = self._trained_layers()
         is_marked = all(layers[name].mark != "none" for name in self.layers)
         plain = docs if not is_marked else docs[::_FINDER_STRIDE] if self.spans_key else []
-        lessons = []
+        scorers, labelled = self.model.shims[0].trainer.module.scorers(), []
         for name, layer in layers.items():
             taught = plain if layer.mark == "none" else docs
             if cases := [case for case in self._cases(name, layer, taught) if len(case[0].pairs)]:
-                questions = [thinned(question, layer.mark) for question, _ in cases]
-                batch = Batch(layer, self.network.scorers[name], questions)
-                lessons.append(Lesson(batch, [case[1] for case in cases], len(taught) / len(docs)))
-        reading = Reading(self.model.get_ref("tok2vec"), plain, self.context)
+                instances = [thinned(instance, layer.mark) for instance, _ in cases]
+                batch = Batch(layer, scorers[name], instances)
+                golds = [gold for _, gold in cases]
+                labelled.append(LabelledBatch(batch, golds, len(taught) / len(docs)))
+        encoded = EncodedDocs(self.model.get_ref("tok2vec"), plain, self.context)
         if self.context == "doc" and not is_marked:
-            reading.docs = [_doc_to_encode(example) for example in examples]
-        if any(map(len, reading.docs)) or lessons:
+            encoded.docs = [_doc_to_encode(example) for example in examples]
+        if any(map(len, encoded.docs)) or labelled:
             set_dropout_rate(self.model, drop)
-            losses[self.name] += reading.learn(lessons, drop)
+            losses[self.name] += backpropagate(encoded, labelled, drop)
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
@@ -200,32 +206,36 @@ class RelationLabeller(Annotator, TrainablePipe):
             raise ModelError(f"{path}: cannot load the model: {error}") from error
         return self
 
-    def _ask(self, layer: Layer, doc: Doc) -> Question:
-        return layer.ask(doc, self.group(doc))
+    def _instance(self, layer: Layer, doc: Doc) -> Instance:
+        return layer.instance(doc, self.group(doc))
 
     def _all_layers(self, widest: int) -> dict[str, Layer]:
         if not self.spans_key:
             return self.layers
         return self.layers | {SPANS: finder_layer(widest, self.span_threshold)}
 
+    def _shapes(self) -> dict[str, Shape]:
+        network = self.model.shims[0].initial or self.network
+        return {name: scorer.shape for name, scorer in network.scorers.items()}
+
     def _trained_layers(self) -> dict[str, Layer]:
-        shapes = {name: scorer.shape for name, scorer in self.network.scorers.items()}
+        shapes = self._shapes()
         layers = self._all_layers(shapes[SPANS].widest) if SPANS in shapes else self.layers
-        return {name: layer.settled(shapes[name]) for name, layer in layers.items()}
+        return {name: layer.resolved(shapes[name]) for name, layer in layers.items()}
 
     def _cases(
         self, name: str, layer: Layer, references: Iterable[Doc]
-    ) -> Iterator[tuple[Question, Arcs]]:
+    ) -> Iterator[tuple[Instance, Arcs]]:
         for doc in references:
             if name == SPANS:
-                yield layer.ask(doc, ()), gold_spans(self.group(doc))
+                yield layer.instance(doc, ()), gold_spans(self.group(doc))
             else:
-                question = self._ask(layer, doc)
-                yield question, self.gold(name, question)
+                instance = self._instance(layer, doc)
+                yield instance, self.gold(name, instance)
 
-    def _find_spans(self, finder: Layer, docs: Sequence[Doc], reading: Reading) -> None:
-        questions = [finder.ask(doc, ()) for doc in docs]
-        found = reading.answer(finder, self.network.scorers[SPANS], questions)
+    def _find_spans(self, finder: Layer, docs: Sequence[Doc], encoded: EncodedDocs) -> None:
+        instances = [finder.instance(doc, ()) for doc in docs]
+        found = encoded.predict(finder, self.network.scorers[SPANS], instances)
         for doc, arcs in zip(docs, found, strict=True):
             doc.spans[self.group_key] = self.found_spans(doc, spans_of(doc, arcs, self.nested))
 

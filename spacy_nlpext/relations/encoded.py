@@ -1,16 +1,15 @@
 """Running the encoder over a batch of Docs for every layer, in training and in use."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
 
+import numpy as np
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model
 
-from ..core.arrays import batches, offsets_of
-from ..layers.torch_utils import torch
+from ..core.arrays import Array, batches, offsets_of
 from .batch import Batch, Part
-from .layer import Layer, Question
+from .layer import Instance, Layer
 from .network import Scorer
 from .passages import marked, place, sentences_of
 from .results import Arcs
@@ -18,79 +17,54 @@ from .results import Arcs
 _MARKED_TOKENS = 1 << 14
 
 
-class Lesson(NamedTuple):
-    """What one layer learns from a batch."""
-
-    batch: Batch
-    golds: list[Arcs]
-    weight: float
-
-
-class Reading:
+class EncodedDocs:
     """A batch of Docs, which the encoder reads once for all layers that mark nothing."""
 
     def __init__(self, tok2vec: Model, docs: Sequence[Doc], context: str) -> None:
         self.tok2vec, self.docs, self.context = tok2vec, docs, context
         self._offsets = dict(zip(map(id, docs), offsets_of(docs).tolist(), strict=False))
 
-    def answer(self, layer: Layer, scorer: Scorer, questions: Sequence[Question]) -> list[Arcs]:
-        """Return the arcs that answer each question."""
-        asked = [question for question in questions if len(question.pairs) and scorer.shape.classes]
-        answers: Iterator[Arcs] = iter(())
-        if asked:
-            batch = Batch(layer, scorer, asked)
-            with torch.inference_mode():
-                if layer.mark == "none":
-                    batch.add(self._tokens, self._plain_parts(asked))
-                else:
-                    for some in batches(_marked(batch), _MARKED_TOKENS, lambda x: len(x[0])):
-                        passages: list[Doc] = []
-                        parts = _append(passages, some)
-                        batch.add(self._encode(passages, False)[0], parts)
-                answers = iter(batch.answers())
-        return [next(answers) if asked and len(q.pairs) else Arcs.of([]) for q in questions]
+    def predict(self, layer: Layer, scorer: Scorer, instances: Sequence[Instance]) -> list[Arcs]:
+        """Return the arcs of each instance."""
+        paired = [one for one in instances if len(one.pairs) and scorer.shape.classes]
+        found: Iterator[Arcs] = iter(())
+        if paired:
+            batch = Batch(layer, scorer, paired)
+            if layer.mark == "none":
+                batch.add(self._tokens, self.parts(batch, []))
+            else:
+                for some in batches(_marked(batch), _MARKED_TOKENS, lambda x: len(x[0])):
+                    passages: list[Doc] = []
+                    parts = _append(passages, some)
+                    batch.add(self._encode(passages), parts)
+            found = iter(batch.predict())
+        return [next(found) if paired and len(one.pairs) else Arcs.of([]) for one in instances]
 
-    def learn(self, lessons: Sequence[Lesson], dropout: float) -> float:
-        """Gather the gradients of the scorers and the encoder. Return the loss."""
-        passages = self._passages()
-        parts = [
-            self._plain_parts(batch.questions)
-            if batch.layer.mark == "none"
-            else _append(passages, list(_marked(batch)))
-            for batch, _, _ in lessons
-        ]
-        tokens, backprop = self._encode(passages, True)
-        tokens.requires_grad_().grad = torch.zeros_like(tokens)
-        total = 0.0
-        for (batch, golds, weight), their_parts in zip(lessons, parts, strict=True):
-            batch.add(tokens, their_parts, dropout)
-            loss = batch.loss(golds) * weight
-            loss.backward()
-            total += loss.item()
-        gradients = tokens.grad.split([len(passage) for passage in passages])
-        backprop([torch2xp(gradient) for gradient in gradients])
-        return total
-
-    @cached_property
-    def _tokens(self) -> torch.Tensor:
-        return self._encode(self._passages(), False)[0]
-
-    def _passages(self) -> list[Doc]:
+    def passages(self) -> list[Doc]:
+        """Return what the encoder reads for the layers that mark nothing."""
         if self.context == "doc":
             return list(self.docs)
         return [sentence for doc in self.docs for sentence in sentences_of(doc)]
 
-    def _plain_parts(self, questions: Sequence[Question]) -> list[Part]:
-        return [Part(i, place(q), self._offsets[id(q.doc)]) for i, q in enumerate(questions)]
+    def parts(self, batch: Batch, passages: list[Doc]) -> list[Part]:
+        """Locate a batch's pairs in `passages`, to which any marked ones are added."""
+        if batch.layer.mark != "none":
+            return _append(passages, list(_marked(batch)))
+        numbered = enumerate(batch.instances)
+        return [Part(i, place(one), self._offsets[id(one.doc)]) for i, one in numbered]
 
-    def _encode(self, passages: list[Doc], train: bool) -> tuple[torch.Tensor, Callable[..., Any]]:
-        vectors, backprop = self.tok2vec(passages, train)
-        return xp2torch(self.tok2vec.ops.xp.concatenate(vectors)), backprop
+    @cached_property
+    def _tokens(self) -> Array:
+        return self._encode(self.passages())
+
+    def _encode(self, passages: list[Doc]) -> Array:
+        rows = map(self.tok2vec.ops.to_numpy, self.tok2vec.predict(passages))
+        return np.concatenate(list(rows), dtype=np.float32)
 
 
 def _marked(batch: Batch) -> Iterator[tuple[Doc, Part]]:
-    for number, question in enumerate(batch.questions):
-        for passage, placed in marked(question, batch.layer.mark):
+    for number, instance in enumerate(batch.instances):
+        for passage, placed in marked(instance, batch.layer.mark):
             yield passage, Part(number, placed, 0)
 
 

@@ -22,7 +22,7 @@ MARKS = ("none", "head", "pair", "auto")
 _MAX_MARKED = 4
 
 
-class Question(NamedTuple):
+class Instance(NamedTuple):
     """One Doc's candidates in one layer, with no span twice."""
 
     doc: Doc
@@ -66,13 +66,13 @@ class Layer:
         if not 0 <= self.threshold <= 1:
             raise NlpextError(f"a threshold must be from 0 to 1, got {self.threshold}")
 
-    def settled(self, shape: Shape) -> "Layer":
+    def resolved(self, shape: Shape) -> "Layer":
         """Return the layer with the mark ``auto`` replaced by what suits its training data."""
         if self.mark != "auto":
             return self
         return replace(self, mark="pair" if shape.density <= _MAX_MARKED else "none")
 
-    def ask(self, doc: Doc, group: Iterable[Span]) -> Question:
+    def instance(self, doc: Doc, group: Iterable[Span]) -> Instance:
         """Return a Doc's candidates, given its spans. Of two with the same bounds, the first."""
         known = {(span.start, span.end): span for span in reversed(list(group)) if len(span)}
         found = self.candidates(doc, [known[bounds] for bounds in sorted(known)])
@@ -86,27 +86,27 @@ class Layer:
                 raise NlpextError(f"a pair's features must be from 0 to {N_VALUES - 1}")
             features = np.concatenate([features, found.features], 1, dtype=np.int64)
         labels = [known[b].label_ if b in known else "" for b in map(tuple, spans.tolist())]
-        return Question(doc, spans, labels, pairs, features)
+        return Instance(doc, spans, labels, pairs, features)
 
-    def survey(
-        self, name: str, cases: Iterable[tuple[Question, Arcs]], pooling: Sequence[str]
+    def fit_shape(
+        self, name: str, cases: Iterable[tuple[Instance, Arcs]], pooling: Sequence[str]
     ) -> Shape:
-        """Return the shape of a scorer for these questions and their gold arcs."""
+        """Return the shape of a scorer for these instances and their gold arcs."""
         seen: Counter[tuple[str, str, tuple[str, bool]]] = Counter()
         types: set[str] = set()
         n_pairs = n_sentences = n_gold = n_features = widest = longest = 0
-        for question, gold in cases:
-            rows, labels = question.rows_of(gold), question.span_labels
-            pairs = question.pairs[list(rows)]
+        for instance, gold in cases:
+            rows, labels = instance.rows_of(gold), instance.span_labels
+            pairs = instance.pairs[list(rows)]
             for (head, child), found in zip(pairs.tolist(), rows.values(), strict=True):
                 seen[labels[head], labels[child], found] += 1
             types.update(labels)
-            n_pairs += len(question.pairs)
-            n_sentences += len(sentence_edges(question.doc)) - 1
+            n_pairs += len(instance.pairs)
+            n_sentences += len(sentence_edges(instance.doc)) - 1
             n_gold += sum(label is not None for label in gold.labels)
-            n_features = max(n_features, question.features.shape[1])
-            widest = max(widest, np.ptp(question.spans[pairs], (1, 2)).max(initial=0))
-            longest = max(longest, np.diff(question.spans).max(initial=0))
+            n_features = max(n_features, instance.features.shape[1])
+            widest = max(widest, np.ptp(instance.spans[pairs], (1, 2)).max(initial=0))
+            longest = max(longest, np.diff(instance.spans).max(initial=0))
         if missed := n_gold - seen.total():
             warnings.warn(
                 f"{missed} of {n_gold} gold {name} cannot be learnt: they are not among the "

@@ -13,22 +13,22 @@ from spacy.tokens import Doc
 
 from ..core.arrays import Array
 from .candidates import sentence_edges
-from .layer import Question
+from .layer import Instance
 
 _HEAD_MARK, _CHILD_MARK = "@", "#"
 _MAX_PASSES = 16
 
 
 class Placed(NamedTuple):
-    """Some of a question's pairs, with their spans located in a run of tokens."""
+    """Some of an instance's pairs, with their spans located in a run of tokens."""
 
     #: Each span's first and end token, then its sentence's: int64 ``[n, 4]``.
     bounds: Array
-    #: Each span's row in the question.
+    #: Each span's row in the instance.
     spans: Array
     #: The head's row of `bounds` and the child's.
     pairs: Array
-    #: Each pair's row in the question.
+    #: Each pair's row in the instance.
     rows: Array
 
 
@@ -41,47 +41,47 @@ def sentences_of(doc: Doc) -> list[Doc]:
     return [Doc(doc.vocab, words[start:end]) for start, end in pairwise(edges)]
 
 
-def place(question: Question) -> Placed:
-    """Locate all of a question's pairs in its Doc."""
-    bounds = np.concatenate([question.spans, _sentences_around(question)], 1)
-    return Placed(bounds, np.arange(len(bounds)), question.pairs, np.arange(len(question.pairs)))
+def place(instance: Instance) -> Placed:
+    """Locate all of an instance's pairs in its Doc."""
+    bounds = np.concatenate([instance.spans, _sentences_around(instance)], 1)
+    return Placed(bounds, np.arange(len(bounds)), instance.pairs, np.arange(len(instance.pairs)))
 
 
-def marked(question: Question, mark: str) -> Iterator[tuple[Doc, Placed]]:
+def marked(instance: Instance, mark: str) -> Iterator[tuple[Doc, Placed]]:
     """Yield a passage for each pair, or for each head with all its pairs."""
-    words = [token.text for token in question.doc]
-    sentences = _sentences_around(question)
-    groups = _passage_numbers(question, mark)
+    words = [token.text for token in instance.doc]
+    sentences = _sentences_around(instance)
+    groups = _passage_numbers(instance, mark)
     order = np.argsort(groups, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-        spans, pairs = np.unique(question.pairs[rows], return_inverse=True)
+        spans, pairs = np.unique(instance.pairs[rows], return_inverse=True)
         pairs = pairs.reshape(-1, 2)
         start, end = sentences[spans].min(), sentences[spans].max()
         head, child = pairs[0].tolist()
         marks = {child: _CHILD_MARK, head: _HEAD_MARK} if mark == "pair" else {head: _HEAD_MARK}
-        passage, bounds = _with_marks(words[start:end], question.spans[spans] - start, marks)
+        passage, bounds = _with_marks(words[start:end], instance.spans[spans] - start, marks)
         bounds = np.concatenate([bounds, np.tile([0, len(passage)], (len(bounds), 1))], 1)
-        yield Doc(question.doc.vocab, passage), Placed(bounds, spans, pairs, rows)
+        yield Doc(instance.doc.vocab, passage), Placed(bounds, spans, pairs, rows)
 
 
-def thinned(question: Question, mark: str) -> Question:
+def thinned(instance: Instance, mark: str) -> Instance:
     """Keep a random few passages a sentence, so that a long list of names cannot fill memory."""
     if mark == "none":
-        return question
-    groups = _passage_numbers(question, mark)
-    most = _MAX_PASSES * (len(sentence_edges(question.doc)) - 1)
+        return instance
+    groups = _passage_numbers(instance, mark)
+    most = _MAX_PASSES * (len(sentence_edges(instance.doc)) - 1)
     is_kept = np.isin(groups, np.random.permutation(np.unique(groups))[:most])
-    return question._replace(pairs=question.pairs[is_kept], features=question.features[is_kept])
+    return instance._replace(pairs=instance.pairs[is_kept], features=instance.features[is_kept])
 
 
-def _passage_numbers(question: Question, mark: str) -> Array:
-    return question.pairs[:, 0] if mark == "head" else np.arange(len(question.pairs))
+def _passage_numbers(instance: Instance, mark: str) -> Array:
+    return instance.pairs[:, 0] if mark == "head" else np.arange(len(instance.pairs))
 
 
-def _sentences_around(question: Question) -> Array:
-    edges = sentence_edges(question.doc)
-    firsts = np.searchsorted(edges, question.spans[:, 0], "right") - 1
-    return edges[np.stack([firsts, np.searchsorted(edges, question.spans[:, 1])], 1)]
+def _sentences_around(instance: Instance) -> Array:
+    edges = sentence_edges(instance.doc)
+    firsts = np.searchsorted(edges, instance.spans[:, 0], "right") - 1
+    return edges[np.stack([firsts, np.searchsorted(edges, instance.spans[:, 1])], 1)]
 
 
 def _with_marks(

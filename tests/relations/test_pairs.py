@@ -13,11 +13,12 @@ from spacy.tokens import Doc
 torch = pytest.importorskip("torch")
 
 from spacy_nlpext.relations import candidates, network  # noqa: E402
-from spacy_nlpext.relations.decisions import decide, loss_of  # noqa: E402
+from spacy_nlpext.relations.decisions import decide  # noqa: E402
 from spacy_nlpext.relations.finder import gold_spans, spans_of  # noqa: E402
 from spacy_nlpext.relations.layer import Layer  # noqa: E402
 from spacy_nlpext.relations.passages import marked  # noqa: E402
 from spacy_nlpext.relations.shape import POOLINGS, Shape  # noqa: E402
+from spacy_nlpext.relations.training import TrainableScorers, arc_loss  # noqa: E402
 
 VOCAB = spacy.blank("en").vocab
 
@@ -72,18 +73,18 @@ def test_pairs_grow_in_proportion_to_an_endless_sentence():
 @given(docs_with_spans(), st.sampled_from(["head", "pair"]))
 def test_a_marked_span_holds_its_words_and_its_marks(case, mark):
     doc, spans = case
-    question = Layer(candidates.span_token_pairs).ask(doc, spans)
+    instance = Layer(candidates.span_token_pairs).instance(doc, spans)
     rows = []
-    for passage, placed in marked(question, mark) if len(question.pairs) else ():
+    for passage, placed in marked(instance, mark) if len(instance.pairs) else ():
         rows += placed.rows.tolist()
-        assert (placed.spans[placed.pairs] == question.pairs[placed.rows]).all()
+        assert (placed.spans[placed.pairs] == instance.pairs[placed.rows]).all()
         texts = [[t.text for t in passage[start:end]] for start, end, _, _ in placed.bounds]
-        for words, (start, end) in zip(texts, question.spans[placed.spans], strict=True):
+        for words, (start, end) in zip(texts, instance.spans[placed.spans], strict=True):
             assert [w for w in words if w not in "@#"] == [t.text for t in doc[start:end]]
         head, child = placed.pairs[0]
         assert texts[head][0] == texts[head][-1] == "@"
         assert mark == "head" or head == child or texts[child][0] == texts[child][-1] == "#"
-    assert sorted(rows) == list(range(len(question.pairs)))
+    assert sorted(rows) == list(range(len(instance.pairs)))
 
 
 @given(docs_with_spans(), st.booleans())
@@ -114,23 +115,30 @@ def test_losses_and_decisions(pairs, rule):
         if rule == "some" or max(own)[0] > 0:
             kept.add(max(own)[1])
     scores = scores.double().requires_grad_()
-    found = loss_of(rule, scores, children, is_gold)
+    found = arc_loss(rule, scores, children, is_gold)
     assert found.item() == pytest.approx(loss, abs=1e-6)
     assert torch.autograd.grad(found, scores)[0].isfinite().all()
-    is_kept, probabilities = decide(rule, scores.detach(), children, 0.5)
+    is_kept, probabilities = decide(rule, scores.detach().numpy(), children.numpy(), 0.5)
     assert set(np.flatnonzero(is_kept)) == kept
     assert 0 <= probabilities.min() <= probabilities.max() <= 1 + 1e-6
 
 
-def test_pairs_scored_in_slices_are_as_if_scored_alone(monkeypatch):
-    torch.manual_seed(0)
-    scorer = network.Scorer(Shape([("a", False)], [], [], list(POOLINGS), 2, 0.0, 1), 6, 8)
-    torch.nn.init.normal_(scorer.arc_features)
-    tokens, bounds = torch.randn(7, 6), torch.tensor([[i, i + 2, 0, 7] for i in range(5)])
-    assert torch.allclose(network._pool(tokens, bounds, "mean")[2], tokens[2:4].mean(0))
-    assert torch.allclose(network._pool(tokens, bounds, "sentence")[2], tokens.mean(0), atol=1e-6)
-    spans = scorer.spans(tokens, bounds, torch.zeros(5, dtype=torch.int64))
-    pairs, features = torch.randint(5, (20, 2)), torch.randint(32, (20, 2))
-    together = scorer.arcs(spans, pairs, features)
+def test_pairs_score_alike_in_slices_and_alone_and_in_training(monkeypatch):
+    random = np.random.default_rng(0)
+    shape = Shape([("a", False), ("b", True)], ["x"], [], list(POOLINGS), 2, 0.0, 1)
+    pair_network = network.PairNetwork.random({"main": shape}, 6, 8)
+    for array in pair_network.scorers["main"].weights.values():
+        array[:] = random.normal(0, 0.5, array.shape)
+    tokens = random.normal(size=(7, 6)).astype("f4")
+    bounds, types = np.array([[i, i + 2, 0, 7] for i in range(5)]), random.integers(2, size=5)
+    pairs, features = random.integers(5, size=(20, 2)), random.integers(32, size=(20, 2))
+
+    def scores(scorer):
+        spans = scorer.spans(scorer.ops.constant(tokens), bounds, types)
+        return scorer.arcs(spans, pairs, features), scorer.labels(spans, pairs, features)
+
+    together = scores(pair_network.scorers["main"])
     monkeypatch.setattr(network, "_SLICE", 1)
-    assert torch.allclose(together, scorer.arcs(spans, pairs, features), atol=1e-5)
+    trained = scores(TrainableScorers(pair_network).scorers()["main"])
+    for found, expected in zip(trained, together, strict=True):
+        np.testing.assert_allclose(found.detach(), expected, atol=1e-4, rtol=1e-4)

@@ -65,7 +65,7 @@ class NeuralLm(Stored):
         Its weights stay in float32, since rounding them would move every score.
         """
         with pretrained.opened(name, "language model") as folder:
-            network = pretrained.read_network(folder, _head_of(folder), quantized=False)
+            network = pretrained.read_network(folder, _head_of(folder))
             subwords = SubwordModel.from_file(folder)
             named = checkpoint.read_settings(folder, "tokenizer_config.json")
             model = cls(network, subwords, _marker_of(network, subwords, named))
@@ -143,6 +143,8 @@ class NeuralLm(Stored):
         return masked_rows(ids, ends, (before, after), self._marker, window)
 
     def _predict(self, jobs: list[_Job], half_precision: bool) -> None:
+        network = self.network.on_gpu or self.network
+
         def work(batch: list[int]) -> Array:
             rows = [jobs[i].row for i in batch]
             ids = np.zeros((len(rows), max(len(row.ids) for row in rows)), np.int64)
@@ -151,12 +153,12 @@ class NeuralLm(Stored):
             in_row = np.repeat(np.arange(len(rows)), [len(row.positions) for row in rows])
             places = np.stack([in_row, np.concatenate([row.positions for row in rows])], 1)
             targets = np.concatenate([jobs[i].targets for i in batch])
-            return self.network.log_probs(ids, places, targets, half_precision) / math.log(10)
+            return network.log_probs(ids, places, targets, half_precision) / math.log(10)
 
         # A causal model's padding comes after all that a piece attends to.
         group = of_equal_length if self.is_masked else by_length
-        groups = list(group([len(job.row.ids) for job in jobs], self.network.batch_pieces))
-        for batch, scores in zip(groups, self.network.map(work, groups), strict=True):
+        groups = list(group([len(job.row.ids) for job in jobs], network.batch_pieces))
+        for batch, scores in zip(groups, network.map(work, groups), strict=True):
             ends = np.cumsum([len(jobs[i].targets) for i in batch])
             for i, part in zip(batch, np.split(scores, ends[:-1]), strict=True):
                 jobs[i].scores[: len(part)] = part

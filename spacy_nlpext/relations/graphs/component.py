@@ -4,7 +4,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..component import RelationLabeller
-from ..layer import Question
+from ..layer import Instance
 from ..results import Arcs
 from ..samples import MAIN
 from .markers import Arc, with_markers, without_markers
@@ -16,13 +16,13 @@ _NO_HEAD = "<no head>"
 class GraphParser(RelationLabeller):
     """Gives each word its heads, of which it may have several."""
 
-    def gold(self, layer: str, question: Question) -> Arcs:
-        arcs = super().gold(layer, question)
+    def gold(self, layer: str, instance: Instance) -> Arcs:
+        arcs = super().gold(layer, instance)
         known = _arc_list(arcs)
-        labels = without_markers([token.text for token in question.doc], known)
-        headless = sorted(set(question.spans[:, 0].tolist()) - {child for _, child, _ in known})
+        labels = without_markers([token.text for token in instance.doc], known)
+        headless = sorted(set(instance.spans[:, 0].tolist()) - {child for _, child, _ in known})
         pairs = np.array([arc[:2] for arc in known] + [(i, i) for i in headless], np.int64)
-        words = np.arange(len(question.doc))[:, None] + np.array([0, 1])
+        words = np.arange(len(instance.doc))[:, None] + np.array([0, 1])
         labels += [_NO_HEAD] * len(headless)
         return Arcs(words, [""] * len(words), pairs.reshape(-1, 2), labels, np.ones(len(labels)))
 

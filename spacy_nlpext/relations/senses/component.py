@@ -104,7 +104,7 @@ class SenseLabeller(RelationLabeller):
 
     def _word(self, span: Span) -> str | None:
         """Return the known word that a span is, as written, as a lemma or as an English plural."""
-        network = self.model.shims[0].module
+        network = self.model.shims[0].initial
         known = self._new_words if network is None else network.scorers[MAIN].shape.type_ids
         return next(filter(known.__contains__, _forms(span)), None)
 

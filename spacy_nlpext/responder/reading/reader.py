@@ -58,8 +58,9 @@ class Reader(Stored):
         The weights are rounded to 8 bits, unless `quantize` is false.
         """
         with pretrained.opened(name, "reader") as folder:
-            network = pretrained.read_network(folder, READER, quantized=quantize)
-            reader = cls(network, SubwordModel.from_file(folder))
+            network = pretrained.read_network(folder, READER)
+            subwords = SubwordModel.from_file(folder)
+            reader = cls(pretrained.quantized(network, subwords) if quantize else network, subwords)
             reader.notices = (pretrained.notice_of(name, folder),)
         return reader
 
