@@ -21,6 +21,31 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--record-kernels",
+        action="store_true",
+        help="Write the signatures that the tests call kernels with, for nlpext compile.",
+    )
+
+
+def pytest_sessionstart(session):
+    if session.config.getoption("record_kernels") and not hasattr(session.config, "workerinput"):
+        from spacy_nlpext.core.signatures import SIGNATURES
+
+        SIGNATURES.write_text("{}")
+
+
+def pytest_sessionfinish(session):
+    if session.config.getoption("record_kernels"):
+        from filelock import FileLock
+
+        from spacy_nlpext.core.signatures import record_signatures
+
+        with FileLock(session.config.cache.mkdir("kernels") / "lock"):
+            record_signatures()
+
+
 @pytest.fixture(scope="session")
 def root():
     """The repository's folder."""

@@ -13,9 +13,9 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core import event
-from numba.extending import is_jitted
 
-from .. import __version__
+from .kernel_cache import KernelCache
+from .kernel_compiler import Kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -33,11 +33,11 @@ def kernel(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]
     if function is None:
         return lambda function: kernel(function, **options)  # type: ignore[call-overload]
     settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    dispatcher = numba.njit(**settings)(function)
-    # With no writable folder Numba refuses to cache; the kernel then compiles in each process.
-    with contextlib.suppress(RuntimeError):
-        dispatcher.enable_caching()
-        _stamp_with_callees(dispatcher)
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    dispatcher = Kernel(function, settings)
+    with contextlib.suppress(RuntimeError):  # a function with no source file has no cache
+        dispatcher._cache = KernelCache(function)
     return cast(F, dispatcher)
 
 
@@ -49,31 +49,18 @@ def bind(function: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[...
     return partial(function.compile(tuple(map(numba.typeof, (*fixed, *then)))), *fixed)
 
 
-def _stamp_with_callees(dispatcher: Any) -> None:
-    """Make the cache depend on what Numba compiles in from other files.
-
-    That is the imported kernels and, through the release's number, imported constants.
-    """
-    module = dispatcher.py_func.__module__
-    callees = {
-        value.py_func.__module__: value._cache._cache_file._source_stamp
-        for value in dispatcher.py_func.__globals__.values()
-        if is_jitted(value) and value.py_func.__module__ != module and value._cache.cache_path
-    }
-    index = dispatcher._cache._cache_file
-    index._source_stamp = (index._source_stamp, __version__, sorted(callees.items()))
-
-
 class _CompileNotice(event.Listener):
-    """Logs, once, that the wait is for the compiler. The command shows it."""
+    """Logs, once, that the wait is for the compiler. As a warning, Python shows it by default."""
 
     said = False
 
     def on_start(self, started: Any) -> None:
-        log = logging.getLogger(__name__)
-        if _is_ours(started) and not self.said and log.isEnabledFor(logging.INFO):
+        if _is_ours(started) and not self.said:
             self.said = True
-            log.info("Compiling for this machine. It takes some seconds, the first time only.")
+            logging.getLogger(__name__).warning(
+                "Compiling spacy-nlpext's kernels for this machine. It takes some seconds, the "
+                "first time only; 'nlpext compile' builds them all."
+            )
 
     def on_end(self, ended: Any) -> None:
         pass
