@@ -111,7 +111,9 @@ class Keywords(Stored):
         else:
             index.add_counts(_only(counts, is_kept[columns]) for counts, columns in counted)
             terms = [terms[column] for column in np.flatnonzero(is_kept).tolist()]
-        return cls(settings, index, terms, ids)
+        # In the order in which they were first seen, the terms would spell the first documents.
+        order = sorted(range(len(terms)), key=terms.__getitem__)
+        return cls(settings, _reordered(index, np.array(order)), [terms[i] for i in order], ids)
 
     def search(self, tokens: Tokens, k: int) -> list[tuple[str | int, float]]:
         """Return the id and cosine of one document's `k` nearest, of those that share a term."""
@@ -121,7 +123,7 @@ class Keywords(Stored):
 
     def to_record(self) -> Record:
         record = Record({"settings": asdict(self.settings), "has_ids": self.ids is not None})
-        record.add_part("index", self.index.to_record())
+        record.add_part("index", _with_sorted_rows(self.index.to_record()))
         record.add_strings("terms", self.terms)
         record.add_strings("ids", self.ids or ())
         return record
@@ -139,6 +141,24 @@ def spell_terms(words: Array, places: Array, spell: Callable[[int], str]) -> lis
         return list(map(spell, words[places[:, 0]].tolist()))
     hashes = words.tolist()
     return [" ".join(map(spell, filter(None, hashes[a:b]))) for a, b in places.tolist()]
+
+
+def _reordered(index: TfidfIndex, order: Array) -> TfidfIndex:
+    """Return an index whose column ``i`` is this one's column ``order[i]``."""
+    record = index.to_record()
+    arrays = record.arrays
+    arrays["indices"] = np.argsort(order).astype(np.int32)[arrays["indices"]]
+    arrays.update({name: arrays[name][order] for name in ("tfidf/keys", "tfidf/df")})
+    return TfidfIndex.from_record(record)
+
+
+def _with_sorted_rows(record: Record) -> Record:
+    """Sort each document's terms by column, so that nothing tells their order in its text."""
+    arrays = record.arrays
+    rows = np.repeat(np.arange(len(arrays["indptr"]) - 1), np.diff(arrays["indptr"]))
+    order = np.argsort((rows << 32) | arrays["indices"])
+    arrays.update({name: arrays[name][order] for name in ("data", "indices")})
+    return record
 
 
 def _only(terms: TermCounts, is_kept: Array) -> TermCounts:

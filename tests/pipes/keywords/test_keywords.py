@@ -104,7 +104,22 @@ def test_a_key_phrase_crosses_no_punctuation(nlp):
 def test_columns_are_named_over_many_batches_and_vocabularies(nlp):
     pipe, other = nlp.get_pipe("keywords"), spacy.blank("en")
     pipe.fit(other(f"Word{i // 2} all") for i in range(2100))
-    assert pipe.terms == ["word0", "all", *(f"word{i}" for i in range(1, 1050))]
+    assert pipe.terms == sorted(["all", *(f"word{i}" for i in range(1050))])
+    assert pipe.idf[0] == 1
+
+
+def test_a_saved_pipeline_tells_nothing_of_the_order_of_words(tmp_path):
+    def saved(name, texts):
+        nlp = spacy.blank("en")
+        nlp.add_pipe("nlpext_keywords", "keywords")
+        fitted(nlp, texts)
+        nlp.to_disk(tmp_path / name)
+        return [
+            file.read_bytes() for file in sorted((tmp_path / name).rglob("*")) if file.is_file()
+        ]
+
+    texts = ["ann owes bob nine pounds", "bob has left ann and ann is glad"]
+    assert saved("forward", texts) == saved("backward", [" ".join(t.split()[::-1]) for t in texts])
 
 
 def test_multiwords_before_it_are_terms():
