@@ -15,6 +15,10 @@ from spacy_nlpext.pipeline.annotation.runner import Runner, to_json_line
 from tests.recipes import recipe_of
 
 FACTORIES = sorted(name for name in spacy.registry.factories.get_all() if name.startswith("nlpext"))
+TOKEN_ATTRIBUTES = [
+    *("text", "norm_", "lemma_", "tag_", "pos_", "dep_", "head", "is_sent_start"),
+    *("ent_iob_", "ent_type_", "ent_kb_id_", "ent_id_"),
+]
 TEXTS = {
     "en": [
         "Help me book a flight to Beijing tomorrow.",
@@ -69,11 +73,14 @@ def case(request):
 
 
 def everything(doc):
-    """Return a Doc's tokens, spans and every extension's value, as plain data."""
+    """Return a Doc's annotations and every extension's value, as plain data."""
     owners = [doc, *doc, *(doc.sents if doc.has_annotation("SENT_START") else [doc[:]])]
     return {
         "text": doc.text,
-        "tokens": [(token.text, token.tag_, token.is_sent_start) for token in doc],
+        "tokens": [[plain(getattr(token, name)) for name in TOKEN_ATTRIBUTES] for token in doc],
+        "morphs": [str(token.morph) for token in doc],
+        "ents": plain(doc.ents),
+        "cats": plain(doc.cats),
         "spans": {key: plain(list(group)) for key, group in doc.spans.items()},
         "results": [[plain(dict(result)) for result in o._.nlpext.values()] for o in owners]
         if doc.user_data
@@ -83,7 +90,7 @@ def everything(doc):
 
 def plain(value):
     if isinstance(value, Span):
-        return [value.start, value.end, value.label_]
+        return [value.start, value.end, value.label_, value.kb_id_, value.id_]
     if isinstance(value, Token):
         return value.i
     if isinstance(value, dict):
@@ -112,6 +119,16 @@ def assert_close(found, expected, rel=1e-3):
 def test_the_six_components_are_found():
     six = ["segmenter", "subwords", "ngram", "pcfg", "nlu", "responder"]
     assert {f"nlpext_{name}" for name in six} <= set(FACTORIES)
+
+
+@pytest.mark.parametrize("change", ["ents", "cats", "lemma_", "pos_", "dep_"])
+def test_the_comparison_sees_every_annotation(change):
+    doc = spacy.blank("en")("Owls hunt")
+    before = everything(doc)
+    values = {"ents": [Span(doc, 0, 1, "BIRD")], "cats": {"nature": 0.9}}
+    setattr(doc if change in values else doc[0], change, values.get(change, "NOUN"))
+    with pytest.raises(AssertionError):
+        assert_close(everything(doc), before)
 
 
 def test_any_text_keeps_its_spelling_and_gives_json(case):
