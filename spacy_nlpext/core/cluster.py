@@ -4,8 +4,10 @@ import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from .errors import NlpextError, require
@@ -21,6 +23,8 @@ _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
 }
+
+_POLL_SECONDS = 5
 
 _client: ContextVar[Any] = ContextVar("client", default=None)
 
@@ -74,19 +78,61 @@ def map_shards(work: Callable[[T], R], shards: Iterable[T], threads: int = 1) ->
         yield from map_batches(work, shards, threads)
         return
 
-    def submit(shard: T) -> Any:
-        # The scheduler keeps the shard, so it outlives any worker. Dask warns of that cost.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return client.submit(_call, _Sealed(work), _Sealed(shard), pure=False)
+    remote = _Remote(client, work)
+    yield from results_in_order(remote.submit, shards, lambda: 2 * remote.n_threads() + 1)
 
+
+class _Remote:
+    """Sends shards to a cluster, and says so when it has no worker or is lost."""
+
+    def __init__(self, client: Any, work: Callable[[Any], Any]) -> None:
+        self._client, self._work = client, work
+        self._is_waiting = False
+
+    def n_threads(self) -> int:
+        with _scheduler_errors():
+            n_threads = sum(self._client.nthreads().values())
+        if not n_threads and not self._is_waiting:  # a cluster that scales starts with none
+            logging.getLogger(__name__).warning(
+                "The Dask scheduler has no workers. Waiting for one: start it with 'dask worker "
+                "ADDRESS', or press Ctrl-C."
+            )
+        self._is_waiting = not n_threads
+        return n_threads
+
+    def submit(self, shard: Any) -> Any:
+        # The scheduler keeps the shard, so it outlives any worker. Dask warns of that cost.
+        with warnings.catch_warnings(), _scheduler_errors():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            future = self._client.submit(_call, _Sealed(self._work), _Sealed(shard), pure=False)
+        return SimpleNamespace(result=partial(self._result, future))
+
+    def _result(self, future: Any) -> Any:
+        while not future.done():
+            with _scheduler_errors(), suppress(TimeoutError):
+                future.exception(_POLL_SECONDS)
+            if not future.done():
+                self.n_threads()
+        # An error of the work is its own, whatever its type.
+        with nullcontext() if future.status == "error" else _scheduler_errors():
+            try:
+                return future.result()
+            except require("distributed", "dask").KilledWorker as error:
+                raise NlpextError(
+                    "one shard ended every worker that tried it, most likely for lack of memory"
+                ) from error
+
+
+@contextmanager
+def _scheduler_errors() -> Iterator[None]:
+    """Dask runs a lost worker's shards again, not a lost scheduler's.
+
+    Which error says so depends on how far the client has got in closing itself.
+    """
+    closed = getattr(require("distributed.client", "dask"), "ClosedClientError", OSError)
     try:
-        yield from results_in_order(submit, shards, lambda: 2 * sum(client.nthreads().values()) + 1)
-    except require("distributed", "dask").KilledWorker as error:
-        raise NlpextError(
-            "one shard ended every worker that tried it, most likely for lack of memory"
-        ) from error
-    except CancelledError as error:  # Dask runs a lost worker's shards again, not a scheduler's
+        yield
+    except (CancelledError, OSError, RuntimeError, closed) as error:
         raise NlpextError("the connection to the Dask scheduler was lost: run it again") from error
 
 

@@ -1,7 +1,6 @@
 """What Dask does when a part of a cluster is lost. The cluster lives in this process."""
 
 import logging
-import threading
 
 import pytest
 
@@ -18,14 +17,33 @@ def local():
         yield local
 
 
-def test_a_lost_scheduler_is_one_line(local):
+def drop_clients(local):
+    for stream in list(local.scheduler.client_comms.values()):
+        stream.abort()
+
+
+def test_a_scheduler_with_no_workers_says_so_and_its_loss_is_one_line(local, caplog):
     """With no worker the shard waits, until the scheduler drops its client."""
 
-    def drop_clients():
-        for stream in list(local.scheduler.client_comms.values()):
-            stream.abort()
+    def drop_once_waiting(record):
+        local.loop.add_callback(drop_clients, local)
+        return True
 
-    with cluster(scheduler=local.scheduler_address):
-        threading.Timer(0.2, local.loop.add_callback, [drop_clients]).start()
-        with pytest.raises(NlpextError, match="scheduler was lost"):
-            list(map_shards(abs, [1]))
+    log = logging.getLogger("spacy_nlpext.core.cluster")
+    log.addFilter(drop_once_waiting)
+    try:
+        with cluster(scheduler=local.scheduler_address):
+            with pytest.raises(NlpextError, match="scheduler was lost"):
+                list(map_shards(abs, [1]))
+            # By now the client is closing or closed, and fails in other ways.
+            with pytest.raises(NlpextError, match="scheduler was lost"):
+                list(map_shards(abs, [1]))
+    finally:
+        log.removeFilter(drop_once_waiting)
+    assert "has no workers" in caplog.text
+
+
+def test_an_error_of_the_work_is_not_taken_for_a_lost_scheduler(local):
+    local.scale(1)
+    with cluster(scheduler=local.scheduler_address), pytest.raises(FileNotFoundError):
+        list(map_shards(open, ["no such file"]))
