@@ -15,13 +15,13 @@ from ..core.cluster import cluster, map_shards
 from ..core.errors import DataError, NlpextError
 from ..core.progress import track
 from ..formats.files import list_files, path_is_stdin
-from ..pipeline.annotation.inputs import FORMATS, Shard, read_shards
+from ..pipeline.annotation.inputs import FORMATS, MAX_SHARD_CHARACTERS, Shard, read_shards
 from ..pipeline.annotation.job import SUFFIXES, Job
 from ..pipeline.annotation.shards import REJECTS, ShardFolder
-from .console import say
+from .console import say, unwinding_on_termination
 from .filters import Encoding, Files
 from .outputs import Overwrite, check_output_file
-from .pipelines import Pipeline
+from .pipelines import GpuId, Pipeline
 from .workers import Scheduler, Workers
 
 #: The exit status of a run that finished, but rejected some records.
@@ -50,8 +50,10 @@ def command(
     ] = None,
     field: Annotated[str, typer.Option(help="The field or column that holds the text.")] = "text",
     shard_size: Annotated[
-        int | None, typer.Option(min=1, help=f"Input lines per shard. Default: {_LINES_PER_FILE}.")
+        int | None,
+        typer.Option(min=1, help=f"The most lines in a shard. Default: {_LINES_PER_FILE}."),
     ] = None,
+    gpu_id: GpuId = -1,
     workers: Workers = 1,
     scheduler: Scheduler = None,
     encoding: Encoding = "utf-8",
@@ -80,25 +82,28 @@ def command(
         raise NlpextError(f"cannot write {output}: name a .jsonl file, or a folder for shards")
     if to_stream and chosen != "jsonl":
         raise NlpextError(f"--format {chosen} needs a folder to write to: name it with --output")
-    job = Job(*_identify(pipeline), chosen, field, inline_rejects=to_stream)
+    job = Job(*_identify(pipeline), chosen, field, inline_rejects=to_stream, gpu_id=gpu_id)
     size = shard_size or (_LINES_PER_BATCH if to_stream else _LINES_PER_FILE)
     read = partial(read_shards, paths, input_format, encoding, size, eager=to_stream)
     shards: Iterable[Shard] = read()
-    if output is not None and sys.stderr.isatty():
+    if output is not None:
         # Reading runs only a few shards ahead of the work, and costs little enough to do twice.
-        total = sum(1 for _ in read()) if all(path.is_file() for path in paths) else None
+        counts = sys.stderr.isatty() and all(path.is_file() for path in paths)
+        total = sum(1 for _ in read()) if counts else None
         shards = track(shards, "Annotating", total)
     if output is None or to_stream:
         check_output_file(output, overwrite)
         destination = atomic_file(output) if output else nullcontext(sys.stdout.buffer)
-        with cluster(workers, scheduler), destination as file:
+        with unwinding_on_termination(), cluster(workers, scheduler), destination as file:
             n_rejected = _write_stream(job, shards, file)
         where = 'the lines with an "error"'
     else:
-        settings = [input_format, encoding, size]
-        identity = {"job": vars(job), "inputs": list(map(_stamp, paths)), "settings": settings}
+        settings = [input_format, encoding, size, MAX_SHARD_CHARACTERS]
+        # A run may go on with another GPU.
+        task = {name: value for name, value in vars(job).items() if name != "gpu_id"}
+        identity = {"job": task, "inputs": list(map(_stamp, paths)), "settings": settings}
         folder = ShardFolder(output, job, identity, overwrite)
-        with cluster(workers, scheduler):
+        with unwinding_on_termination(), cluster(workers, scheduler):
             n_records = sum(done.n_records for done in folder.fill(shards))
         n_rejected, where = folder.gather_rejects(), str(output / REJECTS)
         earlier = f", after {folder.n_resumed:,} shards done earlier" if folder.n_resumed else ""

@@ -1,6 +1,7 @@
 """From a task's shipped config and the command's options to a config ready to train."""
 
 import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from thinc.api import Config
 
 # Any other encoder that a shipped config names has only read English.
-_FOR_ANY_LANGUAGE = (None, "cnn", "bilstm")
+_FOR_ANY_LANGUAGE = (None, "auto", "cnn", "bilstm")
+_VARIABLE = re.compile(r"\$\{[\w.:]+\}")
 
 Lang = Annotated[
     str | None, typer.Option(help="Language code. Default: zh for the segmenter, otherwise en.")
@@ -21,7 +23,8 @@ Lang = Annotated[
 Encoder = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="A pretrained encoder, by hub name or folder; or cnn or bilstm."
+        metavar="NAME",
+        help="auto, none, or a pretrained encoder by hub name or folder; or cnn or bilstm.",
     ),
 ]
 
@@ -84,17 +87,25 @@ def build_config(
     return config
 
 
-def _choose_encoder(variables: dict[str, Any], encoder: str | None, lang: str) -> None:
+def _choose_encoder(variables: dict[str, Any], asked: str | None, lang: str) -> None:
     """Put the encoder that was asked for, or one that reads `lang`, in the shipped one's place."""
-    if encoder is None and lang != "en" and variables.get("encoder") not in _FOR_ANY_LANGUAGE:
+    if "encoder" not in variables:
+        if asked not in (None, "auto", "none"):
+            raise NlpextError("this task does not use a pretrained encoder: leave out --encoder")
+        return
+    if "base_model" in variables and asked not in (None, "auto"):
+        variables["base_model"] = None
+    encoder = shipped = variables["encoder"]
+    reads_lang = lang == "en" or shipped in _FOR_ANY_LANGUAGE
+    if asked == "none":  # a network that needs some encoder gets one that starts from scratch
+        encoder = None if shipped in (None, "auto") else "cnn"
+    elif asked not in (None, "auto"):
+        encoder = asked
+    elif not reads_lang or (asked == "auto" and shipped is None):
         from ..layers.pretrained import default_name
 
         encoder = default_name(lang)
-    if encoder is None:
-        return
-    if "encoder" not in variables:
-        raise NlpextError("this task does not use a pretrained encoder: leave out --encoder")
-    if encoder != variables["encoder"]:
+    if encoder != shipped:
         # The depth that a config ships with was chosen for its own encoder.
         depth = {"n_layers": None, "frozen_layers": 0}
         variables.update({name: depth[name] for name in depth if name in variables})
@@ -102,5 +113,8 @@ def _choose_encoder(variables: dict[str, Any], encoder: str | None, lang: str) -
 
 
 def _literal(value: Any) -> Any:
-    """Keep a dollar sign in a path or a setting from being read as a config variable."""
-    return str(value).replace("$", "$$") if isinstance(value, (str, Path)) else value
+    """Keep ``${…}`` in a path or a setting from being read as a config variable."""
+    if not isinstance(value, (str, Path)):
+        return value
+    # The config escapes dollar signs itself, except in a value that it takes for a template.
+    return str(value).replace("$", "$$") if _VARIABLE.search(str(value)) else str(value)

@@ -41,6 +41,7 @@ def read_batches(files: list[Path] | None, encoding: str, size: int = 1 << 18) -
 
 
 def write_lines(lines: Iterable[str]) -> None:
-    """Write a batch of results as UTF-8, and pass it on at once."""
-    sys.stdout.buffer.write("\n".join([*lines, ""]).encode("utf-8", "backslashreplace"))
+    """Write a batch of results as UTF-8, or as a terminal wants it, and pass it on at once."""
+    encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+    sys.stdout.buffer.write("\n".join([*lines, ""]).encode(encoding, "backslashreplace"))
     sys.stdout.buffer.flush()

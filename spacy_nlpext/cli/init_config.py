@@ -31,6 +31,8 @@ def command(
     """
     check_output_file(output, overwrite)
     config = build_config(load_task(task), lang, encoder, parse_overrides(context.args))
+    if not config["training"]["before_to_disk"]:
+        config["training"]["before_to_disk"] = {"@callbacks": "spacy-nlpext.PrepareRelease.v1"}
 
     from spacy.util import load_model_from_config
 

@@ -1,16 +1,17 @@
 """The ``nlpext`` program. Commands import what they need when they run, so help is quick."""
 
+import os
 from importlib import import_module
 
 import typer
 
-from .console import guarded
+from .console import guarded, prepare_streams
 
 _COMMANDS = [
     *("train", "init-config", "evaluate"),
     *("annotate", "chat", "serve"),
     *("segment", "encode", "score", "parse"),
-    "examples",
+    *("examples", "compile"),
 ]
 # These pass the options that they do not know on to the training config.
 _OPEN_ENDED = {"train", "init-config"}
@@ -23,6 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback(help=app.info.help)(prepare_streams)  # this runs before a command's help, too
 
 for _name in _COMMANDS:
     _command = import_module(f"{__package__}.{_name.replace('-', '_')}").command
@@ -32,4 +34,6 @@ for _name in _COMMANDS:
 
 def main() -> None:
     """Run the command line."""
+    # For BLAS libraries that load in the middle of `one_blas_thread`, and in worker processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     app()

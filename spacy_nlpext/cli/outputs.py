@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..core.atomic import remove_abandoned_drafts
 from ..core.errors import NlpextError
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
@@ -18,14 +19,16 @@ def check_output_file(path: Path | None, overwrite: bool) -> None:
         raise NlpextError(f"{path} exists: choose another name, or add --overwrite")
 
 
-def check_output_pipeline(path: Path, overwrite: bool, inputs: list[Path]) -> None:
-    """Refuse a folder that a new pipeline must not replace. Only a pipeline is ever replaced."""
+def check_output_pipeline(path: Path, overwrite: bool) -> None:
+    """Refuse a folder that a new pipeline must not go to: any but an empty one or a pipeline's."""
+    from ..pipeline.folder import pipeline_files
+
+    remove_abandoned_drafts(path, path.name)
     if not path.exists() or (path.is_dir() and not any(path.iterdir())):
         return
-    if not ((path / "config.cfg").is_file() and (path / "meta.json").is_file()):
-        raise NlpextError(f"{path} exists and is not a pipeline: choose a new or empty folder")
+    if not pipeline_files(path):
+        raise NlpextError(
+            f"{path} exists and is not a pipeline of spacy-nlpext: choose a new or empty folder"
+        )
     if not overwrite:
         raise NlpextError(f"{path} exists: choose another name, or add --overwrite")
-    for source in inputs:
-        if source.resolve().is_relative_to(path.resolve()):
-            raise NlpextError(f"replacing {path} would delete {source}: choose another folder")

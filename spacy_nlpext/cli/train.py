@@ -1,7 +1,7 @@
 """``nlpext train``: ``spacy train`` on a shipped config, straight from the user's files."""
 
+import gc
 import io
-import os
 import sys
 from contextlib import redirect_stdout
 from itertools import islice
@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..core.atomic import atomic_folder
 from ..core.cluster import cluster
-from ..core.errors import DataError, NlpextError
+from ..core.errors import DataError, ModelError
+from ..core.threads import one_blas_thread
 from ..pipeline.task import Task
 from .configs import Encoder, Lang, build_config, parse_overrides
-from .console import say
+from .console import say, unwinding_on_termination
 from .filters import Encoding
 from .outputs import Overwrite, check_output_pipeline
-from .pipelines import Code, import_code
+from .pipelines import Code, GpuId, import_code
 from .tasks import TaskName, load_task
 from .workers import Scheduler, Workers
 
@@ -39,7 +39,7 @@ def command(
     lang: Lang = None,
     encoder: Encoder = None,
     encoding: Encoding = "utf-8",
-    gpu_id: Annotated[int, typer.Option(help="GPU to train on; -1 for none.")] = -1,
+    gpu_id: GpuId = -1,
     workers: Workers = 1,
     scheduler: Scheduler = None,
     code: Code = None,
@@ -61,10 +61,7 @@ def command(
         if not (path.is_file() or path.is_dir()):
             raise DataError("no such file or folder", path)
     settings = parse_overrides(context.args)
-    # A pipeline's own model may be trained on in its place, but a word list is the user's.
-    named = [Path(value) for value in settings.values() if isinstance(value, str)]
-    others = [path for path in named if os.path.isfile(path) and path.suffix != ".nlpext"]
-    check_output_pipeline(output, overwrite, [*inputs.values(), *others])
+    check_output_pipeline(output, overwrite)
     chosen = load_task(task)
     import_code(code)
     overrides: dict[str, Any] = {**inputs, "vars.encoding": encoding}
@@ -72,16 +69,34 @@ def command(
     if config["nlp"]["lang"] == "en":
         _refuse_chinese(chosen, data, encoding)
 
+    from ..pipeline.folder import replacing_pipeline
     from ..pipeline.loading import config_errors
 
     with (
+        unwinding_on_termination(),
+        one_blas_thread,
         cluster(workers, scheduler),
-        atomic_folder(output) as folder,
+        replacing_pipeline(output) as folder,
         redirect_stdout(sys.stderr),
         config_errors(),
     ):
         _train(config, folder, gpu_id)
+        _check_loads(folder)
     say(f"Saved the pipeline to {output}")
+
+
+def _check_loads(folder: Path) -> None:
+    from ..pipeline.loading import load_pipeline
+
+    gc.collect()  # the trained pipeline makes room for the loaded one
+    try:
+        load_pipeline(str(folder))
+    except Exception as error:
+        cause = str(error).removeprefix(f"{folder} does not load: ").replace(str(folder), "…")
+        raise ModelError(
+            f"the trained pipeline would not load, so is not saved: {cause}"
+        ) from error
+    gc.collect()  # Windows cannot move a file that is mapped
 
 
 def _refuse_chinese(task: Task, data: Path, encoding: str) -> None:
@@ -113,13 +128,11 @@ def _train(config: "Config", folder: Path, gpu_id: int) -> None:
     from spacy.training.initialize import init_nlp
     from spacy.training.loop import DIR_MODEL_BEST, train
 
+    from ..pipeline.loading import use_gpu
     from ..pipeline.logger import HISTORY
+    from ..pipeline.release import prepare_folder
 
-    if gpu_id >= 0:
-        try:
-            spacy.require_gpu(gpu_id)
-        except ValueError as error:
-            raise NlpextError(f"--gpu-id {gpu_id}: {error}") from error
+    use_gpu(gpu_id)
     nlp = init_nlp(config, use_gpu=gpu_id)
     # A model fitted in `initialize` has no checkpoints to choose from, so it is saved once.
     checkpoints = None if config["training"]["max_steps"] == 1 else folder / ".checkpoints"
@@ -136,3 +149,4 @@ def _train(config: "Config", folder: Path, gpu_id: int) -> None:
         training = nlp.config.interpolate()["training"]
         prepare = spacy.registry.resolve({"call": training["before_to_disk"]})["call"]
         (prepare(nlp) if prepare else nlp).to_disk(folder)
+    prepare_folder(folder, nlp)

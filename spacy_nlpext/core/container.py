@@ -9,14 +9,17 @@ It starts with the extras that the model needs and its notices, if it has any.
 
 import json
 import mmap
+import os
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import numpy as np
 import xxhash
 
+from .paths import PathLike
 from .record import Notice, Record
 
 MAGIC = b"NLPEXT01"
@@ -70,7 +73,7 @@ def read_container(
         raise ValueError("its checksum does not match, so it was cut short or changed")
     end = 2 * _WORD + int.from_bytes(view[_WORD : 2 * _WORD], "little")
     header = json.loads(bytes(view[2 * _WORD : end]))
-    record = _declared_by(header)
+    record = declared_by(header)
     record.meta, record.verified = header["meta"], verified
     for name, dtype, shape, size, compressed in header["arrays"]:
         if not _NUMBER_TYPE.fullmatch(dtype):
@@ -85,14 +88,25 @@ def read_container(
     return header["kind"], header["version"], record
 
 
+def read_header(path: PathLike) -> dict[str, Any]:
+    """Return the header of a model's file, unchecked; it is empty if the file has none."""
+    with open(path, "rb") as file:
+        magic, length = file.read(_WORD), int.from_bytes(file.read(_WORD), "little")
+        if magic == MAGIC and length < os.fstat(file.fileno()).st_size:
+            with suppress(ValueError):
+                return json.loads(file.read(length))
+    return {}
+
+
 def find_declarations(data: bytes | bytearray | mmap.mmap) -> Iterator[Record]:
     """Yield the extras and notices of each model within some bytes, such as a thinc layer's."""
     for found in _DECLARING_HEADER.finditer(data):
         start = found.start() + 2 * _WORD
         end = start + int.from_bytes(found[1], "little")
-        yield _declared_by(json.loads(data[start:end]))
+        yield declared_by(json.loads(data[start:end]))
 
 
-def _declared_by(header: dict[str, Any]) -> Record:
+def declared_by(header: dict[str, Any]) -> Record:
+    """Return a record of just the extras and notices in a header."""
     notices = {Notice(*map(str, notice)) for notice in header.get("notices", ())}
     return Record(extras=set(map(str, header.get("extras", ()))), notices=notices)

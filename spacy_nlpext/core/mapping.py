@@ -18,8 +18,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import xxhash
-
 from .. import __version__
 from .paths import PathLike
 
@@ -72,8 +70,7 @@ def verification(path: PathLike) -> Iterator[bool]:
         return
     stamp = _stamp(status)
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    name = xxhash.xxh3_64_hexdigest(os.fsencode(os.path.abspath(path)))
-    note = Path(cache, "spacy-nlpext", "verified", name)
+    note = Path(cache, "spacy-nlpext", "verified", f"{status.st_dev}-{status.st_ino}")
     try:
         is_verified = note.read_bytes() == stamp
     except OSError:

@@ -29,7 +29,7 @@ class _OneBlasThread(ContextDecorator):
     """
 
     def __init__(self) -> None:
-        self._is_wanted = not any(map(os.environ.get, _BLAS_VARIABLES))
+        self._is_wanted = all(os.environ.get(name, "1") == "1" for name in _BLAS_VARIABLES)
         self._lock = threading.Lock()
         self._depth = self._n_modules = 0
         self._imported: list[str] = []

@@ -14,6 +14,8 @@ from ..core.errors import NlpextError, NotTrainedError
 from ..core.paths import PathLike
 from ..core.storage import Stored
 from ..core.threads import one_blas_thread
+from .folder import CONFIG
+from .release import credit_folder, needs_of
 from .results import Result, ResultKind
 
 E = TypeVar("E", bound=Stored)
@@ -174,6 +176,9 @@ class EngineHolder(Generic[E]):
             (folder / "untrained").unlink(missing_ok=True)
         else:
             (folder / "untrained").touch()
+        # This is how ``nlp.to_disk`` calls a part. It has no hook of its own for the licences.
+        if "vocab" in exclude and (folder.name == "tokenizer" or (folder.parent / CONFIG).exists()):
+            credit_folder(folder.parent, [needs_of([self])])
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_disk` saved. A model that has gone missing is an error."""

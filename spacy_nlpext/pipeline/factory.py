@@ -1,4 +1,4 @@
-"""The registered names of the corpus reader and the logger that configs share."""
+"""The registered names of the corpus reader, logger and callback that configs share."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,3 +20,11 @@ def make_logger() -> Callable[..., Any]:
     from .logger import setup_logger
 
     return setup_logger
+
+
+@registry.callbacks("spacy-nlpext.PrepareRelease.v1")
+def make_release_callback() -> Callable[..., Any]:
+    """For ``[training.before_to_disk]``: add licences and requirements, and hide absolute paths."""
+    from .release import PrepareRelease
+
+    return PrepareRelease()

@@ -1,12 +1,14 @@
 """The training logger of the shipped configs."""
 
+import sys
+import time
 from collections.abc import Callable
 from itertools import count
 from typing import IO, Any
 
 from spacy.language import Language
 
-from ..core.progress import track
+from ..core.progress import describe_progress, track
 
 #: The key in ``nlp.meta`` of one dict per evaluation: ``step``, ``losses`` and ``scores``.
 HISTORY = "training_history"
@@ -15,15 +17,17 @@ HISTORY = "training_history"
 def setup_logger(
     nlp: Language, stdout: IO[str], stderr: IO[str]
 ) -> tuple[Callable[[dict[str, Any] | None], None], Callable[[], None]]:
-    """Print each evaluation, count the steps on the progress bar, and keep the curves in the meta.
+    """Print each evaluation with the time left, track the steps, and keep the curves in meta.
 
     A loss is the mean of the steps since the last evaluation. Scores are printed as they are:
     spaCy's own table multiplies them by 100 and hides those with no weight, which leaves no way to
     show a perplexity.
     """
     settings = nlp.config.interpolate()["training"]
-    steps = iter(track(count(), "Training", settings["max_steps"] or None))
-    is_fitted = settings["max_steps"] == 1
+    total, start = settings["max_steps"] or None, time.monotonic()
+    is_fitted = total == 1
+    steps = iter(count() if is_fitted else track(count(), "Training", total))
+    next(steps)  # a step is counted when the next one is asked for
     history = nlp.meta[HISTORY] = []
 
     def log_step(info: dict[str, Any] | None) -> None:
@@ -41,7 +45,9 @@ def setup_logger(
         history.append({"step": info["step"], "losses": losses, "scores": scores})
         figures = {**{f"loss {name}": loss for name, loss in losses.items()}, **scores}
         if figures:
-            step = [] if is_fitted else [f"step {info['step']}"]
+            done = min(info["step"] + 1, total or sys.maxsize)  # spaCy counts from 0 to max_steps
+            progress = describe_progress(done, total, time.monotonic() - start)
+            step = [] if is_fitted else [f"step {progress}"]
             row = "  ".join([*step, *(f"{name} {value:.5g}" for name, value in figures.items())])
             print(row, file=stdout, flush=True)
 

@@ -6,7 +6,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_nlpext.pipeline.annotation import runner
+from spacy_nlpext.pipeline.annotation import inputs, job, runner
 
 TEXTS = [f"Owls hunt {n} mice." for n in range(10)]
 
@@ -67,6 +67,40 @@ def test_a_run_goes_on_where_it_stopped(nlpext, lm):
     nlpext(*command, "--overwrite")
     assert [record["text"] for record in shards("out")] == TEXTS[:1]
     assert not Path("out/_rejects.log").exists()
+
+
+def test_overwriting_keeps_the_old_shards_until_the_new_are_whole(nlpext):
+    Path("old.txt").write_text("\n".join(TEXTS))
+    Path("new.txt").write_text("a\nb")
+    Path("bad.txt").write_bytes(b"\xff")
+    options = ["-o", "out", "--shard-size", 1]
+    nlpext("annotate", "no_such_pipeline", "old.txt", *options, status=1)
+    nlpext("annotate", "blank:en", "old.txt", *options)
+    mine = [Path("out", name) for name in ("part-notes.txt", "part-00000001.csv")]
+    for file in mine:
+        file.write_text("mine")
+    nlpext("annotate", "no_such_pipeline", "new.txt", *options, "--overwrite", status=1)
+    nlpext("annotate", "blank:en", "new.txt", "bad.txt", *options, "--overwrite", status=1)
+    assert [record["text"] for record in shards("out")] == TEXTS
+    nlpext("annotate", "blank:en", "new.txt", *options, "--overwrite")
+    assert [record["text"] for record in shards("out")] == ["a", "b"]
+    assert [file.read_text() for file in mine] == ["mine", "mine"]
+    assert [file.name for file in Path("out/.nlpext").iterdir()] == ["job.json"]
+
+
+def test_shards_and_batches_are_bounded_in_characters(nlpext, monkeypatch):
+    monkeypatch.setattr(inputs, "MAX_SHARD_CHARACTERS", 100)
+    monkeypatch.setattr(job, "_BATCH_CHARACTERS", 30)
+    sizes, run = [], runner.Runner.run
+
+    def counted(self, texts, *arguments):
+        sizes.append(len(texts))
+        return run(self, texts, *arguments)
+
+    monkeypatch.setattr(runner.Runner, "run", counted)
+    nlpext("annotate", "blank:en", "-o", "out", input="\n".join(TEXTS))
+    assert [record["text"] for record in shards("out")] == TEXTS
+    assert (len(list(Path("out").glob("part-*"))), max(sizes)) == (2, 2)
 
 
 def test_other_files_are_never_replaced(nlpext, lm):

@@ -1,5 +1,6 @@
 """The program as a process."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -68,6 +69,13 @@ def test_a_filter_streams_and_stops_quietly(stop):
             process.stdin.write(b"more\n")
         assert process.wait(60) == (130 if stop == "interrupt" else 141)
         assert b"Traceback" not in process.stderr.read()
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_output_survives_a_console_that_is_not_utf8(encoding):
+    environment = os.environ | {"PYTHONIOENCODING": encoding}
+    done = subprocess.run([*NLPEXT, "segment", "--help"], capture_output=True, env=environment)
+    assert "研究生命" in done.stdout.decode()
 
 
 def test_every_registered_name_is_an_entry_point():

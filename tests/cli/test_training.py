@@ -1,13 +1,19 @@
+import itertools
 import json
+import re
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import spacy
 from spacy.cli.train import train
 
-from spacy_nlpext.cli.configs import build_config
+from spacy_nlpext.cli import console
+from spacy_nlpext.cli.configs import _choose_encoder, build_config
 from spacy_nlpext.cli.evaluate import _choose_part
 from spacy_nlpext.cli.tasks import TASKS, load_task
+from spacy_nlpext.core.progress import track, tracking
 
 LINES = "owls hunt mice\ncats hunt birds\n"
 
@@ -20,7 +26,8 @@ def corpus_file(nlpext):
 
 
 def error_of(result):
-    (line,) = [line for line in result.stderr.splitlines() if not line.startswith("Compiling")]
+    notices = re.compile(r"Compiling|[\w -]+: [\d/]+(,| in) ")
+    (line,) = [line for line in result.stderr.splitlines() if not notices.match(line)]
     assert line.startswith("error: ")
     assert result.stdout == ""
     return line
@@ -46,12 +53,6 @@ def test_only_a_pipeline_is_replaced_and_only_when_told(nlpext, corpus_file):
     assert spacy.load("lm").get_pipe("nlpext_ngram").engine.order == 1
     here = nlpext("train", "ngram", corpus_file, "-o", ".", "--overwrite", status=1)
     assert "not a pipeline" in error_of(here)
-    Path("lm/text.txt").write_text(LINES)
-    inside = nlpext("train", "ngram", "lm/text.txt", "-o", "lm", "--overwrite", status=1)
-    assert "would delete" in error_of(inside)
-    Path("zh.txt").write_text("我 很 好\n")
-    listed = ["train", "segmenter", "zh.txt", "--words", "lm/text.txt", "-o", "lm", "--overwrite"]
-    assert "would delete lm/text.txt" in error_of(nlpext(*listed, status=1))
 
 
 @pytest.mark.parametrize(
@@ -144,3 +145,48 @@ def test_another_encoder_or_language_drops_the_shipped_encoders_depth():
     assert chosen("en", None) == ("FacebookAI/roberta-base", 6)
     assert chosen("en", "bilstm") == ("bilstm", None)
     assert "multilingual" in chosen("zh", None)[0]
+
+
+@pytest.mark.parametrize(
+    ("shipped", "asked", "chosen"),
+    [
+        ("auto", None, "auto"),
+        ("auto", "auto", "auto"),
+        ("auto", "none", None),
+        ("auto", "bert", "bert"),
+        (None, "none", None),
+        ("cnn", "auto", "cnn"),
+        ("bert", "none", "cnn"),
+    ],
+)
+def test_the_encoder_may_be_auto_or_none(shipped, asked, chosen):
+    variables = {"encoder": shipped}
+    _choose_encoder(variables, asked, "de")
+    assert variables == {"encoder": chosen}
+
+
+def test_a_pipeline_that_would_not_load_is_not_saved(nlpext, corpus_file, monkeypatch):
+    nlpext("train", "ngram", corpus_file, "--order", 2, "-o", "lm")
+    with monkeypatch.context() as patch:
+        patch.setattr("spacy_nlpext.NgramModel.to_disk", lambda self, path: None)
+        result = nlpext("train", "ngram", corpus_file, "-o", "lm", "--overwrite", status=1)
+    assert "would not load" in error_of(result)
+    assert spacy.load("lm").get_pipe("nlpext_ngram").engine.order == 2
+
+
+@pytest.mark.parametrize("command", [["train", "ngram", "-o", "lm"], ["annotate", "blank:en"]])
+def test_a_gpu_needs_its_extra(nlpext, corpus_file, command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    assert "'gpu' extra" in error_of(nlpext(*command, corpus_file, "--gpu-id", 0, status=1))
+
+
+def test_a_log_shows_steps_and_the_time_left(monkeypatch, capsys):
+    clock = itertools.count(0, 10)
+    monkeypatch.setattr(console, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    with tracking(console._track_in_log):
+        assert list(track(range(4), "Training")) == [0, 1, 2, 3]
+    assert capsys.readouterr().err.splitlines() == [
+        "Training: 1/4, 0:00:30 left",
+        "Training: 2/4, 0:00:20 left",
+        "Training: 4/4 in 0:00:50",
+    ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,9 @@ from ...core.errors import DataError, require
 from ...formats.files import name_of, parse_json, read_line_batches, read_lines, suffix_of
 
 FORMATS = {".txt": "text", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+#: A shard ends with the row that brings it to this size. Its Docs take about 100 bytes for each.
+MAX_SHARD_CHARACTERS = 1 << 21
+_PARQUET_BATCH_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,10 @@ def _text_key(fields: Any, field: str) -> str:
 def read_shards(
     paths: Sequence[Path], format: str | None, encoding: str, size: int, eager: bool
 ) -> Iterator[Shard]:
-    """Yield shards of `size` rows. With `eager`, a shard waits for no line that a pipe lacks."""
+    """Yield shards of `size` rows, or fewer if they are long.
+
+    With `eager`, a shard waits for no line that a pipe lacks.
+    """
     for path in paths:
         kind = format or FORMATS.get(suffix_of(path), "text")
         if kind == "parquet":
@@ -68,14 +73,22 @@ def read_shards(
 
 
 def _cut(rows: Iterator[Any], size: int) -> Iterator[list[Any]]:
-    while batch := list(islice(rows, size)):
+    batch, n_characters = [], 0
+    for row in rows:
+        batch.append(row)
+        n_characters += len(str(row))
+        if len(batch) == size or n_characters >= MAX_SHARD_CHARACTERS:
+            yield batch
+            batch, n_characters = [], 0
+    if batch:
         yield batch
 
 
 def _read_parquet(path: Path, size: int) -> Iterator[list[Any]]:
     parquet = require("pyarrow.parquet", "dask")
     try:
-        batches = parquet.ParquetFile(path).iter_batches(size, use_threads=False)
+        file = parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)  # page by page
+        batches = file.iter_batches(_PARQUET_BATCH_ROWS, use_threads=False)
         yield from _cut((row for batch in batches for row in batch.to_pylist()), size)
     except (OSError, ValueError) as error:
         raise DataError(f"cannot read the Parquet file: {error}", name_of(path)) from error

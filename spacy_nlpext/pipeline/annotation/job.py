@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from .runner import Runner
 
 SUFFIXES = {"jsonl": ".jsonl", "parquet": ".parquet", "docbin": ".spacy"}
+# spaCy counts a batch in Docs, and its networks take kilobytes for each token in one.
+_BATCH_CHARACTERS = 100_000
 
 # A cluster's worker may have several threads, and they share its one pipeline.
 _lock = threading.Lock()
@@ -39,21 +41,24 @@ class Job:
     field: str = "text"
     #: Whether a bad record's line also stands in the content, in the record's place.
     inline_rejects: bool = False
+    gpu_id: int = -1
 
     def __call__(self, shard: Shard) -> Done:
         with _lock:
-            runner = _runner(self.pipeline, self.version)
+            runner = _runner(self.pipeline, self.version, self.gpu_id)
             with runner.zone():
                 return self._annotate(runner, shard)
 
     def _annotate(self, runner: "Runner", shard: Shard) -> Done:
+        from ...core.arrays import batches
         from .runner import to_json_line
 
         records = list(shard.records(self.field))
         convert = (lambda text, doc: doc) if self.format == "docbin" else runner.to_json
-        results = iter(
-            runner.run([text for _, text, _ in records if isinstance(text, str)], convert)
+        texts = batches(
+            (text for _, text, _ in records if isinstance(text, str)), _BATCH_CHARACTERS
         )
+        results = (result for batch in texts for result in runner.run(batch, convert))
         rows, rejects = [], []
         for line, text, meta in records:
             result = next(results) if isinstance(text, str) else text
@@ -84,11 +89,11 @@ class Job:
 
 
 @lru_cache(maxsize=1)
-def _runner(pipeline: str, version: str) -> "Runner":
+def _runner(pipeline: str, version: str, gpu_id: int) -> "Runner":
     from ..loading import load_pipeline
     from .runner import Runner
 
-    return Runner(load_pipeline(pipeline))
+    return Runner(load_pipeline(pipeline, gpu_id))
 
 
 def _to_docbin(docs: list[Any]) -> bytes:
