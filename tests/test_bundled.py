@@ -60,7 +60,7 @@ def ngrams_of(model):
     words = np.array(model.vocab, object)
     suspect = np.array([bool(re.search(r"[\d@号]|^dot$|www|://", word)) for word in words])
     for level in range(model.order):
-        for _, rows in model._trie.ngrams(level):
+        for _, rows in model._backend.trie.ngrams(level):
             for ngram in words[rows[suspect[rows].any(1)]].tolist():
                 yield " ".join(ngram)
 

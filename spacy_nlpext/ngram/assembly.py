@@ -12,7 +12,7 @@ from .runs import sort_ngrams
 from .trie import Level, Trie
 
 MAX_WORDS = 4_000_000_000  # in the rows of one level, which are sorted by uint32 places
-_REPEATED, _ORPHAN = 1, 2
+_REPEATED, _NO_CONTEXT = 1, 2
 _AHEAD = 16
 
 
@@ -59,7 +59,7 @@ def _arrange(
             node += 1
     children[len(contexts)] = node
     if node < len(rows):
-        return _ORPHAN, order[node]
+        return _NO_CONTEXT, order[node]
     return 0, np.uint32(0)
 
 

@@ -13,14 +13,14 @@ from spacy.training import Example
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
-from ..formats.files import naming, suffix_of
+from ..formats.files import naming
 from ..pipeline.base import EnginePipe
 from ..pipeline.corpus import running_text_examples
 from ..pipeline.lm_scores import N_WORDS, OWN, RESULTS, WITH_END
 from ..pipeline.results import STAMPED
 from ..pipeline.sentences import first_tokens
-from .corpus import MODELS, read_sentences, read_words
-from .model import NgramModel
+from .corpus import read_sentences, read_words
+from .model import NgramModel, is_model_file
 
 _COLUMNS = [*STAMPED, LENGTH]
 _START, _LENGTH = _COLUMNS.index(IDX), _COLUMNS.index(LENGTH)
@@ -34,6 +34,7 @@ class NgramScorer(EnginePipe[NgramModel]):
     task = "ngram"
     bundled_lang = "en"
     results = RESULTS
+    uses_blas = False
 
     def initialize(
         self,
@@ -47,6 +48,7 @@ class NgramScorer(EnginePipe[NgramModel]):
         smoothing: str = "kneser_ney",
         tokenizer: str | None = None,
         lowercase: bool = False,
+        normalize: str | None = None,
         k: float | None = None,
         prune: int | list[int] | str = 0,
         vocab_size: int | None = None,
@@ -59,9 +61,13 @@ class NgramScorer(EnginePipe[NgramModel]):
         """Train on `data`, or load it if it is a model's file. With none, keep the model in use."""
         if data is None:
             return
-        if suffix_of(data) in MODELS:
+        if is_model_file(data):
             model = NgramModel.from_file(
-                data, tokenizer=tokenizer, lowercase=lowercase, encoding=encoding
+                data,
+                tokenizer=tokenizer,
+                lowercase=lowercase,
+                normalize=normalize,
+                encoding=encoding,
             )
         else:
             with naming(data):
@@ -71,6 +77,7 @@ class NgramScorer(EnginePipe[NgramModel]):
                     smoothing,
                     tokenizer=tokenizer or "words",
                     lowercase=lowercase,
+                    normalize=normalize,
                     k=k,
                     dev=None if dev is None else read_sentences(dev, encoding),
                     prune=prune,
@@ -85,13 +92,13 @@ class NgramScorer(EnginePipe[NgramModel]):
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Score the Docs. A word's score goes to the token in which the word starts."""
         model = self.engine
-        texts, sentences, tables = _sentences(docs)
+        texts, sentences, tables = _sentences(docs, whole=bool(model.tokenizer.normalization))
         tokens = model.tokenizer.split(texts)
         scored = model.score_tokens(tokens)
         table = np.concatenate([_NO_TOKENS, *tables])
         rows, totals = np.zeros((len(table), 3), np.float32), np.zeros((len(docs), 2))
         places = model.tokenizer.locate(texts, tokens)
-        _spread(
+        _assign_scores(
             sentences, table, places, scored.starts, scored.ends, scored.log10_probs, rows, totals
         )
         end = 0
@@ -118,11 +125,12 @@ def read_examples(nlp: Language, *, path: Path | None, encoding: str) -> Iterato
     return running_text_examples(nlp, read_sentences(path, encoding) if path else ())
 
 
-def _sentences(docs: Sequence[Doc]) -> tuple[list[str], Array, list[Array]]:
+def _sentences(docs: Sequence[Doc], whole: bool) -> tuple[list[str], Array, list[Array]]:
     """Return the sentences of all Docs, which join to their texts, and each Doc's `_COLUMNS`.
 
     In between comes a row (int64) for each sentence: its Doc, where that starts in the joined
-    texts, and the sentence's first and last token among those of all Docs.
+    texts, and the sentence's first and last token among those of all Docs. If `whole`, as for
+    CCNet's models, each Doc is one sentence.
     """
     texts, tables = [], []
     rows: list[int] = []
@@ -130,7 +138,8 @@ def _sentences(docs: Sequence[Doc]) -> tuple[list[str], Array, list[Array]]:
     for number, doc in enumerate(docs):
         text = doc.text
         table: Array = doc.to_array(_COLUMNS)
-        for first, end in pairwise([*first_tokens(doc, text), len(table)]):
+        firsts = [0] if whole and len(table) else first_tokens(doc, text)
+        for first, end in pairwise([*firsts, len(table)]):
             stop = table.item(end, _START) if end < len(table) else None
             texts.append(text[table.item(first, _START) : stop])
             rows += number, n_characters, n_tokens + first, n_tokens + end - 1
@@ -140,7 +149,7 @@ def _sentences(docs: Sequence[Doc]) -> tuple[list[str], Array, list[Array]]:
 
 
 @kernel(_nrt=False)
-def _spread(
+def _assign_scores(
     sentences: Array,
     table: Array,
     places: Array,

@@ -6,9 +6,6 @@ from pathlib import Path
 from ..formats.files import read_lines
 from ..formats.texts import read_texts
 
-#: Files that hold a finished model.
-MODELS = (".arpa", ".lm", ".nlpext")
-
 
 def read_sentences(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """Yield the lines of a text file, of each ``text`` in JSON Lines, or of a folder of them."""

@@ -1,4 +1,7 @@
-"""The trie of counts that a run spells, and the links from each n-gram to its suffix."""
+"""Building a trie of counts from sorted n-grams, and linking each n-gram to its suffix.
+
+The links give Kneser-Ney its continuation counts, and each n-gram its lower-order estimate.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -51,7 +54,7 @@ def _append(
 def build_levels(
     run: Iterable[Array], order: int, vocabulary: Vocabulary, workspace: Workspace
 ) -> list[CountLevel]:
-    """Return the trie of a run's n-grams and all their prefixes."""
+    """Return the counts of a sorted run's n-grams and of all their prefixes, as a trie."""
     n_words = len(vocabulary.table)
     room = max(vocabulary.n_tokens, n_words) + 1
     words, counts, children = (
@@ -75,7 +78,7 @@ def build_levels(
     ]
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
 def find_child(words: Array, low: int, span: int, word: int) -> int:
     """Return the last of `span` nodes from `low` whose word is not above `word`, or `low`."""
     while span > 1:
@@ -135,8 +138,8 @@ def link_suffixes(
     for depth in range(2, len(levels)):
         lowest, lower, level = levels[depth - 2 : depth + 1]
         links.append(workspace.zeros(len(level.words), np.uint32))
-        for low, high in workspace.families(lowest.children, workspace.window):
-            for first, last in workspace.families(lower.children, workspace.chunk):
+        for low, high in workspace.parent_ranges(lowest.children, workspace.window):
+            for first, last in workspace.parent_ranges(lower.children, workspace.chunk):
                 _link(
                     lower.children[first : last + 1],
                     links[depth - 1][first:last],

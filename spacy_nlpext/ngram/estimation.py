@@ -1,4 +1,4 @@
-"""From smoothed counts to a packed model, pruning on the way (Heafield et al., 2013)."""
+"""Estimating, pruning and packing a model from its smoothed counts (Heafield et al., 2013)."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from .workspace import Workspace
 
 
 @kernel(_nrt=False)
-def _inherit(links: Array, lowest: int, lower: Array, probs: Array) -> None:
+def _copy_lower_order(links: Array, lowest: int, lower: Array, probs: Array) -> None:
     """Copy the probability of each suffix that is in the window `lower`, from node `lowest`."""
     for i in range(len(links)):
         prefetch(lower, links[min(i + 32, len(links) - 1)] - lowest)
@@ -34,7 +34,7 @@ def _interpolate(
     probs: Array,
     gammas: Array,
 ) -> None:
-    """Turn the suffixes' probabilities in `probs` into the children's own, and write each γ."""
+    """Interpolate counts with the lower-order estimates in `probs`, in place; write each γ."""
     base = np.int64(children[0])
     for parent in range(len(gammas)):
         first, last = np.int64(children[parent]) - base, np.int64(children[parent + 1]) - base
@@ -53,7 +53,7 @@ def _interpolate(
 
 
 class Pruning:
-    """Which n-grams stay: those whose raw count is above their level's threshold.
+    """Count pruning: an n-gram is kept if its raw count is above its level's threshold.
 
     Thresholds never fall, so the prefix and suffix of an n-gram that stays also stay. The words
     that go are the last of the vocabulary, which is in order of frequency.
@@ -97,10 +97,10 @@ def estimate(
         for low in range(0, len(lower), workspace.window):
             window = lower[low : low + workspace.window]
             for part in workspace.chunks(0, len(probs)):
-                _inherit(links[depth][part], low, window, probs[part])
+                _copy_lower_order(links[depth][part], low, window, probs[part])
         amounts = np.array([0.0, *discounts])
         n_parents = n_nodes = 0
-        for first, last in workspace.families(children, workspace.chunk):
+        for first, last in workspace.parent_ranges(children, workspace.chunk):
             starts = children[first : last + 1]
             part = slice(int(starts[0]), int(starts[-1]))
             kept, gammas = pruning.kept(depth, part), np.empty(last - first, np.float32)

@@ -3,28 +3,42 @@
 import json
 import math
 import re
+import tempfile
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from itertools import compress, islice, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import offsets_of
+from ..core.arrays import Array
 from ..core.errors import DataError
 from ..formats.files import parse_json, suffix_of
 from ..formats.texts import JSON_LINES
 from .model import NgramModel
-from .scorer import Scored, perplexity_of
+from .quality import KEPT, ScoredTexts, score_texts
+from .quality import Selector as Selector
+from .scorer import Scored
 from .tokenizers import Tokens
 from .vocabulary import EOS, MARKERS
 
+_SPOOLED_LINES = 1 << 10
 _RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
+class Judged(NamedTuple):
+    """A batch's texts, their verdicts and perplexities, and the line to write for each."""
+
+    texts: list[str]
+    verdicts: Array
+    perplexities: Array
+    lines: list[str]
+
+
 @dataclass(frozen=True)
 class Filter:
-    """The command's options. Calling it with a batch of lines gives the lines to write."""
+    """The command's options. Threads call it with batches, and `kept` takes the results."""
 
     model: NgramModel
     jsonl: bool | None  #: None: by each file's name
@@ -32,25 +46,60 @@ class Filter:
     as_json: bool
     words: bool
     scores: bool
-    within: tuple[float, float]
+    selector: Selector | None  #: None: every line is written
 
-    def __call__(self, lines: list[str], source: str, first_line: int) -> list[str]:
+    def __call__(self, lines: list[str], source: str, first_line: int) -> Judged:
         """Score lines of the file `source`. A blank line of JSON Lines stays blank."""
-        records = None
-        sentences, bounds = lines, np.arange(len(lines) + 1)
-        if self._is_jsonl(lines, source, first_line):
-            records = [self._parse(line, source, n) for n, line in enumerate(lines, first_line)]
-            texts = [_sentences(record.get(self.field, "")) for record in records]
-            sentences, bounds = [line for text in texts for line in text], offsets_of(texts)
-        tokens = self.model.tokenizer.split(sentences)
-        scored = self.model.score_tokens(tokens)
-        totals = np.add.reduceat(scored.totals(), bounds[:-1])
-        sizes = np.add.reduceat(scored.ends - scored.starts, bounds[:-1])
-        perplexities = perplexity_of(totals, sizes)
-        low, high = self.within
-        kept = np.flatnonzero((low <= perplexities) & (perplexities <= high))
-        if not self.scores:
-            return [lines[i] for i in kept.tolist()]
+        texts, records = self.read(lines, source, first_line)
+        batch = score_texts(self.model, texts)
+        verdicts = np.zeros(len(texts), np.uint8)
+        if self.selector is not None:
+            verdicts = self.selector.judge(texts, batch)
+        written = list(lines)
+        if self.scores:
+            passed = np.flatnonzero(verdicts == KEPT)
+            scored_lines = self._with_scores(lines, records, batch, passed)
+            for i, line in zip(passed.tolist(), scored_lines, strict=True):
+                written[i] = line
+        return Judged(texts, verdicts, batch.perplexities, written)
+
+    def kept(self, batches: Iterable[Judged]) -> Iterator[list[str]]:
+        """Yield the lines to write. For a percentile, they first wait in a temporary file."""
+        selector = self.selector
+        if selector is None or selector.percentile is None:
+            for texts, verdicts, _, lines in batches:
+                yield list(compress(lines, selector.keep(texts, verdicts))) if selector else lines
+            return
+        scores = [np.empty(0)]
+        with tempfile.TemporaryFile(
+            "w+", encoding="utf-8", errors="surrogatepass", newline="\n"
+        ) as file:
+            for texts, verdicts, perplexities, lines in batches:
+                stays = selector.keep(texts, verdicts)
+                file.writelines(f"{line}\n" for line in compress(lines, stays))
+                scores.append(perplexities[stays])
+            file.seek(0)
+            chosen = compress(file, selector.in_percentile(np.concatenate(scores)))
+            while lines := [line[:-1] for line in islice(chosen, _SPOOLED_LINES)]:
+                yield lines
+
+    def read(
+        self, lines: list[str], source: str, first_line: int
+    ) -> tuple[list[str], list[dict[str, Any]] | None]:
+        """Return the texts of lines, and their records if they are JSON."""
+        if not self._is_jsonl(lines, source, first_line):
+            return lines, None
+        records = [self._parse(line, source, n) for n, line in enumerate(lines, first_line)]
+        return [record.get(self.field, "") for record in records], records
+
+    def _with_scores(
+        self,
+        lines: list[str],
+        records: list[dict[str, Any]] | None,
+        batch: ScoredTexts,
+        kept: Array,
+    ) -> list[str]:
+        tokens, scored, bounds, totals, _, perplexities = batch
         rows = zip(kept.tolist(), totals[kept].tolist(), perplexities[kept].tolist(), strict=True)
         if records is None and not self.as_json:
             return [f"{total:.4f}\t{perplexity:.2f}\t{lines[i]}" for i, total, perplexity in rows]
@@ -90,10 +139,6 @@ class Filter:
         if "log10_prob" in record or "perplexity" in record or (self.words and "words" in record):
             return _encode(record | json.loads(f"{{{added}}}"))
         return f"{line.strip()[:-1]}, {added}}}"
-
-
-def _sentences(text: str) -> list[str]:
-    return [line for line in text.split("\n") if line.strip()] or [""]
 
 
 def _number(value: float, decimals: int) -> str:

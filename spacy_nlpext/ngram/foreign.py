@@ -1,12 +1,12 @@
-"""Other toolkits' own model files, which are recognised only to say what to do instead."""
+"""Model files that are recognised only to say what to do instead."""
 
 from ..core.errors import ModelError
 from ..core.paths import PathLike
+from .kenlm_format import MAGIC
 
 _FOREIGN = {
-    b"mmap lm ": "this is a KenLM binary model, which only KenLM reads: load the ARPA file that "
-    "build_binary made it from (to_disk then gives a binary file that loads as fast), or train "
-    "on the same text with 'nlpext train ngram'",
+    MAGIC: "this is a KenLM binary model, which NgramModel.from_file maps from a plain file: "
+    "unpack it first if it is compressed",
     b"blmt": "this is an IRSTLM binary model: turn it into ARPA with 'compile-lm --text=yes'",
     b"iARPA": "this is an IRSTLM iARPA file: turn it into ARPA with 'compile-lm --text=yes'",
 }

@@ -6,32 +6,28 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from ..bundled import bundled_path
+from ..bundled import bundled_model
 from ..core.arrays import batches
 from ..core.container import MAGIC
-from ..core.errors import NlpextError
+from ..core.errors import ModelError, NlpextError
+from ..core.mapping import map_file
 from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
-from ..core.strings import StringTable
 from ..formats.files import suffix_of
-from . import state
+from . import kenlm_format, state
+from .backends import Backend, KenlmBackend, TrieBackend
 from .foreign import refuse_foreign
-from .prediction import Predictor, best_first
+from .prediction import best_next, sample_ids
 from .scorer import Scorer
-from .tokenizers import Tokenizer
-from .trie import Trie
-from .vocabulary import MARKERS, are_utf8, ids_to_score, rename_words
-
-if TYPE_CHECKING:
-    from ..subwords.model import SubwordModel
+from .tokenizers import Tokenizer, TokenizerChoice
+from .vocabulary import ids_to_score, rename_words
 
 _ARPA_SPACE = "<sp>"  # a character model's space, which an ARPA file cannot hold
-_LARGE = 10**7  # bytes of n-grams, past which the time to load matters more than the size
 
 
 class NgramModel(Scorer, Stored):
@@ -43,20 +39,19 @@ class NgramModel(Scorer, Stored):
     """
 
     kind = "ngram"
+    format_version = 2
     State = state.State
 
-    def __init__(
-        self, table: StringTable, trie: Trie, facts: dict[str, Any], tokenizer: Tokenizer
-    ) -> None:
+    def __init__(self, backend: Backend, facts: dict[str, Any], tokenizer: Tokenizer) -> None:
         """Use `train`, `default`, `from_file` or `from_disk` instead."""
-        super().__init__(table, trie, tokenizer)
+        super().__init__(backend, tokenizer)
         #: How it was made, as far as is known: smoothing, discounts or k, pruning, weights.
         self.facts = facts
 
     @classmethod
-    def default(cls) -> Self:
-        """Return the bundled English model."""
-        return cls.from_disk(bundled_path("ngram-en"))
+    def default(cls, lang: str = "en") -> Self:
+        """Return the bundled model for English (``en``) or Chinese (``zh``)."""
+        return cls.from_disk(bundled_model("ngram", lang))
 
     @classmethod
     def train(
@@ -65,8 +60,9 @@ class NgramModel(Scorer, Stored):
         order: int = 3,
         smoothing: str = "kneser_ney",
         *,
-        tokenizer: "str | SubwordModel" = "whitespace",
+        tokenizer: TokenizerChoice = "whitespace",
         lowercase: bool = False,
+        normalize: str | None = None,
         k: float | None = None,
         dev: Iterable[str] | None = None,
         prune: int | str | Sequence[int] = 0,
@@ -79,8 +75,9 @@ class NgramModel(Scorer, Stored):
         """Estimate a model from sentences, which are read once.
 
         smoothing: ``kneser_ney``, ``mle``, ``add_one``, or ``add_k`` with `k` or else `dev`.
-        tokenizer: ``whitespace``, ``words``, ``characters``, ``subwords``, or a `SubwordModel` or
-            its path.
+        tokenizer: ``whitespace``, ``words``, ``characters``, ``subwords``, ``segmenter``, a
+            `Segmenter`, or a `SubwordModel` or its path.
+        normalize: ``ccnet`` or ``datatrove``, to treat text first as they do.
         prune: drop n-grams seen this often or less: one count for all but the unigrams, or one
             for each order, as in ``lmplz --prune``.
         vocab_size, vocabulary: keep only this many words, or these; the rest become ``<unk>``.
@@ -89,7 +86,7 @@ class NgramModel(Scorer, Stored):
         """
         from .training import Settings, train
 
-        splitter = Tokenizer(tokenizer, lowercase)
+        splitter = Tokenizer(tokenizer, lowercase, normalize)
         settings = Settings(
             order=order,
             smoothing=smoothing,
@@ -103,31 +100,43 @@ class NgramModel(Scorer, Stored):
             memory=memory,
             temp_dir=temp_dir,
         )
-        return cls(*train(lines, settings), splitter)
+        table, trie, facts = train(lines, settings)
+        return cls(TrieBackend(table, trie), facts, splitter)
 
     @classmethod
     def from_file(
         cls,
         path: PathLike,
         *,
-        tokenizer: "str | SubwordModel | None" = None,
+        tokenizer: "TokenizerChoice | None" = None,
         lowercase: bool = False,
+        normalize: str | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """Load an ARPA file, or anything that `from_disk` loads.
+        """Load a KenLM binary file, an ARPA file, or anything that `from_disk` loads.
 
-        An ARPA file does not say how its text was split: name the `tokenizer` unless it was
-        at whitespace.
+        The first two do not say how their text was split: name the `tokenizer` unless it was at
+        whitespace. With none named, ``NAME.arpa.bin`` takes a ``NAME.sp.model`` beside it, and
+        `normalize` is then ``ccnet`` unless it is given as ``datatrove``.
         """
-        if os.path.isdir(path) or suffix_of(path) == ".nlpext" or _start_of(Path(path)) == MAGIC:
-            if tokenizer is not None or lowercase:
-                raise NlpextError(f"{path} stores its own tokenizer: name one only for ARPA files")
+        if holds_tokenizer(path):
+            if tokenizer is not None or lowercase or normalize:
+                raise NlpextError(
+                    f"{path} stores its own tokenizer: name one only for ARPA and KenLM files"
+                )
             return cls.from_disk(path)
+        if _start_of(Path(path)) == kenlm_format.MAGIC:
+            pieces = Path(path).with_name(f"{Path(path).stem.removesuffix('.arpa')}.sp.model")
+            if tokenizer is None and pieces.is_file():
+                tokenizer, normalize = str(pieces), normalize or "ccnet"
+            return cls(
+                _map_kenlm(path), {}, Tokenizer(tokenizer or "whitespace", lowercase, normalize)
+            )
         from .arpa_reader import read_arpa
 
-        splitter = Tokenizer(tokenizer or "whitespace", lowercase)
+        splitter = Tokenizer(tokenizer or "whitespace", lowercase, normalize)
         renamed = {_ARPA_SPACE: " "} if splitter.name == "characters" else {}
-        return cls(*read_arpa(path, encoding, renamed), {}, splitter)
+        return cls(TrieBackend(*read_arpa(path, encoding, renamed)), {}, splitter)
 
     @classmethod
     def from_disk(cls, path: PathLike) -> Self:
@@ -152,41 +161,49 @@ class NgramModel(Scorer, Stored):
         if (weights is None) == (dev is None):
             raise NlpextError("a mixture needs either weights, or dev text to tune them on")
         tokenizer = models[0].tokenizer
-        mixer = Mixer([model._table for model in models], [model._trie for model in models])
+        parts = [model._own_backend("mixed") for model in models]
+        mixer = Mixer([part.table for part in parts], [part.trie for part in parts])
         if weights is not None:
             shares = check_weights(weights, len(models))
         else:
             probs = []
             for texts in batches(() if dev is None else dev, 1 << 18):
                 tokens = tokenizer.split([text for text in texts if text.strip()])
-                ids, _ = ids_to_score(mixer.table, tokens, True, True)
+                ids, _ = ids_to_score(mixer.table.find(*tokens[:3]), tokens.firsts, True, True)
                 probs.append(mixer.probabilities(ids)[:, ids >= 0])
             shares = tune_weights(np.hstack([np.empty((len(models), 0)), *probs]))
-        return cls(mixer.table, mixer.mix(shares), {"weights": shares.tolist()}, tokenizer)
+        backend = TrieBackend(mixer.table, mixer.mix(shares))
+        mixture = cls(backend, {"weights": shares.tolist()}, tokenizer)
+        mixture.notices = tuple(sorted({notice for model in models for notice in model.notices}))
+        return mixture
 
     def quantize(self, bits: int = 8, backoff_bits: int | None = None) -> "NgramModel":
         """Return a smaller model, whose probabilities and back-off weights have this many bits."""
         from .quantizing import quantize
 
-        trie = quantize(self._trie, bits, bits if backoff_bits is None else backoff_bits)
-        return NgramModel(self._table, trie, self.facts, self.tokenizer)
+        own = self._own_backend("quantised")
+        trie = quantize(own.trie, bits, bits if backoff_bits is None else backoff_bits)
+        smaller = NgramModel(TrieBackend(own.table, trie), self.facts, self.tokenizer)
+        smaller.notices = self.notices
+        return smaller
 
     def to_arpa(self, path: PathLike) -> None:
         """Write an ARPA file, compressed if its name ends in .gz, .xz or .bz2."""
         from .arpa_writer import write_arpa
 
         renamed = {" ": _ARPA_SPACE} if self.tokenizer.name == "characters" else {}
-        write_arpa(path, rename_words(self._table, renamed), self._trie)
+        own = self._own_backend("written as ARPA")
+        write_arpa(path, rename_words(own.table, renamed), own.trie)
 
     @property
     def ngram_counts(self) -> tuple[int, ...]:
         """How many n-grams there are of each length, from the unigrams up."""
-        return self._trie.sizes
+        return self._backend.sizes
 
     @cached_property
     def vocab(self) -> tuple[str, ...]:
-        """The model's words, starting with ``<unk>``, ``<s>`` and ``</s>``."""
-        return tuple(self._table.strings())
+        """The model's words. ``<unk>`` is first and, but in KenLM's files, the markers next."""
+        return tuple(self._backend.words(range(self._backend.n_words)))
 
     def tokenize(self, sentence: str) -> list[str]:
         """Return the tokens that the model scores, in the order of `full_scores`."""
@@ -201,9 +218,8 @@ class NgramModel(Scorer, Stored):
         """
         if n is not None and n < 0:
             raise NlpextError(f"n must not be negative, got {n}")
-        scores = self._predictor.scores(self._state_after(context, bos))
-        ids = best_first(scores, n)
-        return list(zip(self._words(ids.tolist()), scores[ids].tolist(), strict=True))
+        ids, scores = best_next(self._backend, self._state_after(context, bos), n)
+        return list(zip(self._backend.words(ids.tolist()), scores.tolist(), strict=True))
 
     def sample(
         self,
@@ -220,49 +236,98 @@ class NgramModel(Scorer, Stored):
                 f"{max_words}"
             )
         start, rng = self._state_after(context, True), np.random.default_rng(seed)
-        ids = islice(self._predictor.sample(start, temperature, rng), max_words)
+        ids = islice(sample_ids(self._backend, start, temperature, rng), max_words)
         return self.tokenizer.join(
-            [*self.tokenizer.split_start(context).strings(), *self._words(ids)]
+            [*self.tokenizer.split_start(context).strings(), *self._backend.words(ids)]
         )
+
+    def filter(
+        self,
+        texts: Iterable[str],
+        *,
+        like: Iterable[str] | None = None,
+        percentile: float | None = None,
+        max_perplexity: float = math.inf,
+        keep_repetitive: bool = False,
+    ) -> list[str]:
+        """Return the texts that are worth keeping, in order. Each line of a text is a sentence.
+
+        Empty texts are dropped and, unless `keep_repetitive`, repetitive and repeated ones.
+
+        like: a sample of good texts. Keep those that are as fluent as nearly all of these.
+        percentile: of what is left, keep this share (0 to 100) with the lowest perplexity.
+        """
+        from .quality import Selector
+
+        selector = Selector(
+            self,
+            like=like,
+            percentile=percentile,
+            max_perplexity=max_perplexity,
+            keep_repetitive=keep_repetitive,
+        )
+        return selector.select(texts)
 
     def to_record(self) -> Record:
         """Return the words, the n-grams, the tokenizer and the facts."""
-        record = Record({"facts": self.facts})
-        record.release = self._trie.release
-        record.add_part("words", self._table.to_record(ready=self._trie.data.nbytes > _LARGE))
-        record.add_part("ngrams", self._trie.to_record())
+        record = self._backend.to_record()
+        record.meta["facts"] = self.facts
         record.add_part("tokenizer", self.tokenizer.to_record())
         return record
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
         """Return the model that `to_record` stored."""
-        table = StringTable.from_record(record.part("words"))
-        trie = Trie.from_record(record.part("ngrams"))
-        if trie.sizes[0] != len(table) or table.find_strings(MARKERS).tolist() != [0, 1, 2]:
-            raise ValueError("its words do not fit its unigrams")
-        if not are_utf8(table):
-            raise ValueError("its words are not UTF-8")
+        backend: Backend
+        if "kenlm" in record.arrays:
+            backend = KenlmBackend(record.array("kenlm", np.uint8))
+        else:
+            backend = TrieBackend.from_record(record)
         tokenizer = Tokenizer.from_record(record.part("tokenizer"))
-        return cls(table, trie, dict(record.meta["facts"]), tokenizer)
+        return cls(backend, dict(record.meta["facts"]), tokenizer)
+
+    @classmethod
+    def migrate(cls, record: Record, version: int) -> Record:
+        """Version 2 only added to version 1: KenLM's files, the segmenter and `normalize`."""
+        return record if version == 1 else super().migrate(record, version)
 
     def __repr__(self) -> str:
         return (
-            f"<NgramModel of order {self.order}: {len(self._table):,} words, "
+            f"<NgramModel of order {self.order}: {self._backend.n_words:,} words, "
             f"{sum(self.ngram_counts):,} n-grams, tokenizer {self.tokenizer.name}>"
         )
 
-    @cached_property
-    def _predictor(self) -> Predictor:
-        return Predictor(self._trie)
-
-    def _words(self, ids: Iterable[int]) -> list[str]:
-        text, offsets = self._table.packed()
-        return [str(text[offsets[i] : offsets[i + 1]].data, "utf-8", "surrogatepass") for i in ids]
+    def _own_backend(self, done: str) -> TrieBackend:
+        if not isinstance(self._backend, TrieBackend):
+            raise NlpextError(
+                f"a KenLM binary model cannot be {done}: load the ARPA file that it was built from"
+            )
+        return self._backend
 
     def _state_after(self, context: str, bos: bool) -> state.State:
-        ids, _ = ids_to_score(self._table, self.tokenizer.split_start(context), bool(bos), False)
-        return self._predictor.state_after(np.maximum(ids, ~ids)[-self.order :].tolist())
+        backend, after = self._backend, state.State()
+        ids = np.maximum(backend.find(*self.tokenizer.split_start(context)[:3]), 0).tolist()
+        for word in ([backend.bos] * bool(bos) + ids)[-self.order :]:
+            backend.advance(after.nodes, word, after.nodes)
+        return after
+
+
+def holds_tokenizer(path: PathLike) -> bool:
+    """Say whether a path is that of a stored model or a pipeline, not of another toolkit's file."""
+    return os.path.isdir(path) or suffix_of(path) == ".nlpext" or _start_of(Path(path)) == MAGIC
+
+
+def is_model_file(path: PathLike) -> bool:
+    """Say whether a file holds a finished model, rather than text to train on."""
+    named = suffix_of(path) in (".arpa", ".lm", ".nlpext")
+    return named or _start_of(Path(path)) in (MAGIC, kenlm_format.MAGIC)
+
+
+def _map_kenlm(path: PathLike) -> KenlmBackend:
+    try:
+        return KenlmBackend(np.frombuffer(map_file(path), np.uint8))
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{path}: cannot read this KenLM binary model: {error}") from error
 
 
 def _start_of(path: Path) -> bytes:

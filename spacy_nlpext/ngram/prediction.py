@@ -1,69 +1,47 @@
 """The distribution of the next word, and sampling from it."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import ModelError
-from .scoring import advance
+from .backends import Backend
 from .state import State
-from .trie import BACKOFF, CHILDREN, PROB, WORD, Trie
-from .vocabulary import BOS, EOS, UNK
+from .vocabulary import UNK
 
-_SHARPEST = 1e12  # already picks only the best, and overflows no float32
-
-
-class Predictor:
-    """Scores every word of the vocabulary at once."""
-
-    def __init__(self, trie: Trie) -> None:
-        self._trie = trie
-        self._unigrams = trie.get(0, PROB)
-
-    def state_after(self, ids: Iterable[int]) -> State:
-        """Return the state that words lead to."""
-        state = State()
-        for word in ids:
-            advance(self._trie.data, self._trie.layout, state.nodes, word, state.nodes)
-        return state
-
-    def scores(self, state: State) -> Array:
-        """Return each id's log10 probability (float32) of coming next."""
-        trie, scores = self._trie, self._unigrams.copy()
-        for level, node in enumerate(state.nodes[: trie.order - 1].tolist()):
-            if node >= 0:
-                first, last = trie.get(level, CHILDREN, node, node + 2).tolist()
-                scores += trie.get(level, BACKOFF, node, node + 1)
-                words = trie.get(level + 1, WORD, first, last)
-                scores[words] = trie.get(level + 1, PROB, first, last)
-        scores[BOS] = -np.inf
-        return scores
-
-    def sample(self, state: State, temperature: float, rng: np.random.Generator) -> Iterator[int]:
-        """Yield known words until ``</s>`` is drawn, moving `state` along."""
-        sharpness = min(math.log(10) / temperature, _SHARPEST)
-        while True:
-            scores = self.scores(state)
-            scores[UNK] = -np.inf
-            best = scores.max()
-            if best == -np.inf:
-                return
-            if not best < np.inf:
-                raise ModelError("the n-gram model is damaged: a weight is not a number")
-            reach = np.cumsum(np.exp((scores - best) * sharpness), dtype=float)
-            word = int(np.searchsorted(reach, rng.random() * reach[-1], "right"))
-            if word == EOS:
-                return
-            yield word
-            advance(self._trie.data, self._trie.layout, state.nodes, word, state.nodes)
+_MAX_SHARPNESS = 1e12  # already picks only the best, and overflows no float32
 
 
-def best_first(scores: Array, n: int | None) -> Array:
-    """Return the ids of the `n` highest scores but that of ``<s>``; ties go to the lower id."""
+def sample_ids(
+    backend: Backend, state: State, temperature: float, rng: np.random.Generator
+) -> Iterator[int]:
+    """Yield known words until ``</s>`` is drawn, moving `state` along."""
+    sharpness = min(math.log(10) / temperature, _MAX_SHARPNESS)
+    while True:
+        scores = backend.next_scores(state)
+        scores[[UNK, backend.bos]] = -np.inf
+        best = scores.max()
+        if best == -np.inf:
+            return
+        if not best < np.inf:
+            raise ModelError("the n-gram model is damaged: a weight is not a number")
+        reach = np.cumsum(np.exp((scores - best) * sharpness), dtype=float)
+        word = int(np.searchsorted(reach, rng.random() * reach[-1], "right"))
+        if word == backend.eos:
+            return
+        yield word
+        backend.advance(state.nodes, word, state.nodes)
+
+
+def best_next(backend: Backend, state: State, n: int | None) -> tuple[Array, Array]:
+    """Return the `n` likeliest next ids but ``<s>``, and their scores. Ties go to the lower id."""
+    scores = backend.next_scores(state)
+    scores[backend.bos] = -np.inf
     ids = np.arange(len(scores))
     if n is not None and 0 < n < len(scores):
         ids = np.flatnonzero(scores >= np.partition(scores, -n)[-n])
-    ids = ids[ids != BOS]
-    return ids[np.argsort(-scores[ids], kind="stable")][:n]
+    ids = ids[ids != backend.bos]
+    ids = ids[np.argsort(-scores[ids], kind="stable")][:n]
+    return ids, scores[ids]

@@ -1,4 +1,4 @@
-"""Counting n-grams by sorting. Shards of a corpus give runs, and runs merge.
+"""Counting n-grams by external merge sort: each shard gives a sorted run, and runs are merged.
 
 A run is a stream of blocks of sorted rows (uint32): `order` word ids, then a count. There is a
 row for each position of the corpus, so the shorter n-grams are the prefixes of the rows. A row

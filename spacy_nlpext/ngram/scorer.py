@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array, batches, utf8
+from ..core.arrays import Array, batches, utf8_many
 from ..core.errors import DataError
-from ..core.strings import StringTable, find_string
 from ..core.threads import map_batches
-from .scoring import WORD_SCORE, advance, score_ids, score_words, sum_sentences
-from .sentence import MAX_BYTES, SentenceScorer
+from .backends import Backend
+from .kenlm_state import read_state, write_state
+from .scoring import WORD_SCORE, sum_sentences
+from .sentence import MAX_BYTES, MAX_WORDS, SentenceScorer
 from .state import FullScoreReturn, State
 from .tokenizers import Tokenizer, Tokens, as_text
-from .trie import Trie
-from .vocabulary import BOS, MARKERS, UNK, ids_to_score
+from .vocabulary import UNK, ids_to_score
 
 _BATCH = 1 << 17
+_MAX_UNBATCHED = 3  # so few sentences are quicker one by one
 _MARKER = re.compile(r"(?<!\S)</?s>(?!\S)", re.ASCII)
 
 
@@ -32,12 +34,18 @@ class Scored(NamedTuple):
     ends: Array
     log10_probs: Array  #: float32
     ngram_lengths: Array  #: uint8
-    unknown: Array  #: bool
+    ids: Array  #: int32, as `scoring` has them
+    sums_in_float32: bool
+
+    @property
+    def unknown(self) -> Array:
+        """Whether each word is unknown (bool)."""
+        return (self.ids == UNK) | (self.ids == ~UNK)
 
     def totals(self) -> Array:
         """Return each sentence's log10 probability (float64)."""
         totals = np.empty(len(self.starts))
-        sum_sentences(self.log10_probs, self.starts, self.ends, totals)
+        sum_sentences(self.log10_probs, self.starts, self.ends, self.sums_in_float32, totals)
         return totals
 
     def perplexities(self) -> Array:
@@ -46,8 +54,9 @@ class Scored(NamedTuple):
 
     def records(self) -> Array:
         """Return the three facts of each word as one array of `WORD_SCORE`."""
-        records = np.empty(len(self.unknown), WORD_SCORE)
-        records["log_prob"], records["ngram_length"], records["oov"] = self[2:]
+        records = np.empty(len(self.ids), WORD_SCORE)
+        records["log_prob"], records["ngram_length"] = self.log10_probs, self.ngram_lengths
+        records["oov"] = self.unknown
         return records
 
 
@@ -60,9 +69,8 @@ def perplexity_of(log10_prob: Any, n_words: Any) -> Any:
 class Scorer:
     """The part of `NgramModel` that scores. Threads can share it."""
 
-    def __init__(self, table: StringTable, trie: Trie, tokenizer: Tokenizer) -> None:
-        self._table, self._trie, self.tokenizer = table, trie, tokenizer
-        self._arrays = (*table.arrays, trie.data, trie.layout)
+    def __init__(self, backend: Backend, tokenizer: Tokenizer) -> None:
+        self._backend, self.tokenizer = backend, tokenizer
         self._splits_at_spaces = tokenizer.name == "whitespace"
         self._idle: list[SentenceScorer] = []
         self._ids: dict[str, int] = {}  # the known words that have been asked for one at a time
@@ -70,7 +78,7 @@ class Scorer:
     @property
     def order(self) -> int:
         """The length of the longest n-grams."""
-        return self._trie.order
+        return len(self._backend.sizes)
 
     def __contains__(self, word: str) -> bool:
         return self._id_of(word) != UNK
@@ -88,16 +96,21 @@ class Scorer:
         self, sentence: str, bos: bool = True, eos: bool = True
     ) -> list[tuple[float, int, bool]]:
         """Return each word's log10 probability, its n-gram's length, and whether it is unknown."""
-        return self._score(sentence, bos, eos, by_word=True)
+        words = self._score(sentence, bos, eos, SentenceScorer.words)
+        return words if type(words) is list else words.tolist()
 
     def score_many(
         self, sentences: Iterable[str], bos: bool = True, eos: bool = True, *, threads: int = 1
     ) -> list[float]:
         """Return `score` of each sentence."""
+        if _are_few(sentences, threads):
+            return [self._score(sentence, bos, eos)[0] for sentence in sentences]
         return self._many(lambda scored: scored.totals().tolist(), sentences, bos, eos, threads)
 
     def perplexity_many(self, sentences: Iterable[str], *, threads: int = 1) -> list[float]:
         """Return `perplexity` of each sentence."""
+        if _are_few(sentences, threads):
+            return list(map(self.perplexity, sentences))
         return self._many(lambda s: s.perplexities().tolist(), sentences, True, True, threads)
 
     def full_scores_many(
@@ -107,6 +120,8 @@ class Scorer:
 
         The fields are ``log_prob``, ``ngram_length`` and ``oov``; ``tolist()`` gives tuples.
         """
+        if _are_few(sentences, threads):
+            return [self._score(text, bos, eos, SentenceScorer.records) for text in sentences]
 
         def cut(scored: Scored) -> list[Array]:
             records = scored.records()
@@ -121,9 +136,19 @@ class Scorer:
 
     def score_tokens(self, tokens: Tokens, bos: bool = True, eos: bool = True) -> Scored:
         """Score what `tokenizer` has split."""
-        ids, bounds = ids_to_score(self._table, tokens, bos, eos)
-        scores, lengths = score_ids(self._trie.data, self._trie.layout, ids)
-        return Scored(bounds[:-1] + bos, bounds[1:], scores, lengths, (ids == UNK) | (ids == ~UNK))
+        backend = self._backend
+        words = backend.find(tokens.data, tokens.starts, tokens.ends)
+        ids, bounds = ids_to_score(words, tokens.firsts, bos, eos, (backend.bos, backend.eos))
+        scores, lengths = backend.score_ids(ids)
+        return Scored(bounds[:-1] + bos, bounds[1:], scores, lengths, ids, backend.sums_in_float32)
+
+    def unigram_scores(self, scored: Scored) -> Array:
+        """Return the log10 probability (float32) that each scored word has with no context."""
+        return self._unigrams[np.maximum(scored.ids, ~scored.ids)]
+
+    @cached_property
+    def _unigrams(self) -> Array:
+        return self._backend.next_scores(State())
 
     def rank(
         self,
@@ -154,15 +179,15 @@ class Scorer:
             if self._splits_at_spaces:
                 texts = [_MARKER.sub("", text) if ">" in text else text for text in texts]
             scored = self.score_batch(texts)
-            counted = np.ones(len(scored.unknown), np.bool_)
+            is_unknown, counted = scored.unknown, np.ones(len(scored.ids), np.bool_)
             counted[scored.starts - 1] = False
             skipped = (scored.ends - scored.starts == 1) & (not keep_blank)
             counted[scored.starts[skipped]] = False
-            known += float(scored.log10_probs[counted & ~scored.unknown].sum(dtype=float))
-            unknown += float(scored.log10_probs[scored.unknown].sum(dtype=float))
+            known += float(scored.log10_probs[counted & ~is_unknown].sum(dtype=float))
+            unknown += float(scored.log10_probs[is_unknown].sum(dtype=float))
             n_sentences += len(texts) - int(skipped.sum())
-            n_known += int((counted & ~scored.unknown).sum())
-            n_unknown += int(scored.unknown.sum())
+            n_known += int((counted & ~is_unknown).sum())
+            n_unknown += int(is_unknown.sum())
         if not n_sentences:
             raise DataError("there is no text to evaluate on: every line is blank")
         return {
@@ -175,54 +200,73 @@ class Scorer:
         }
 
     def BeginSentenceWrite(self, state: State) -> None:
-        """Set a state to the start of a sentence."""
-        self.NullContextWrite(state)
-        self.BaseScore(state, MARKERS[BOS], state)
+        """Set a state, ours or the ``kenlm`` module's, to the start of a sentence."""
+        self._advance(State(), self._backend.bos, state)
 
     def NullContextWrite(self, state: State) -> None:
         """Set a state to no context."""
-        state.nodes[:] = -1
+        if isinstance(state, State):
+            state.nodes[:] = -1
+        else:
+            write_state(state, State())
 
     def BaseScore(self, in_state: State, word: str, out_state: State) -> float:
         """Return the log10 probability of one token after `in_state`, and set `out_state`."""
-        trie, found = self._trie, self._ids.get(word) or self._id_of(word)
-        return advance(trie.data, trie.layout, in_state.nodes, found, out_state.nodes)[0]
+        found = self._ids.get(word) or self._id_of(word)
+        if type(in_state) is type(out_state) is State:
+            return self._backend.advance(in_state.nodes, found, out_state.nodes)[0]
+        return self._advance(in_state, found, out_state)[0]
 
     def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:
         """As `BaseScore`, with the length of the n-gram and whether the word is unknown."""
-        trie, found = self._trie, self._ids.get(word) or self._id_of(word)
-        score, length = advance(trie.data, trie.layout, in_state.nodes, found, out_state.nodes)
-        return FullScoreReturn(score, length, found == UNK)
+        found = self._ids.get(word) or self._id_of(word)
+        return FullScoreReturn(*self._advance(in_state, found, out_state), found == UNK)
+
+    def _advance(self, in_state: Any, word: int, out_state: Any) -> tuple[float, int]:
+        before = in_state if isinstance(in_state, State) else read_state(in_state)
+        after = out_state if isinstance(out_state, State) else State()
+        result = self._backend.advance(before.nodes, word, after.nodes)
+        if after is not out_state:
+            write_state(out_state, after)
+        return result
 
     def _id_of(self, word: str) -> int:
-        chars = utf8(self.tokenizer.normalize(as_text(word)))
-        found = max(UNK, find_string(*self._table.arrays, chars, 0, len(chars)))
-        if found != UNK:
-            self._ids[word] = found
+        if not (found := self._ids.get(word, UNK)):
+            chars, offsets = utf8_many([self.tokenizer.normalize_word(as_text(word))])
+            found = max(UNK, self._backend.find(chars, offsets[:1], offsets[1:]).item())
+            if found != UNK:
+                self._ids[word] = found
         return found
 
-    def _score(self, sentence: str, bos: bool, eos: bool, by_word: bool = False) -> Any:
-        """Return a sentence's total and number of words, or its `full_scores`."""
+    def _score(
+        self, sentence: str, bos: bool, eos: bool, read: Callable[..., Any] | None = None
+    ) -> Any:
+        """Return a sentence's total and number of words, or what a `SentenceScorer` method reads.
+
+        For a sentence too long for one, the latter is `Scored.records`.
+        """
         if type(sentence) is not str:
             sentence = as_text(sentence)
-        if self._splits_at_spaces:
-            line = self.tokenizer.normalize(sentence).encode("utf-8", "surrogatepass")
-            if (size := len(line)) <= MAX_BYTES:
-                try:
-                    scorer = self._idle.pop()
-                except IndexError:
-                    scorer = SentenceScorer(self._arrays)
-                scorer.text[:size] = line
-                result = scorer.run(size, bos, eos)
-                if by_word:
-                    result = scorer.words(result[1])
-                self._idle.append(scorer)
-                return result
-        tokens = self.tokenizer.split([sentence])
-        scores, lengths, unknown = score_words(*tokens[:3], bool(bos), bool(eos), *self._arrays)
-        if by_word:
-            return list(zip(scores.tolist(), lengths.tolist(), unknown.tolist(), strict=True))
-        return sum(scores.tolist(), 0.0), len(scores)
+        try:
+            scorer = self._idle.pop()
+        except IndexError:
+            scorer = SentenceScorer(self._backend.arrays)
+        try:
+            if self._splits_at_spaces:
+                line = self.tokenizer.normalize(sentence).encode("utf-8", "surrogatepass")
+                if (size := len(line)) <= MAX_BYTES:
+                    scorer.text[:size] = line
+                    result = scorer.score_line(size, bos, eos)
+                    return read(scorer, result[1]) if read else result
+            tokens = self.tokenizer.split_one(sentence)
+            if len(tokens.starts) <= MAX_WORDS:
+                result = scorer.score_words(tokens.data, tokens.starts, tokens.ends, bos, eos)
+                return read(scorer, result[1]) if read else result
+        finally:
+            self._idle.append(scorer)
+        scored = self.score_tokens(tokens, bool(bos), bool(eos))
+        start, end = scored.starts.item(), scored.ends.item()
+        return scored.records()[start:end] if read else (scored.totals().item(), end - start)
 
     def _many(
         self,
@@ -236,3 +280,7 @@ class Scorer:
             return read(self.score_batch(texts, bos, eos))
 
         return list(chain.from_iterable(map_batches(work, batches(sentences, _BATCH), threads)))
+
+
+def _are_few(sentences: Iterable[str], threads: int) -> bool:
+    return type(sentences) is list and len(sentences) <= _MAX_UNBATCHED and threads == 1

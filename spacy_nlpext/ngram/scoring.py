@@ -5,15 +5,15 @@ its complement ``~id``. A word's score is that of the longest n-gram that ends i
 back-off weights of the longer contexts (Katz, 1987).
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
 from ..core.machine import bit_length, choose, prefetch
-from ..core.strings import find_string
 from .trie import (
     BACKOFF,
     CHILDREN,
@@ -27,12 +27,11 @@ from .trie import (
     size_of,
     weight,
 )
-from .vocabulary import BOS, EOS, UNK
 
 #: What `full_scores` tells of a word.
 WORD_SCORE = np.dtype([("log_prob", np.float32), ("ngram_length", np.uint8), ("oov", np.bool_)])
 
-_BLOCK = 512  # words searched together: what they fetch must stay in the first caches
+BLOCK = 512  # words searched together: what they fetch must stay in the first caches
 _MAX_STEPS = 32
 _LINE_BITS = 512
 # With more steps to go, a search reads what many others do; with fewer, it stays in one line.
@@ -40,14 +39,15 @@ _COLD_STEPS = (6, 10)
 # The rows of the work array. A search looks for the word at `_PLACE` under the context `_NODE`,
 # among the nodes from `_FIRST` to `_REACH` further on. The next four rows hold the searches in
 # order of length: their place again, the word, and the bits at which their range starts and ends.
-_PLACE, _NODE, _FIRST, _REACH, _SOURCE, _WANTED, _AT, _END, _N_LONGER, _BEST = range(10)
+N_WORK_ROWS = 10
+_PLACE, _NODE, _FIRST, _REACH, _SOURCE, _WANTED, _AT, _END, _N_LONGER, _BEST = range(N_WORK_ROWS)
 
 
-@kernel(_nrt=False, forceinline=True)
-def _open(
+@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+def _start_searches(
     data: Array, layout: Array, level: int, ids: Array, scores: Array, n_searches: int, work: Array
 ) -> int:
-    """Charge each context's back-off and find its children. Return the most steps to search them.
+    """Add each context's back-off and find its children. Return the longest search's steps.
 
     `_N_LONGER` gets, for each number of steps, how many searches need more.
     """
@@ -71,7 +71,7 @@ def _open(
     return bit_length(spread)
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
 def _search(data: Array, words: Any, ids: Array, n_searches: int, most: int, work: Array) -> None:
     """Move each search to the last word of its range that is not above the one wanted.
 
@@ -102,7 +102,7 @@ def _search(data: Array, words: Any, ids: Array, n_searches: int, most: int, wor
                 prefetch(data, min(at[j] + (jump >> 1), end[j]) >> 3)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, no_cpython_wrapper=True)
 def score_block(
     data: Array, layout: Array, ids: Array, scores: Array, lengths: Array, work: Array
 ) -> None:
@@ -117,7 +117,7 @@ def score_block(
     n_searches = len(ids) - 1
     for level in range(1, len(layout)):
         words, probs = field_of(layout, level, WORD), field_of(layout, level, PROB)
-        most = _open(data, layout, level - 1, ids, scores, n_searches, work)
+        most = _start_searches(data, layout, level - 1, ids, scores, n_searches, work)
         _search(data, words, ids, n_searches, most, work)
         children = field_of(layout, level, CHILDREN)
         base, stride, mask, _ = words
@@ -141,55 +141,44 @@ def score_block(
         scores[i] = prob if ids[i] < 0 else prob + scores[i]
 
 
-@register_jitable
 def work_for(n_words: int) -> Array:
     """Return the work array for a block of this many words and their context."""
-    return np.empty((_BEST + 1, n_words + _MAX_STEPS + 1), np.int64)
-
-
-@kernel
-def score_ids(data: Array, layout: Array, ids: Array) -> tuple[Array, Array]:
-    """Return each id's log10 probability (float32) and the length of its n-gram (uint8)."""
-    scores, lengths = np.empty(len(ids), np.float32), np.empty(len(ids), np.uint8)
-    work = work_for(min(len(ids), _BLOCK))
-    # From the end, as a block starts with the context of its first word and scores that wrongly.
-    for stop in range(len(ids), 0, -_BLOCK):
-        start = max(0, stop - _BLOCK - len(layout) + 1)
-        score_block(data, layout, ids[start:stop], scores[start:stop], lengths[start:stop], work)
-    return scores, lengths
+    return np.empty((N_WORK_ROWS, n_words + _MAX_STEPS + 1), np.int64)
 
 
 @kernel(_nrt=False)
-def sum_sentences(scores: Array, starts: Array, ends: Array, totals: Array) -> None:
+def score_blocks(
+    data: Array, layout: Array, ids: Array, scores: Array, lengths: Array, work: Array
+) -> None:
+    """Score any number of words, `BLOCK` at a time."""
+    # From the end, as a block starts with the context of its first word and scores that wrongly.
+    for stop in range(len(ids), 0, -BLOCK):
+        start = max(0, stop - BLOCK - len(layout) + 1)
+        score_block(data, layout, ids[start:stop], scores[start:stop], lengths[start:stop], work)
+
+
+def in_blocks(score: Callable[..., None], ids: Array) -> tuple[Array, Array]:
+    """Call a `score_blocks` that is bound to its model, and return the scores and lengths."""
+    scores, lengths = np.empty(len(ids), np.float32), np.empty(len(ids), np.uint8)
+    score(ids, scores, lengths, work_for(min(len(ids), BLOCK)))
+    return scores, lengths
+
+
+def score_ids(data: Array, layout: Array, ids: Array) -> tuple[Array, Array]:
+    """Return each id's log10 probability (float32) and the length of its n-gram (uint8)."""
+    return in_blocks(partial(score_blocks, data, layout), ids)
+
+
+@kernel(_nrt=False)
+def sum_sentences(
+    scores: Array, starts: Array, ends: Array, in_float32: bool, totals: Array
+) -> None:
     """Write the sum of each range of scores to `totals` (float64)."""
     for sentence in range(len(totals)):
-        total = 0.0
+        total, rounded = 0.0, np.float32(0)
         for i in range(starts[sentence], ends[sentence]):
-            total += scores[i]
-        totals[sentence] = total
-
-
-@kernel
-def score_words(
-    chars: Array,
-    starts: Array,
-    ends: Array,
-    bos: bool,
-    eos: bool,
-    slots: Array,
-    text: Array,
-    offsets: Array,
-    data: Array,
-    layout: Array,
-) -> tuple[Array, Array, Array]:
-    """Look up and score one sentence. Return as `score_ids` does, and which words are unknown."""
-    ids, unknown = np.empty(len(starts) + 2, np.int32), np.zeros(len(starts) + eos, np.bool_)
-    ids[0], ids[-1] = BOS, EOS
-    for i in range(len(starts)):
-        word = find_string(slots, text, offsets, chars, starts[i], ends[i])
-        ids[i + 1], unknown[i] = max(word, UNK), word <= UNK
-    scores, lengths = score_ids(data, layout, ids[1 - bos : len(starts) + 1 + eos])
-    return scores[np.int64(bos) :], lengths[np.int64(bos) :], unknown
+            total, rounded = total + scores[np.uint64(i)], rounded + scores[np.uint64(i)]
+        totals[sentence] = rounded if in_float32 else total
 
 
 @kernel(_nrt=False)

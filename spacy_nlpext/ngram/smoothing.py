@@ -1,4 +1,4 @@
-"""What each kind of smoothing does to the counts.
+"""Smoothing: maximum likelihood, add-k and interpolated modified Kneser-Ney.
 
 All are cases of one formula, which `estimation` applies from the unigrams up:
 
@@ -19,7 +19,7 @@ from .vocabulary import BOS
 from .workspace import Workspace
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
-_NOTHING = 1e-5
+_MIN_DISCOUNT = 1e-5
 
 
 class Smoothed(NamedTuple):
@@ -38,7 +38,7 @@ def maximum_likelihood(levels: Sequence[CountLevel]) -> list[Smoothed]:
 def add_k(levels: Sequence[CountLevel], added: float, workspace: Workspace) -> list[Smoothed]:
     """Add `added`, spread evenly over the words, to each context. Shorter ones are uniform."""
     nothing = [workspace.zeros(len(level.words), np.uint32) for level in levels[:-1]]
-    counts = _complete(levels, nothing, workspace)
+    counts = _adjusted_counts(levels, nothing, workspace)
     return _without_bos([Smoothed(level, added=added) for level in counts])
 
 
@@ -50,7 +50,7 @@ def kneser_ney(
     workspace: Workspace,
 ) -> list[Smoothed]:
     """Interpolated modified Kneser-Ney (Chen and Goodman, 1998), with KenLM's numbers."""
-    smoothed = _without_bos([Smoothed(c) for c in _complete(levels, extensions, workspace)])
+    smoothed = _without_bos([Smoothed(c) for c in _adjusted_counts(levels, extensions, workspace)])
     last_nodes = _last_in_suffix_order(levels, links, arrival, workspace)
     for depth, (counts, _, _) in enumerate(smoothed):
         frequencies = np.zeros(6, np.int64)
@@ -60,7 +60,7 @@ def kneser_ney(
             frequencies[min(counts[last_nodes[depth]], 5)] -= 1
             frequencies[min(levels[depth].counts[last_nodes[depth]], 5)] += 1
         discounts = _discounts(frequencies)
-        if _starves(
+        if _leaves_no_backoff_mass(
             counts, discounts, levels[depth - 1].children if depth else np.r_[0, len(counts)]
         ):
             discounts = FALLBACK_DISCOUNTS
@@ -79,12 +79,12 @@ def _discounts(frequencies: Array) -> Sequence[float]:
     return discounts if min(discounts) >= 0 else FALLBACK_DISCOUNTS
 
 
-def _starves(counts: Array, discounts: Sequence[float], children: Array) -> bool:
+def _leaves_no_backoff_mass(counts: Array, discounts: Sequence[float], children: Array) -> bool:
     """Say whether a discount of 0 leaves some context nothing for the words it has not seen."""
-    if min(discounts) > _NOTHING:
+    if min(discounts) > _MIN_DISCOUNT:
         return False
     n_giving = np.append(
-        0, np.cumsum((np.array([0, *discounts]) > _NOTHING)[np.minimum(counts, 3)])
+        0, np.cumsum((np.array([0, *discounts]) > _MIN_DISCOUNT)[np.minimum(counts, 3)])
     )
     return bool(((np.diff(n_giving[children]) == 0) & (np.diff(children) > 0)).any())
 
@@ -110,12 +110,12 @@ def _last_in_suffix_order(
     return found[: len(levels) - 1]
 
 
-def _complete(
+def _adjusted_counts(
     levels: Sequence[CountLevel], lower: list[Array], workspace: Workspace
 ) -> list[Array]:
-    """Give raw counts to the n-grams that no word can precede in the model.
+    """Return the continuation counts in `lower`, with raw counts where no word can precede.
 
-    Those are the top level, and in the `lower` levels the ones that start a sentence.
+    That is at the top level, and for the n-grams that start a sentence (Heafield et al., 2013).
     """
     first, last = BOS, BOS + 1
     for level, counts in zip(levels, lower, strict=False):

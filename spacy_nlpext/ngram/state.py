@@ -1,4 +1,4 @@
-"""What a decoder keeps and gets when it scores word by word, named as in the ``kenlm`` module."""
+"""A decoder's state and a word's score, named as in the ``kenlm`` module."""
 
 from typing import Any, NamedTuple
 

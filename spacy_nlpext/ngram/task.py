@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..formats.files import naming, suffix_of
+from ..formats.files import naming
 from ..pipeline.task import Evaluation, Report, Task
-from .corpus import MODELS, read_sentences
+from .corpus import read_sentences
+from .model import is_model_file
 
 
 def _texts(path: Path, encoding: str) -> Iterable[str]:
-    return () if suffix_of(path) in MODELS else filter(str.strip, read_sentences(path, encoding))
+    return () if is_model_file(path) else filter(str.strip, read_sentences(path, encoding))
 
 
 def _evaluate(asked: Evaluation) -> Report:

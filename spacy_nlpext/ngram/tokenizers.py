@@ -1,25 +1,33 @@
-"""How a model splits text into what it counts. It is stored with the model."""
+"""A model's tokenizer, which is stored with it."""
 
+import json
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Array, code_points, offsets_of, utf8_many
+from ..core.arrays import Array, code_points, offsets_of, utf8, utf8_many
 from ..core.errors import NlpextError
 from ..core.kernel import kernel
 from ..core.machine import bytes_within, trailing_zeros
 from ..core.record import Record
 from ..text.characters import SPACE, character_at, character_kinds, character_offsets, kind_of
 from ..text.words import find_words
+from .normalizers import NORMALIZATIONS, normalize, source_offsets
+from .segmented import fold_word, join_segmented, split_segmented
 
 if TYPE_CHECKING:
+    from ..segmenter.model import Segmenter
     from ..subwords.model import SubwordModel
 
-_NAMES = ("whitespace", "words", "characters", "subwords")
+#: A tokenizer's name, a model, or the path of a subword model.
+TokenizerChoice: TypeAlias = "str | SubwordModel | Segmenter"
+
+_NAMES = ("whitespace", "words", "characters", "subwords", "segmenter")
 _KEPT = re.compile(r"\S+")
 
 
@@ -37,7 +45,7 @@ class Tokens(NamedTuple):
         return [str(self.data[start:end].data, "utf-8", "surrogatepass") for start, end in bounds]
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, no_cpython_wrapper=True)
 def split_at_spaces(data: Array, start: int, end: int, bounds: Array, n_words: int) -> int:
     """Append the starts and ends of words to the two rows of `bounds`; return their new number.
 
@@ -101,40 +109,55 @@ def split_fields(data: Array, offsets: Array) -> Tokens:
 
 
 class Tokenizer:
-    """One of the ways to split text, perhaps after lower-casing it."""
+    """One of the ways to split text, perhaps after lower-casing or normalising it."""
 
-    def __init__(self, how: "str | SubwordModel" = "whitespace", lowercase: bool = False) -> None:
-        """Take a name, a `SubwordModel` or the path of one. ``"subwords"`` is the bundled one."""
-        if how == "subwords":
-            how = _subword_class().default()
-        elif how not in _NAMES and isinstance(how, (str, os.PathLike)) and os.path.exists(how):
-            how = _subword_class().from_file(how)
-        if how not in _NAMES and (isinstance(how, str) or not isinstance(how, _subword_class())):
+    def __init__(
+        self,
+        how: TokenizerChoice = "whitespace",
+        lowercase: bool = False,
+        normalization: str | None = None,
+    ) -> None:
+        """``"subwords"`` and ``"segmenter"`` are the bundled ones, for English and Chinese."""
+        if normalization not in (None, *NORMALIZATIONS):
             raise NlpextError(
-                f"tokenizer must be one of {', '.join(_NAMES)}, or a subword model or its path; "
-                f"got {how!r}"
+                f"normalize must be {' or '.join(NORMALIZATIONS)}, got {normalization!r}"
             )
-        self.name = how if isinstance(how, str) else "subwords"
-        self.subwords: Any = None if isinstance(how, str) else how
-        self.lowercase = bool(lowercase)
+        self.name, model = _resolve(how)
+        self.subwords: Any = model if self.name == "subwords" else None
+        self.segmenter: Any = model if self.name == "segmenter" else None
+        self.lowercase, self.normalization = bool(lowercase), normalization
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokenizer) and self._identity() == other._identity()
 
     def normalize(self, text: str) -> str:
-        """Lower-case a text if the model does, keeping every character at its offset."""
+        """Return a text as it is split. Lower-casing keeps every character at its offset."""
+        if self.normalization:
+            return normalize(text, self.normalization)
         return text.replace("İ", "i").lower() if self.lowercase else text
+
+    def normalize_word(self, word: str) -> str:
+        """Return one token as the model spells it."""
+        word = self.normalize(word)
+        return word if self.segmenter is None else fold_word(self.segmenter, word)
+
+    def split_one(self, text: str) -> Tokens:
+        """Split one text, with less overhead than `split`."""
+        if self.name != "words":
+            return self.split([text])
+        data = utf8(self.normalize(text))
+        return Tokens(data, *find_words(data, np.array((0, len(data)), np.int64)))
 
     def split(self, texts: Sequence[str]) -> Tokens:
         """Split a batch of texts."""
         if set(map(type, texts)) != {str}:
             texts = list(map(as_text, texts))
-        if self.lowercase:
+        if self.lowercase or self.normalization:
             texts = [self.normalize(text) for text in texts]
         if self.subwords is not None:
-            encoded = self.subwords.encode_flat([" ".join(text.split()) for text in texts])
-            data, offsets = self._pieces
-            return Tokens(data, offsets[encoded.ids], offsets[encoded.ids + 1], encoded.bounds)
+            return self._split_subwords([" ".join(text.split()) for text in texts])
+        if self.segmenter is not None:
+            return Tokens(*split_segmented(self.segmenter, texts))
         data, offsets = utf8_many(texts)
         if self.name == "whitespace":
             return split_fields(data, offsets)
@@ -153,10 +176,15 @@ class Tokenizer:
 
     def locate(self, texts: Sequence[str], tokens: Tokens) -> Array:
         """Return the character at which each token starts in the joined texts (int64)."""
-        if self.subwords is None:
-            is_ascii = all(map(str.isascii, texts))
-            return tokens.starts if is_ascii else character_offsets(tokens.data, tokens.starts)
-        texts = [self.normalize(text) for text in texts]
+        if self.subwords is not None:
+            starts = self._locate_subwords([self.normalize(text) for text in texts])
+        elif tokens.data.max(initial=0) < 0x80:
+            starts = tokens.starts
+        else:
+            starts = character_offsets(tokens.data, tokens.starts)
+        return source_offsets(texts, self.normalization)[starts] if self.normalization else starts
+
+    def _locate_subwords(self, texts: Sequence[str]) -> Array:
         squeezed = [" ".join(text.split()) for text in texts]
         encoded = self.subwords.encode_flat(squeezed, offsets=True)
         # An empty piece, such as "</w>", belongs to the word before, and a space to the next.
@@ -168,32 +196,63 @@ class Tokenizer:
         return starts + (before - after)[np.searchsorted(after, starts, "right") - 1]
 
     def join(self, tokens: Sequence[str]) -> str:
-        """Return the text that tokens spell."""
+        """Return the text of tokens: the reverse of `split`."""
         if self.subwords is not None:
             found = map(self.subwords.piece_to_id, tokens)
             ids = (self.subwords.unk_id if i is None else i for i in found)
             return self.subwords.decode(i for i in ids if i is not None)
+        if self.segmenter is not None:
+            return join_segmented(tokens)
         return ("" if self.name == "characters" else " ").join(tokens)
 
     def to_record(self) -> Record:
-        """Return the settings, and the subword model if there is one."""
+        """Return the settings, and a copy of the subword model or segmenter if there is one."""
         record = Record({"name": self.name, "lowercase": self.lowercase})
+        if self.normalization:
+            record.meta["normalization"] = self.normalization
         if self.subwords is not None:
             record.arrays["subwords"] = np.frombuffer(self.subwords.to_bytes(), np.uint8)
+            record.notices.update(self.subwords.notices)
+        if self.segmenter is not None:
+            record.add_part("segmenter", self.segmenter.to_record())
         return record
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
-        """Return the tokenizer that `to_record` stored."""
+        """Return the tokenizer that `to_record` stored.
+
+        Only a bundled model's file names the segmenter without holding a copy of it.
+        """
         how = record.meta["name"]
         if how not in _NAMES:
             raise ValueError(f"there is no tokenizer {how!r}")
         if how == "subwords":
             how = _subword_class().from_bytes(record.array("subwords", np.uint8).tobytes())
-        return cls(how, record.meta["lowercase"])
+        elif "segmenter" in record.meta:
+            how = _segmenter_class().from_record(record.part("segmenter"))
+        return cls(how, record.meta["lowercase"], record.meta.get("normalization"))
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.name, self.lowercase, self.name == "subwords" and self.subwords.to_bytes()
+        model = self.segmenter if self.subwords is None else self.subwords
+        content = model is not None and model.to_record()
+        arrays = content and {name: array.tobytes() for name, array in content.arrays.items()}
+        settings = content and json.dumps(content.meta)
+        return self.name, self.lowercase, self.normalization, settings, arrays
+
+    def _split_subwords(self, texts: Sequence[str]) -> Tokens:
+        data, offsets = self._pieces
+        encoded = self.subwords.encode_flat(texts)
+        starts, ends = offsets[encoded.ids], offsets[encoded.ids + 1]
+        # CCNet's models have learned what SentencePiece gives for an unknown piece: its text.
+        if self.normalization and (unknown := encoded.ids == self.subwords.unk_id).any():
+            located = self.subwords.encode_flat(texts, offsets=True)
+            owners = located.bounds.searchsorted(unknown.nonzero()[0], "right") - 1
+            spans = zip(owners, located.starts[unknown], located.ends[unknown], strict=True)
+            spelt = [unicodedata.normalize("NFKC", texts[i][start:end]) for i, start, end in spans]
+            more, bounds = utf8_many(spelt)
+            starts[unknown], ends[unknown] = len(data) + bounds[:-1], len(data) + bounds[1:]
+            data = np.concatenate([data, more])
+        return Tokens(data, starts, ends, encoded.bounds)
 
     @cached_property
     def _pieces(self) -> tuple[Array, Array]:
@@ -210,6 +269,36 @@ def as_text(text: str | bytes) -> str:
     if not isinstance(text, str):
         raise TypeError(f"expected a string, got {type(text).__name__}")
     return text
+
+
+def _resolve(how: TokenizerChoice) -> tuple[str, Any]:
+    """Return a tokenizer's name, and its model if it has one."""
+    if how == "subwords":
+        return "subwords", _subword_class().default()
+    if how == "segmenter":
+        return "segmenter", _segmenter_class().default()
+    if isinstance(how, (str, os.PathLike)):
+        if how in _NAMES:
+            return str(how), None
+        try:
+            return "subwords", _subword_class().from_file(how)
+        except NlpextError:
+            if os.path.exists(how) or "/" in os.fspath(how):  # else more likely a misspelt name
+                raise
+    elif isinstance(how, _subword_class()):
+        return "subwords", how
+    elif isinstance(how, _segmenter_class()):  # a copy, as words may yet be added to this one
+        return "segmenter", type(how).from_record(how.to_record())
+    raise NlpextError(
+        f"tokenizer must be one of {', '.join(_NAMES)}, a segmenter, or a subword model or its "
+        f"path; got {how!r}"
+    )
+
+
+def _segmenter_class() -> Any:
+    from ..segmenter.model import Segmenter  # slow to import, and seldom needed
+
+    return Segmenter
 
 
 def _subword_class() -> Any:

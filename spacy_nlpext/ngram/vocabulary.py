@@ -15,25 +15,32 @@ UNK, BOS, EOS = range(len(MARKERS))
 
 
 @kernel(_nrt=False)
-def _mark(words: Array, firsts: Array, bos: bool, eos: bool, ids: Array) -> None:
+def _mark(
+    words: Array, firsts: Array, markers: tuple[int, int], bos: bool, eos: bool, ids: Array
+) -> None:
     n_ids = 0
     for sentence in range(len(firsts) - 1):
         start = n_ids
-        ids[n_ids] = BOS
+        ids[n_ids] = markers[0]
         n_ids += bos
         for i in range(firsts[sentence], firsts[sentence + 1]):
-            ids[n_ids] = max(words[i], UNK)
+            ids[np.uint64(n_ids)] = max(words[np.uint64(i)], UNK)
             n_ids += 1
-        ids[n_ids] = EOS
+        ids[n_ids] = markers[1]
         n_ids += eos
         ids[start] = ~ids[start]
 
 
-def ids_to_score(table: StringTable, tokens: Tokens, bos: bool, eos: bool) -> tuple[Array, Array]:
-    """Return ids with their markers, as `scoring` takes them, and each sentence's offset."""
-    bounds = tokens.firsts + np.arange(len(tokens.firsts)) * (bos + eos)
+def ids_to_score(
+    words: Array, firsts: Array, bos: bool, eos: bool, markers: tuple[int, int] = (BOS, EOS)
+) -> tuple[Array, Array]:
+    """Return ids with their markers, as `scoring` takes them, and each sentence's offset.
+
+    `words` are the ids (int32) of `Tokens` with these `firsts`; below 0, unknown.
+    """
+    bounds = firsts + np.arange(len(firsts)) * (bos + eos)
     ids = np.empty(bounds[-1] + 1, np.int32)
-    _mark(table.find(tokens.data, tokens.starts, tokens.ends), tokens.firsts, bos, eos, ids)
+    _mark(words, firsts, markers, bos, eos, ids)
     return ids[:-1], bounds
 
 

@@ -72,7 +72,7 @@ class Workspace:
             yield slice(first, min(first + self.chunk, stop))
             self.release()
 
-    def families(self, children: Array, limit: int) -> Iterator[tuple[int, int]]:
+    def parent_ranges(self, children: Array, limit: int) -> Iterator[tuple[int, int]]:
         """Cut parents into ranges that, with their children, have about `limit` nodes."""
         parents = range(len(children))
         first = 0

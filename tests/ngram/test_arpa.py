@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from spacy_nlpext import DataError, LimitError, ModelError, NgramModel, NlpextError
+from spacy_nlpext import DataError, LimitError, NgramModel, NlpextError
 from spacy_nlpext.core.errors import NlpextWarning
 from spacy_nlpext.ngram import arpa_reader
 from spacy_nlpext.ngram import kenlm as our_kenlm
@@ -125,13 +125,6 @@ def test_a_model_past_the_limits_is_refused(tmp_path):
         load(tmp_path, "\\data\\\n" + "".join(f"ngram {n}=1\n" for n in range(1, 12)))
     with pytest.raises(LimitError, match="may hold"):
         load(tmp_path, ARPA.replace("3=1", "3=99999999999"))
-
-
-@pytest.mark.parametrize("load_file", [NgramModel.from_file, NgramModel.from_disk])
-def test_kenlms_binary_files_are_refused_by_name(tmp_path, load_file):
-    (tmp_path / "lm.bin").write_bytes(b"mmap lm http://kheafield.com/code format version 5\n\0\xff")
-    with pytest.raises(ModelError, match=r"KenLM binary model.*load the ARPA file"):
-        load_file(tmp_path / "lm.bin")
 
 
 @pytest.mark.filterwarnings("ignore::spacy_nlpext.core.errors.NlpextWarning")

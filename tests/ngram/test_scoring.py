@@ -125,8 +125,9 @@ def test_a_space_ends_a_character_models_context():
 def test_the_densest_sentences_around_the_buffers_size(extra):
     model = NgramModel.train(["a b a", "b b"], 3)
     line = ("a b " * MAX_BYTES)[: MAX_BYTES + extra]
-    assert model.full_scores(line) == model.full_scores_many([line])[0].tolist()
-    assert model.full_scores("b") == model.full_scores_many(["b"])[0].tolist()
+    for text in (line, "b"):
+        assert model.full_scores(text) == model.full_scores_many(iter([text]))[0].tolist()
+        assert model.full_scores(text) == model.full_scores_many([text])[0].tolist()
 
 
 def test_batches_take_what_single_calls_do(model):
@@ -162,7 +163,7 @@ def test_a_stored_model_keeps_its_tokenizer(subwords, name, text, lowercase):
     tokenizer = subwords if name == "subwords" else name
     model = NgramModel.train([text, "Owls hunt."], tokenizer=tokenizer, lowercase=lowercase)
     loaded = pickle.loads(pickle.dumps(model))
-    assert loaded.full_scores(text) == model.full_scores_many([text])[0].tolist()
+    assert loaded.full_scores(text) == model.full_scores_many(iter([text]))[0].tolist()
     assert not any(oov for _, _, oov in loaded.full_scores(text))
     assert len(loaded.tokenize(text)) == len(loaded.full_scores(text)) - 1
     assert (loaded.score("OWLS hunt.") == loaded.score("Owls  hunt.")) == lowercase
@@ -186,10 +187,10 @@ def test_a_word_that_is_no_piece_does_not_stop_sampling():
 
 def test_a_large_model_is_mapped(model, tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_nlpext.core.mapping.MIN_MAPPED_BYTES", 0)
-    monkeypatch.setattr("spacy_nlpext.ngram.model._LARGE", 0)
+    monkeypatch.setattr("spacy_nlpext.ngram.backends._MAX_COMPACT_BYTES", 0)
     model.to_disk(tmp_path / "model")
     loaded = NgramModel.from_file(tmp_path / "model")
-    assert not any(array.flags.owndata for array in loaded._arrays[:-1])
+    assert not any(array.flags.owndata for array in loaded._backend.arrays[0][:-1])
     assert loaded.score_many(TEST) == model.score_many(TEST)
 
 
