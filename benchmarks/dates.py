@@ -1,14 +1,17 @@
-"""Dates beside recognizers-text, on the test utterances of xSID and on running text."""
+"""Dates beside recognizers-text on xSID and running text, and beside dateparser on MASSIVE."""
 
+import json
 from datetime import datetime
 
 from spacy_nlpext.formats.files import read_lines, read_text
-from spacy_nlpext.text.dates import reader
+from spacy_nlpext.text.dates import matching, reader
 
 from .harness import CORPORA, Row, compare, print_rows
 
 NOW = datetime(2027, 3, 1, 10)
 CULTURES = {"en": "en-us", "zh": "zh-cn"}
+MASSIVE_LOCALES = ("de-DE", "es-ES", "ja-JP", "th-TH")
+MASSIVE_SLOTS = ("date", "time", "timeofday", "general_frequency")
 TEMPORAL = ("date", "time", "duration", "recurrence")
 
 
@@ -31,22 +34,53 @@ def utterances(lang):
         yield text, slots
 
 
+def massive_utterances(locale, split="test"):
+    """Yield the same for MASSIVE."""
+    for record in map(json.loads, read_lines(CORPORA / f"massive/{locale}.{split}.jsonl.gz")):
+        slots = [slot for slot in record["entities"] if slot["entity"] in MASSIVE_SLOTS]
+        yield record["text"], [(slot["start"], slot["end"]) for slot in slots]
+
+
+def overlap(labelled, find):
+    """Return the share of slots that a mention overlaps, and of mentions that overlap a slot."""
+    counts = [0, 0, 0, 0]
+    for text, slots in labelled:
+        spans = find(text)
+        for i, (these, those) in enumerate(((slots, spans), (spans, slots))):
+            counts[2 * i] += sum(any(a < d and c < b for c, d in those) for a, b in these)
+            counts[2 * i + 1] += len(these)
+    return f"{counts[0] / counts[1]:.1%} | {counts[2] / counts[3]:.1%}"
+
+
+def our_spans(lang):
+    ours = reader.DateReader(NOW, "UTC", lang=lang)
+    return lambda text: [(m.start, m.end) for m in ours.find(text) if m.kind.startswith(TEMPORAL)]
+
+
+def recognizers_spans(lang):
+    peer = peer_model(lang)
+    return lambda text: [(m.start, m.end + 1) for m in peer.parse(text, NOW)]
+
+
+def dateparser_spans(lang):
+    from dateparser.search import search_dates
+
+    def find(text):
+        found = [words for words, _ in search_dates(text, [lang]) or ()]
+        return [(text.find(words), text.find(words) + len(words)) for words in found]
+
+    return find
+
+
 def print_accuracy() -> None:
-    """Print the share of slots that a mention overlaps, and of mentions that overlap a slot."""
-    ours = reader.DateReader(NOW, "UTC")
-    print("| xSID test | Reader | Slots found | Mentions in a slot |\n|---|---|---|---|")
+    print("| Test set | Reader | Slots found | Mentions in a slot |\n|---|---|---|---|")
     for lang in CULTURES:
-        peer = peer_model(lang)
-        counts = {"ours": [0, 0, 0, 0], "recognizers-text": [0, 0, 0, 0]}
-        for text, slots in utterances(lang):
-            mine = [(m.start, m.end) for m in ours.find(text) if m.kind.startswith(TEMPORAL)]
-            theirs = [(m.start, m.end + 1) for m in peer.parse(text, NOW)]
-            for count, spans in zip(counts.values(), (mine, theirs), strict=True):
-                for i, (these, those) in enumerate(((slots, spans), (spans, slots))):
-                    count[2 * i] += sum(any(a < d and c < b for c, d in those) for a, b in these)
-                    count[2 * i + 1] += len(these)
-        for name, (found, slots, right, mentions) in counts.items():
-            print(f"| {lang} | {name} | {found / slots:.1%} | {right / mentions:.1%} |")
+        for name, spans in (("ours", our_spans), ("recognizers-text", recognizers_spans)):
+            print(f"| xSID {lang} | {name} | {overlap(utterances(lang), spans(lang))} |")
+    for locale in MASSIVE_LOCALES:
+        for name, spans in (("ours", our_spans), ("dateparser", dateparser_spans)):
+            figures = overlap(massive_utterances(locale), spans(locale[:2]))
+            print(f"| MASSIVE {locale} | {name} | {figures} |")
 
 
 def rows() -> list[Row]:
@@ -63,7 +97,7 @@ def _row(name, lang, texts):
     peer.parse(texts[0], NOW)
 
     def find():
-        reader._cached_parse.cache_clear()  # a repeat must not profit from the one before
+        matching._cached_parse.cache_clear()  # a repeat must not profit from the one before
         ours.find_many(texts)
 
     return compare(

@@ -12,7 +12,8 @@ from spacy.language import Language
         "reference": None,
         "timezone": None,
         "prefer": "future",
-        "day_first": False,
+        "day_first": None,
+        "lang": None,
         "spans_key": "dates",
     },
 )
@@ -22,11 +23,13 @@ def make_dates(
     reference: str | None,
     timezone: str | None,
     prefer: str,
-    day_first: bool,
+    day_first: bool | None,
+    lang: str | None,
     spans_key: str | None,
 ) -> Any:
     """Finds and normalises dates, times, durations, numbers and amounts."""
     from ...text.dates.reader import DateReader
     from .component import DateAnnotator
 
-    return DateAnnotator(nlp, name, DateReader(reference, timezone, prefer, day_first), spans_key)
+    reader = DateReader(reference, timezone, prefer, day_first, lang or nlp.lang)
+    return DateAnnotator(nlp, name, reader, spans_key)

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
-from .tokens import is_numeric, numeric_readings, split
+from .tokens import CASED, is_numeric, numeric_readings, split
 
 MAX_LENGTH = 48
 #: Stands for the token beyond either end of the text, as ``$`` does in a rule's context.
@@ -23,6 +23,19 @@ EDGE = "$$"
 
 #: What starts at one token: for each symbol, the (end, value) of its matches.
 Cell: TypeAlias = dict[str, list[tuple[int, Any]]]
+
+
+class Match(NamedTuple):
+    """Tokens ``start:end``, and their readings, the best first."""
+
+    start: int
+    end: int
+    values: tuple[Any, ...]
+
+    @property
+    def value(self) -> Any:
+        """The best reading."""
+        return self.values[0]
 
 
 class _Rule(NamedTuple):
@@ -46,7 +59,17 @@ class _Node:
 class Grammar:
     """Phrases with values, and rules that combine them."""
 
-    def __init__(self) -> None:
+    def __init__(self, groups: Callable[[str], str] | None = None) -> None:
+        #: What `split` needs for this language's figures.
+        self.groups = groups
+        #: The tokens that stand between the items of a list.
+        self.coordinators: set[str] = set()
+        #: Whether the rules may lack the word between a day and its time, the "at".
+        self.has_unknown_links = False
+        #: What a slot's text may hold beside its value.
+        self.fillers = set(".,!?。")
+        #: The starts of words that change the weekday beside them, as "next" does.
+        self.modifiers: set[str] = set()
         #: Every token of a phrase or of a rule's context.
         self.vocabulary: set[str] = set()
         self.neighbours: set[str] = {EDGE}
@@ -60,6 +83,12 @@ class Grammar:
         for phrases, value in values.items():
             for phrase in phrases.split("|"):
                 self._add_phrase(phrase, symbol, value, anchor)
+
+    def add_coordinators(self, phrases: str) -> None:
+        """Name what stands between the items of a list."""
+        for phrase in phrases.split("|"):
+            self.coordinators.update(split(phrase)[1::2])
+        self.vocabulary |= self.coordinators
 
     def rule(
         self,
@@ -112,7 +141,9 @@ class Grammar:
         return chart
 
     def _add_phrase(self, phrase: str, symbol: str, value: Any, anchor: bool) -> None:
-        tokens = split(phrase.replace("_", " "))[1::2]
+        tokens = [phrase] if phrase in CASED else split(phrase.replace("_", " "))[1::2]
+        if not tokens:
+            return
         self.vocabulary.update(tokens)
         if anchor:
             self.anchors.add(max(reversed(tokens), key=len))

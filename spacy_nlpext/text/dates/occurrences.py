@@ -126,7 +126,12 @@ def _days(when: When, anchor: date) -> tuple[date, date]:
         first, last = _third(first, last, when.third)
     if when.days_off:
         first = last = first + DAY * when.days_off
-    return first, last
+    if when.counted_weekday:
+        weekday, count = when.counted_weekday
+        sign = 1 if count > 0 else -1
+        nearest = (sign * (weekday - first.weekday()) - 1) % 7 + 1
+        first = last = first + DAY * sign * (nearest + 7 * (abs(count) - 1))
+    return period_around(first, "week") if when.whole_week else (first, last)
 
 
 def _frame(when: When, anchor: date) -> tuple[date, date]:

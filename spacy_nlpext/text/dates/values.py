@@ -13,9 +13,25 @@ _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 def tidy(number: Number) -> Number:
     """Drop the rounding error of a product, and the point of a whole number."""
     if isinstance(number, int):
-        return number
+        return int(number)
     number = float(f"{number:.15g}")
     return int(number) if number.is_integer() else number
+
+
+class Scaled(int):
+    """A number that was written as a count and a scale: "5 million", $10k, 三千."""
+
+    count: Number
+    scale: int
+
+
+def scaled(count: Number, scale: int) -> Number:
+    """Return the product. A whole one keeps its factors, for "2 to 5 million"."""
+    if not isinstance(product := tidy(count * scale), int):
+        return product
+    number = Scaled(product)
+    number.count, number.scale = count, scale
+    return number
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +59,8 @@ class Duration:
 
     def __add__(self, other: "Duration") -> "Duration":
         seconds = tidy(self.seconds + other.seconds)
-        return Duration(self.months + other.months, self.days + other.days, seconds)
+        months, days = self.months + other.months, self.days + other.days
+        return Duration(months, days, seconds, self.workdays + other.workdays)
 
     def __neg__(self) -> "Duration":
         return Duration(-self.months, -self.days, -self.seconds, -self.workdays)
@@ -107,6 +124,10 @@ class When(NamedTuple):
     step: int | None = None
     #: The days from all the above to a holiday: Good Friday is Easter less two.
     days_off: int | None = None
+    #: A weekday, and which one after (1) or before (-1) all the above: "the Monday after Easter".
+    counted_weekday: tuple[int, int] | None = None
+    #: Whether the whole week around that day is meant: "the week of 8 March".
+    whole_week: bool | None = None
     #: A distance from the occurrence that is meant: "a week from Tuesday".
     offset: Duration | None = None
     part: DayPart | None = None
@@ -114,6 +135,8 @@ class When(NamedTuple):
     clock: int | None = None
     #: Whether `clock` may also mean twelve hours later.
     twelve_hour: bool | None = None
+    #: Whether `clock` was written with seconds, as machines write it.
+    has_seconds: bool | None = None
     zone: str | None = None
 
 

@@ -49,3 +49,13 @@ def test_a_doc_has_its_own_reference(nlp, name, value, expected):
 def test_a_bad_zone_is_refused_when_it_is_set(nlp):
     with pytest.raises(NlpextError, match="time zone"):
         nlp.make_doc("today")._.timezone = "Mars/Olympus"
+
+
+@pytest.mark.parametrize(
+    ("config", "value"),
+    [({}, "2027-04-03"), ({"lang": "en"}, "2027-03-04"), ({"day_first": False}, "2027-03-04")],
+)
+def test_the_language_is_the_pipelines(config, value):
+    nlp = spacy.blank("pt")
+    nlp.add_pipe("nlpext_dates", config=config)
+    assert nlp("03/04/2027")._.dates[0]["value"] == value

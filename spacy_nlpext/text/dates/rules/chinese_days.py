@@ -6,11 +6,13 @@ contexts of the rules leave those out.
 
 from ..chart import Grammar
 from ..values import Idiom, When, decade, full_year, merge
-from .common import INT, day_of, nth_of, numbered, period, quarter, year_of
+from .common import HAN_CLOSERS, INT, day_of, iso_week, nth_of, numbered, period, quarter, year_of
+from .durations import AFTER_A_LENGTH, BEFORE_A_LENGTH, YEAR_LIKE
 from .english_days import WEEKEND
+from .numerals import HAN_NUMERALS
 
 WEEK = "周|星期|礼拜"
-_STEPS = {"上上": -2, "上|上一": -1, "这|本|这一": 0, "下|下一": 1, "下下": 2}
+_STEPS = {"上|上一": -1, "这|本|这一": 0, "下|下一": 1}
 # What 上, 下 and 本 also end: 晚上, 一下, 日本.
 _BEFORE_STEP = "一|晚|早|马|加|以|网|线|剩|留|如|日|基|根|成|版"
 _BEFORE_EARLIER = "目|之|以|当|从|眼|提|此|年|天|周|月"
@@ -23,6 +25,9 @@ _SEASONS = {"春天|春季": 3, "夏天|夏季": 6, "秋天|秋季": 9, "冬天|
 
 def add_rules(g: Grammar) -> None:
     g.words("HAN_STEP_WORD", _STEPS, anchor=False)
+    g.rule("HAN_STEP_WORD", "下 HAN_STEP_WORD", lambda n: n + 1 if n > 0 else None)
+    g.rule("HAN_STEP_WORD", "上 HAN_STEP_WORD", lambda n: n - 1 if n < 0 else None)
+    g.rule("GREATS", "大 GREATS?", lambda n: (n or 0) + 1)
     g.rule("HAN_STEP", "HAN_STEP_WORD 个?", not_after=_BEFORE_STEP)
     g.rule("HAN_STEP", "HAN_STEP_WORD 个")
     g.rule("HAN_STEP", "HAN_STEP_WORD", lambda n: n if n == 0 else None, not_after="日|基|根|成|版")
@@ -34,9 +39,10 @@ def add_rules(g: Grammar) -> None:
 
 def _near(g: Grammar, symbol: str, unit: str, plain: dict[str, int], word: str) -> None:
     g.words(symbol, {name: period(unit, count) for name, count in plain.items()})
-    g.words(symbol, {f"大前{word}": period(unit, -3), f"大后{word}|大后{word}": period(unit, 3)})
+    g.rule(symbol, f"GREATS 前{word}", lambda n: period(unit, -2 - n))
+    g.rule(symbol, f"GREATS 后{word}", lambda n: period(unit, 2 + n))
     g.rule(symbol, f"前{word}", lambda: period(unit, -2), not_after=_BEFORE_EARLIER)
-    g.rule(symbol, f"后{word}|后{word}", lambda: period(unit, 2), not_after=_BEFORE_LATER)
+    g.rule(symbol, f"后{word}", lambda: period(unit, 2), not_after=_BEFORE_LATER)
 
 
 def _years(g: Grammar) -> None:
@@ -45,7 +51,7 @@ def _years(g: Grammar) -> None:
     g.rule("HAN_YEAR", "HAN_PLACES 年", lambda digits: year_of(int(digits)))
     g.rule("HAN_YEAR", f"公元 {INT} 年", lambda n: When(year=n) if n in range(1, 3000) else None)
     g.rule("IDIOM", f"{_ERAS} {INT} 年", lambda _: Idiom())
-    g.rule("SHORT_YEAR", "DIGITS|HAN_PLACES 年", _short_year)
+    _short_years(g)
     g.rule("YEARS", "HAN_YEAR")
     g.rule("YEARS", f"{INT} 年代", decade)
     g.rule("YEARS", "上世纪|上个世纪 HAN|DIGITS 年代", lambda n: decade(1900 + n))
@@ -57,8 +63,28 @@ def _years(g: Grammar) -> None:
     )
 
 
+def _short_years(g: Grammar) -> None:
+    """Two digits and 年 are a year where their form or their context rules out a length of time."""
+    g.rule("SHORT_YEAR", "UNPADDED|HAN_PLACES 年", _short_year, not_after=HAN_NUMERALS)
+    g.rule("SHORT_YEAR", "PADDED 年", lambda n: When(year=full_year(n)))
+    g.rule("HAN_YEAR", "PADDED 年", lambda n: When(year=full_year(n)))
+    g.rule("HAN_YEAR", "HAN_PLACES 年", _spelled_short_year, not_after=HAN_NUMERALS)
+    g.rule(
+        "HAN_YEAR",
+        "UNPADDED 年",
+        lambda n: _short_year(n) if n in YEAR_LIKE else None,
+        not_after=f"{BEFORE_A_LENGTH}|前",
+        not_before=f"{AFTER_A_LENGTH}|代|级",
+    )
+    g.rule("HAN_YEAR", "SHORT_YEAR", before="出|毕|入|那|属|奥", not_after=BEFORE_A_LENGTH)
+    g.words("CUE", {"生于|建于|成立于|毕业于|始于": When(n_months=12)}, anchor=False)
+    g.rule("WITH_CUE", "CUE SHORT_YEAR", lambda cue, year: year if cue.n_months else None)
+
+
 def _months(g: Grammar) -> None:
     g.rule("HAN_MONTH", f"{INT} 月 份?", lambda n: When(month=n) if n in range(1, 13) else None)
+    g.rule("MONTH_NUMBER", "DIGITS|HAN", lambda n: When(month=n) if n in range(1, 13) else None)
+    g.rule("DAY_NUMBER", "HAN", day_of, after="、|和|或|及", before=HAN_CLOSERS)
     g.words("HAN_MONTH", {"元月": When(month=1)})
     g.words("HAN_SEASON", {name: When(month=n, n_months=3) for name, n in _SEASONS.items()})
     g.words(
@@ -70,11 +96,19 @@ def _months(g: Grammar) -> None:
     g.rule("ONE_MONTH", "HAN_STEP 月", lambda step: period("month", step), not_before="亮|光|饼|球")
     g.anchors.update("月度周周期拜末")
     g.rule("MONTHS", "ONE_MONTH|HAN_SEASON")
-    g.rule("MONTHS", "HAN_YEAR 的? HAN_SEASON", merge)
+    g.rule("MONTHS", "HAN_YEAR|SHORT_YEAR 的? HAN_SEASON", merge)
+    g.words("HAN_HALF", {"前半年": When(month=1, n_months=6), "后半年": When(month=7, n_months=6)})
+    g.rule("MONTHS", "HAN_YEAR 的? HAN_HALF", merge)
     g.rule("MONTHS", "HAN_STEP 季度", lambda step: period("quarter", step))
     g.words("HAN_THIRD", numbered("初|上旬 中旬 底|末|下旬"), anchor=False)
     g.rule(
         "DAYS", "ONE_MONTH|YEARS 的? 月|年? HAN_THIRD", lambda when, n: merge(when, When(third=n))
+    )
+    g.rule(
+        "DAYS",
+        "SHORT_YEAR 年? HAN_THIRD",
+        lambda year, n: merge(year, When(third=n)),
+        not_before="中|级|一|二|三|心|恋|薪",
     )
     g.rule("DAYS", "月 HAN_THIRD", lambda n: When(period=("month", 0), third=n))
     g.rule(
@@ -90,6 +124,7 @@ def _weeks(g: Grammar) -> None:
     g.rule("WEEKS", f"HAN_STEP {WEEK}", lambda step: period("week", step), not_before="围|边|到")
     g.rule("WEEKS", f"HAN_STEP {WEEK}", lambda step: period("week", step), before="到")
     g.words("HAN_WEEKEND", {"周末": WEEKEND})
+    g.rule("HAN_WEEKEND", "周六日|周六周日", lambda: WEEKEND, not_before="出|落|程|本")
     g.rule("DAYS", "HAN_WEEKEND")
     g.rule("DAYS", "HAN_STEP|WEEKS 的? HAN_WEEKEND", _in_week)
     g.words("DAY_NAME", numbered("一|1 二|2 三|3 四|4 五|5 六|6"), anchor=False)
@@ -103,6 +138,7 @@ def _weeks(g: Grammar) -> None:
     g.rule("HAN_WEEKDAY", f"{WEEK} NAMED_DAY", not_after="四|圆")
     g.rule("DATE", "HAN_WEEKDAY")
     g.rule("DATE", "HAN_STEP|WEEKS 的? HAN_WEEKDAY", _in_week)
+    g.rule("WEEKS", "HAN_YEAR 的? ORD|HAN_NTH 周", lambda year, n: iso_week(n, year))
     g.words("HAN_NTH", {"最后一": -1}, anchor=False)
     g.rule("DATE", "ONE_MONTH 的? ORD|HAN_NTH 个 HAN_WEEKDAY", lambda m, n, day: nth_of(n, day, m))
     g.rule("DAYS", f"ONE_MONTH 的? ORD|HAN_NTH 个? {WEEK}", lambda m, n: nth_of(n, None, m))
@@ -125,9 +161,10 @@ def _days(g: Grammar) -> None:
         "DATE",
         f"ONE_MONTH {INT}",
         lambda month, n: day_of(n, month),
-        before="$|,|。|?|!|到|至|的|去|上|下|早|晚|中",
+        before="$|,|。|、|?|!|到|至|的|和|或|去|上|下|早|晚|中",
     )
-    g.rule("DATE", "HAN_YEAR 的? HOLIDAY", merge)
+    g.rule("DATE", "HAN_YEAR|SHORT_YEAR 的? HOLIDAY", merge)
+    g.rule("DATE", "HAN_WEEKDAY ,? DATE", lambda name, day: merge(name, day) if day.month else None)
     g.rule("DATE", "DATE ,|(? HAN_WEEKDAY )?", lambda day, _: day if day.weekday is None else None)
     g.rule(
         "DATE",
@@ -146,8 +183,14 @@ def _days(g: Grammar) -> None:
 
 def _short_year(year: int | str) -> When | None:
     """Read the year of 98年3月 and 九八年三月."""
-    has_two_digits = len(year) == 2 if isinstance(year, str) else year < 100
+    has_two_digits = len(year) == 2 if isinstance(year, str) else 10 <= year < 100
     return When(year=full_year(int(year))) if has_two_digits else None
+
+
+def _spelled_short_year(digits: str) -> When | None:
+    """Read 九八年 and 零八年. 七八年 and 三五年 are a few years."""
+    is_rough = digits in "123456789" or digits == "35"
+    return None if is_rough else _short_year(digits)
 
 
 def _in_week(week: int | When, day: When) -> When | None:

@@ -11,15 +11,17 @@ from ..values import (
     DayPart,
     Duration,
     Idiom,
+    Interval,
     When,
     clock,
     merge,
 )
-from .common import INT
+from .common import DASH, INT
+from .timestamps import in_zone
 
 _PARTS = {
     "凌晨": SMALL_HOURS,
-    "早上|早晨|上午|清晨|一早|一大早": MORNING,
+    "早上|早晨|早间|上午|清晨|一早|一大早": MORNING,
     "中午": MIDDAY,
     "下午|午后": AFTERNOON,
     "傍晚|黄昏": EVENING._replace(start=17, end=19),
@@ -73,10 +75,11 @@ def add_rules(g: Grammar) -> None:
 
     g.rule("TIME", "HAN_PART 的? HAN_HOUR|HAN_CLOCK|CLOCK", _in_part, not_before="儿|都|也|点")
     g.rule("TIME", "HAN_PART HOURS", _in_part, before="$|,|。|的|到|至|-")
+    g.rule("HOUR_RANGE", f"HAN_PART HOURS 到|至|{DASH} HAN_HOUR|HAN_CLOCK", _hours_in_part)
     g.rule("TIME", "SHORT_PART HAN_HOUR|HAN_CLOCK|CLOCK", _not_one_o_clock)
     g.rule("MOMENT", "DATE|DAYPART 的? HAN_HOUR|TIME", _in_part, not_before="儿|都|也|点")
-    g.rule("TIME", "ZONE TIME", lambda zone, time: merge(time, When(zone=zone)))
-    g.rule("MOMENT", "ZONE MOMENT", lambda zone, time: merge(time, When(zone=zone)))
+    g.rule("TIME", "ZONE TIME", lambda zone, time: in_zone(time, zone))
+    g.rule("MOMENT", "ZONE MOMENT", lambda zone, time: in_zone(time, zone))
     g.rule("MOMENT", "现在|此刻", lambda: When(shift=Duration()), not_after="出|发|表|体|实|展|呈")
     g.words("IDIOM", {"十分|一点一点|一点一滴|四周看|四周都|四周环": Idiom()})
     g.words(
@@ -101,6 +104,12 @@ def _in_part(part: When, time: When) -> When | None:
     if part.part and 3600 <= (time.clock or 0) < 13 * 3600 and not time.twelve_hour:
         time = time._replace(twelve_hour=True)
     return merge(part, time)
+
+
+def _hours_in_part(part: When, first: When, last: When) -> Interval | None:
+    """Read 早上五到六点."""
+    start = _in_part(part, first)
+    return start and Interval(start, last)
 
 
 def _not_one_o_clock(part: When, time: When) -> When | None:

@@ -4,6 +4,7 @@
 |---|---|---|
 | DIGITS, SPELLED, HAN | int | 21, twenty-one, 二十一 |
 | FIGURE, FRACTION | number | 1,000.5, two thirds |
+| PART_OF | number below 1 | a quarter, half, two thirds |
 | ORD | int | 21st, twenty-first |
 | DATE | `When`: one day | next Friday |
 | DAYS, WEEKS, MONTHS, YEARS | `When`: a longer period | the weekend, next week, May 2027 |
@@ -38,6 +39,8 @@ CLOSERS = (
     "|she|they|it|is|was|will|would|works|the|this|that|next|last|every|each|daily|today|tonight"
     "|tomorrow|yesterday|monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 )
+#: The same for Chinese.
+HAN_CLOSERS = "$|,|.|。|、|;|?|!|)|的|和|或|及|与|都|去|有|是|在|要|还|也|吧|吗|呢|左"
 
 
 def numbered(phrases: str, start: int = 0, step: int = 1) -> dict[str, int]:
@@ -63,6 +66,15 @@ def year_of(year: int) -> When | None:
 def quarter(number: int) -> When | None:
     """Return a quarter of the year."""
     return When(month=3 * number - 2, n_months=3) if 1 <= number <= 4 else None
+
+
+def iso_week(number: int, year: When) -> When | None:
+    """Return a week of a year, by ISO 8601: the first holds 4 January, and the last is -1."""
+    is_year = year.period[0] == "year" if year.period else year.year and not year.n_months
+    if not is_year or not (number == -1 or 1 <= number <= 53):
+        return None
+    month, day, days_off = (12, 28, None) if number == -1 else (1, 4, 7 * (number - 1))
+    return merge(year, When(month=month, day=day, days_off=days_off, whole_week=True))
 
 
 def nth_of(nth: int, weekday: When | None, months: When | None) -> When | None:

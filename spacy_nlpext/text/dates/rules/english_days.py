@@ -2,7 +2,17 @@
 
 from ..chart import Grammar
 from ..values import Interval, When, calendar_day, decade, full_year, merge
-from .common import CLOSERS, day_of, nth_of, numbered, period, quarter, with_fields, year_of
+from .common import (
+    CLOSERS,
+    day_of,
+    iso_week,
+    nth_of,
+    numbered,
+    period,
+    quarter,
+    with_fields,
+    year_of,
+)
 
 _MONTHS = (
     "january|jan february|feb march|mar april|apr may june|jun july|jul august|aug "
@@ -32,6 +42,7 @@ def add_rules(g: Grammar) -> None:
     _months(g)
     _weeks(g)
     _days(g)
+    _counted_days(g)
 
 
 def _years(g: Grammar) -> None:
@@ -55,6 +66,7 @@ def _years(g: Grammar) -> None:
         after="from|of",
         before=CLOSERS,
     )
+    g.rule("YEARS", "the year YEAR", after="before|after|since|until|by|from")
     g.rule("SLOT", "YEAR")
     for unit in ("year", "decade", "century"):
         g.rule("YEARS", f"STEP {unit}", lambda step, unit=unit: period(unit, step))
@@ -83,15 +95,21 @@ def _months(g: Grammar) -> None:
     )
     g.words("SEASON", {name: When(month=n, n_months=3) for name, n in _SEASONS.items()})
     g.rule("QUARTER", "q DIGITS", quarter)
-    g.rule("QUARTER", "the? ORD quarter", quarter)
+    g.rule("QUARTER", "the? ORD quarter|qtr", quarter)
+    g.rule("MONTHS", "DIGITS q DIGITS", lambda n, year: _in_short_year(quarter(n), year))
+    g.rule("MONTHS", "DIGITS h YEAR", lambda n, year: (half := _half(n)) and merge(half, year))
+    g.rule("MONTHS", "the? ORD|NTH month of YEARS", _nth_month)
     g.rule("HALF", "the? ORD half", _half)
     g.rule("HALF", "h DIGITS", _half)
     g.rule("MONTHS", "MONTH", after=_BEFORE_MONTH)
     g.rule("MONTHS", "the? SEASON", after="in|during|until|over", before=CLOSERS)
     g.rule("MONTHS", "q DIGITS", quarter, after=_BEFORE_MONTH)
     g.rule("SLOT", "the? MONTH|SEASON|QUARTER")
-    g.rule("MONTHS", "MONTH|SEASON|QUARTER|HALF .? ,|of|-|/? YEAR|YEARS", _in_year)
-    g.rule("MONTHS", "YEAR -? QUARTER", merge)
+    g.rule("MONTHS", "MONTH|SEASON|QUARTER|HALF .? ,|of|in|-|/? YEAR|YEARS", _in_year)
+    g.rule("MONTHS", "YEAR -? QUARTER|HALF", merge)
+    g.rule("MONTHS", "YEARS 's QUARTER|HALF", lambda year, part: _in_year(part, year))
+    g.rule("MONTHS", "YEARS -|/? MONTH", _after_year, not_before="be|have|not|also|well")
+    g.rule("MONTHS", "MONTH of DIGITS", _in_late_year, before=CLOSERS)
     g.rule("MONTHS", "YEARS in MONTH", lambda year, month: _in_year(month, year))
     g.rule("MONTHS", "STEP MONTH|SEASON", _stepped, not_before="be|have|not|also|seem|sound|well")
     g.rule("MONTHS", f"{_COMING} MONTH|SEASON", with_fields(step=1))
@@ -112,6 +130,12 @@ def _months(g: Grammar) -> None:
 
 def _weeks(g: Grammar) -> None:
     g.rule("WEEKS", "STEP week", lambda step: period("week", step))
+    for unit, symbol in (("week", "WEEKS"), ("month", "MONTHS"), ("year", "YEARS")):
+        g.words(symbol, {f"next_next_{unit}": period(unit, 2)})
+    g.rule("WEEKS", "calendar? week DIGITS of|,|in? YEAR|YEARS", iso_week)
+    g.rule("WEEKS", "the? ORD|NTH week of|in YEARS|THE", iso_week)
+    g.rule("WEEKS", "calendar_week|cw DIGITS", lambda n: iso_week(n, period("year", 0)))
+    g.rule("WEEKS", "the? week of|beginning|commencing|starting on? DATE", _whole_week)
     g.rule("SLOT", "STEP weeks", lambda step: period("week", step))
     g.words("WEEKS", {"coming_week|upcoming_week|this_coming_week": period("week", 1)})
     g.words("WEEKS", {"week_after_next": period("week", 2), "week_before_last": period("week", -2)})
@@ -119,7 +143,7 @@ def _weeks(g: Grammar) -> None:
     g.rule("WEEKS", "THE_WEEK", after="for|during", before=CLOSERS)
     g.words("NTH", {"last|final": -1}, anchor=False)
     g.rule("DAYS", "the? ORD|NTH week of|in MONTH|MONTHS|THE", lambda n, m: nth_of(n, None, m))
-    g.words("WEEKEND", {"weekend|week-end": WEEKEND})
+    g.words("WEEKEND", {"weekend|week-end|week_end|wkend": WEEKEND})
     g.rule("DAYS", f"the|{_COMING} WEEKEND")
     g.rule("DAYS", "STEP WEEKEND", _stepped_day)
     g.rule("DAYS", "the? WEEKEND after next", with_fields(period=("week", 2)))
@@ -149,7 +173,8 @@ def _days(g: Grammar) -> None:
     g.rule("DATE", f"{weekday} ,|of? WEEKS", merge)
     g.rule("DATE", f"WEEKS ,|on? {weekday}", merge)
     g.rule("DATE", "WEEKDAY after next", with_fields(period=("week", 2)))
-    g.rule("DATE", f"the? ORD|NTH {weekday} of|in MONTH|MONTHS|THE", nth_of)
+    g.rule("DATE", "next_next WEEKDAY", with_fields(period=("week", 2)))
+    g.rule("DATE", f"the? ORD|NTH {weekday} of|in the? MONTH|MONTHS|YEARS|THE", nth_of)
     g.rule("DAYS", "the? ORD|NTH WEEKEND of|in MONTH|MONTHS|THE", nth_of)
 
     day = "ORD|DIGITS|SPELLED"
@@ -168,19 +193,27 @@ def _days(g: Grammar) -> None:
     g.rule("MONTH_DAY", "the? DIGITS st|nd|rd|th MONTH", day_of, not_before="be|have|not")
     g.rule("DATE", "MONTH_DAY")
     g.rule("DATE", "MONTH_DAY|DAY_MONTH|HOLIDAY .? ,|of|in|-|/? YEAR|YEARS", _in_year)
+    g.rule(
+        "DATE", "DIGITS MONTH DIGITS", lambda y, m, d: _with_dashes(y, m, d) if y > 1900 else None
+    )
     g.rule("DATE", "DIGITS -|/ MONTH -|/ DIGITS", _with_dashes)
+    g.rule("DATE", "DAY_MONTH of? DIGITS", _in_late_year, before=CLOSERS)
+    g.rule("DATE", "MONTH_DAY , DIGITS", _in_late_year, before="$|.|)")
+    g.rule("DATE", "DAY_MONTH DIGITS", _in_short_year, after=f"$|,|:|{_BEFORE_DAY}", before=CLOSERS)
+    g.rule("DATE", "MONTH , DIGITS st|nd|rd|th", lambda month, n: day_of(n, month), before=CLOSERS)
     g.rule("DATE", "STEP MONTH_DAY|HOLIDAY", _stepped)
     g.rule("DATE", "SHORT_DATE", after=_BEFORE_DAY)
     # With a number above 12 it is no fraction, and seldom a score.
     g.rule("DATE", "SHORT_DATE", _unmistakable, after="for|$", before=CLOSERS)
     g.rule("DATE", "SHORT_DATE", _unmistakable, before="的|号|去|出|回|那")
-    g.rule("DATE", "the? ORD|NTH day? of MONTHS|THE", day_of, not_before="'")
+    g.rule("DATE", "the? ORD|NTH day? of the? MONTHS|THE", day_of, not_before="'")
     g.rule(
         "DATE",
         "the? ORD|NTH day of MONTH|YEARS",
         lambda n, m: day_of(n, m) if n in (1, -1) else None,
     )
     g.rule("DATE", "MONTHS on? the ORD", lambda months, n: day_of(n, months))
+    g.rule("DATE", "DIGITS of MONTHS", lambda n, m: m.period and day_of(n, m), before=CLOSERS)
     g.rule("DATE", "the ORD MONTHS", day_of)
     g.rule("DATE", "the? ORD", day_of, after="on|until|till|by|before|since|due", before=CLOSERS)
     g.rule("DATE", "the DIGITS st|nd|rd|th", day_of, after="for|$", before="$|.|?|!|,|at|please")
@@ -188,9 +221,62 @@ def _days(g: Grammar) -> None:
     g.rule("DAY_NUMBER", f"the? {day}", day_of)
     g.rule("SLOT", "DAY_NUMBER")
     g.rule("DATE", f"{weekday} ,? the? ORD", lambda weekday, n: day_of(n, weekday), before=CLOSERS)
+    g.rule("DATE", f"{weekday} ,? the DIGITS st|nd|rd|th", lambda weekday, n: day_of(n, weekday))
+    g.rule("DATE", "WEEKDAY DIGITS", _weekday_and_day, before=CLOSERS)
+    g.rule("DATE", "this|next|last WEEKDAY ,|(? MONTH_DAY|SHORT_DATE )?", _with_weekday)
     g.rule("DATE", f"{weekday} .? ,? DATE|SHORT_DATE|DAY_MONTH", _with_weekday)
     g.rule("DATE", "DATE , MONTH_DAY", lambda said, day: day if not said.month else None)
     g.rule("DATE", "DATE ,|( WEEKDAY )?", lambda day, name: _with_weekday(name, day))
+
+
+def _counted_days(g: Grammar) -> None:
+    """A weekday that is counted from another day: "the Monday after Easter", "two Fridays ago"."""
+    today = period("day", 0)
+    for word, sign in (("after|following", 1), ("before", -1)):
+        g.rule(
+            "DATE",
+            f"the? ORD? WEEKDAY {word} DATE",
+            lambda n, weekday, day, sign=sign: _counted(day, weekday.weekday, sign * (n or 1)),
+        )
+    g.rule("DATE", "the? WEEKDAY before last", lambda day: _counted(today, day.weekday, -2))
+    for word, sign in (("from_now|from_today", 1), ("ago|back", -1)):
+        g.rule(
+            "DATE",
+            f"DIGITS|SPELLED PLURAL_DAYS {word}",
+            lambda n, days, sign=sign: _counted(today, days[0], sign * n) if not days[1:] else None,
+        )
+
+
+def _counted(day: When, weekday: int, count: int) -> When | None:
+    is_countable = count and not day.offset
+    return merge(day, When(counted_weekday=(weekday, count))) if is_countable else None
+
+
+def _whole_week(day: When) -> When | None:
+    return None if day.offset else merge(day, When(whole_week=True))
+
+
+def _weekday_and_day(weekday: When, day: int) -> When | None:
+    """Read "Monday 21". Up to 12, the number is more often an hour."""
+    return day_of(day, weekday) if day > 12 else None
+
+
+def _nth_month(number: int, year: When) -> When | None:
+    return _in_year(When(month=number % 13), year) if number == -1 or 1 <= number <= 12 else None
+
+
+def _after_year(year: When, month: When) -> When | None:
+    return _in_year(month, year) if year.year else None
+
+
+def _in_short_year(when: When | None, year: int) -> When | None:
+    fits = when and (year < 100 or year_of(year))
+    return merge(when, When(year=full_year(year))) if fits else None
+
+
+def _in_late_year(when: When, year: int) -> When | None:
+    """Read "12 March 98". A number up to 31 may be a day or an hour."""
+    return _in_short_year(when, year) if year > 59 else None
 
 
 def _century(number: int) -> When | None:

@@ -3,25 +3,9 @@
 from ..chart import Grammar
 from ..values import AFTERNOON, EVENING, MIDDAY, MORNING, NIGHT, Duration, Idiom, When, clock, merge
 from .common import CLOSERS, with_fields
+from .timestamps import in_zone
 
 _PARTS = {"morning|mornings": MORNING, "afternoon": AFTERNOON, "evening": EVENING, "night": NIGHT}
-# People write EST and PST all year, so each stands for its region.
-_ZONES = {
-    "utc|gmt|zulu": "UTC",
-    "et|est|edt|eastern|eastern_time|eastern_standard_time": "America/New_York",
-    "ct|cst|cdt|central_time": "America/Chicago",
-    "mst|mdt|mountain_time": "America/Denver",
-    "pt|pst|pdt|pacific|pacific_time|pacific_standard_time": "America/Los_Angeles",
-    "bst|uk_time|london_time": "Europe/London",
-    "cet|cest": "Europe/Paris",
-    "ist": "Asia/Kolkata",
-    "beijing_time|china_time|北京时间": "Asia/Shanghai",
-    "hkt": "Asia/Hong_Kong",
-    "sgt": "Asia/Singapore",
-    "jst": "Asia/Tokyo",
-    "kst": "Asia/Seoul",
-    "aest|aedt": "Australia/Sydney",
-}
 _ABOUT = "about|around|approximately|exactly"
 #: What may stand between a day and a time on it.
 JOINERS = ",|-|at|@|around|about|by|at_about|at_around"
@@ -30,16 +14,12 @@ JOINERS = ",|-|at|@|around|about|by|at_about|at_around"
 def add_rules(g: Grammar) -> None:
     _clock(g)
     _parts(g)
-    g.words("ZONE", _ZONES, anchor=False)
-    g.words("PLUS_MINUS", {"+": "+", "-|−": "-"}, anchor=False)
-    g.rule("ZONE", "utc|gmt PLUS_MINUS DIGITS|CLOCK", _offset)
-    g.rule("TIME", "TIME (? ZONE )?", lambda time, zone: merge(time, When(zone=zone)))
-    g.rule("MOMENT", "MOMENT ZONE", lambda time, zone: merge(time, When(zone=zone)))
 
     g.rule("MOMENT", f"DATE|SHORT_DATE|SHORT_WEEKDAY|DAYPART ,? {JOINERS}? TIME", merge)
     g.rule("MOMENT", f"DATE|DAYPART ,? at|@|around|by {_ABOUT}? HOURS", merge, before=CLOSERS)
     g.rule("MOMENT", "TIME ,? on? DATE|SHORT_DATE|SHORT_WEEKDAY|DAYPART", merge)
-    g.rule("MOMENT", "PART at TIME|HOURS", merge, before=CLOSERS)
+    g.rule("MOMENT", "PART at|@ TIME|HOURS", merge, before=CLOSERS)
+    g.rule("MOMENT", "HOURS DAYPART", _on_a_day_part, after="$|at|around|by")
     g.rule("MOMENT", "HOURS tonight", _tonight, not_after="for|of|-")
     g.rule("MOMENT", "DATE|DAYPART HOURS", _on_a_clock, before="$|.|!|?|please|pls|ok")
     g.rule("MOMENT", "DATE|DAYPART at? DIGITS p", _in_the_afternoon)
@@ -63,21 +43,27 @@ def _clock(g: Grammar) -> None:
         lambda n: clock(*divmod(n, 100)) if n >= 100 else None,
     )
     g.rule("HOURS", "SPELLED -? SPELLED", _spelled_clock)
-    g.rule("HOURS", "DIGITS DIGITS", clock, before="am|pm|a|p")
+    g.rule("HOURS", "DIGITS PADDED", clock, before="am|pm|a|p")
+    g.rule("HOURS", "DIGITS DIGITS", _spelled_clock, before="am|pm|a|p")
     g.rule("HOURS", "SPELLED oh|o ONES", clock)
-    g.words("MERIDIEM", {"am|a.m|a.m.|a_m": 0, "pm|p.m|p.m.|p_m": 12}, anchor=False)
+    g.words("MERIDIEM", {"am|a.m|a.m.|a_m|in_the_am": 0}, anchor=False)
+    g.words("MERIDIEM", {"pm|p.m|p.m.|p_m|in_the_pm": 12}, anchor=False)
     g.rule("TIME", "CLOCK")
     g.rule(
         "TIME",
         f"{hour}|CLOCK o'clock|oclock|o_clock",
         lambda h: h if isinstance(h, When) else clock(h),
     )
-    g.rule("TIME", "HOURS|TIME MERIDIEM", _with_meridiem)
+    g.rule("TIME", "HOURS|TIME MERIDIEM", with_meridiem)
     g.words("LETTER_MERIDIEM", {"a": 0, "p": 12}, anchor=False)
-    g.rule("TIME", "CLOCK LETTER_MERIDIEM", _with_meridiem, before=CLOSERS)
+    g.rule("TIME", "CLOCK LETTER_MERIDIEM", with_meridiem, before=CLOSERS)
     g.rule("TIME", "HOURS -? ish", _plausible, before=CLOSERS)
     g.rule("TIME", "TIME -? ish")
     g.rule("TIME", "HOURS|CLOCK h|hrs|hours", _military, after="at|by|until|from")
+    g.rule("H_CLOCK", "DIGITS h DIGITS", lambda h, m: clock(h, m, exact=True))
+    g.rule("TIME", "H_CLOCK", after="at|by|until|till")
+    g.rule("TIME", "H_CLOCK ZONE", in_zone)
+    g.rule("MOMENT", "DATE ,|at? H_CLOCK", merge)
     g.rule("TIME", "HOURS", _plausible, after="at|@|until|till|til|before|after", before=CLOSERS)
     g.rule(
         "TIME",
@@ -91,15 +77,16 @@ def _clock(g: Grammar) -> None:
 
     g.words("MINUTES", {"half": 30, "quarter|a_quarter": 15}, anchor=False)
     g.rule("MINUTES", f"{hour} minute|minutes|min|mins")
-    g.rule("TIME", f"MINUTES|{hour} -? past -? HOURS|TIME", _moved)
-    g.rule("TIME", "half HOURS", lambda at: _moved(30, at), after="at|$", before=CLOSERS)
-    g.rule("TIME", "MINUTES after HOURS|TIME", _moved, before=CLOSERS)
+    g.rule("TIME", f"MINUTES|{hour} -? past -? HOURS|TIME", moved_by)
+    g.rule("TIME", "half HOURS", lambda at: moved_by(30, at), after="at|$", before=CLOSERS)
+    g.rule("TIME", "MINUTES after HOURS|TIME", moved_by, before=CLOSERS)
     g.rule(
         "TIME",
         "MINUTES to|till|before HOURS|TIME",
-        lambda m, at: _moved(-m, at),
+        lambda m, at: moved_by(-m, at),
         before=f"{CLOSERS}|am|pm",
     )
+    g.rule("TIME", "SPELLED after TIME", lambda m, at: moved_by(m, at) if m % 5 == 0 else None)
     # Elsewhere, "ten to six" is a range.
     g.rule("TIME", "SPELLED to HOURS|TIME", _minutes_to, after="at|s|is", before=CLOSERS)
 
@@ -139,7 +126,7 @@ def _cues(g: Grammar) -> None:
 
 def _cued_hours(cue: When, time: When, day: When | None = None) -> When | None:
     """After a meal, a number is more often the guests: "dinner for 4"."""
-    return None if cue.part or not _plausible(time) else merge(time, day)
+    return None if cue != When() or not _plausible(time) else merge(time, day)
 
 
 def _cued_time(cue: When, time: When) -> When | None:
@@ -148,6 +135,11 @@ def _cued_time(cue: When, time: When) -> When | None:
 
 def _tonight(time: When) -> When | None:
     return merge(time, When(period=("day", 0), part=NIGHT))
+
+
+def _on_a_day_part(time: When, part: When) -> When | None:
+    """Read "9 tomorrow morning"."""
+    return merge(time, part) if time.twelve_hour else None
 
 
 def _on_a_clock(day: When, time: When) -> When | None:
@@ -172,14 +164,16 @@ def _military(time: When) -> When:
     return time._replace(twelve_hour=None)
 
 
-def _with_meridiem(time: When, hours: int) -> When | None:
+def with_meridiem(time: When, hours: int) -> When | None:
+    """Return a time in the half of the day that starts at `hours`, 0 or 12."""
     seconds = time.clock or 0
     if time.part or time.zone or seconds >= 86400 or (seconds >= 13 * 3600 and not hours):
         return None
     return time._replace(clock=seconds % (12 * 3600) + 3600 * hours, twelve_hour=None)
 
 
-def _moved(minutes: int, time: When) -> When | None:
+def moved_by(minutes: int, time: When) -> When | None:
+    """Return the time so many minutes from a full hour."""
     seconds = time.clock or 0
     if not 0 < abs(minutes) < 60 or seconds % 3600:
         return None
@@ -187,9 +181,4 @@ def _moved(minutes: int, time: When) -> When | None:
 
 
 def _minutes_to(minutes: int, time: When) -> When | None:
-    return _moved(-minutes, time) if minutes in (5, 10, 20, 25) else None
-
-
-def _offset(sign: str, size: int | When) -> str | None:
-    minutes = (size.clock or 0) // 60 if isinstance(size, When) else 60 * size
-    return f"{sign}{minutes // 60}:{minutes % 60:02}" if minutes <= 14 * 60 else None
+    return moved_by(-minutes, time) if minutes in (5, 10, 20, 25) else None

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ..chart import Grammar
-from ..values import Bounds, Duration, Interval, Number, Quantity, When, merge
+from ..values import Bounds, Duration, Interval, Number, Quantity, Scaled, When, merge, scaled, tidy
 from .common import CLOSERS, DASH, INT, NUM, PERIOD, WHEN, day_of, period
 from .numerals import CLASSIFIERS, HAN_NUMERALS
+from .timestamps import Zone, in_zone
 
-_TO = f"to|until|till|til|through|thru|到|至|{DASH}"
+_TO = f"to|until|untill|till|til|through|thru|到|至|{DASH}"
 _FROM = "from|从|自"
 _TIMED = "TIME|MOMENT"
 _DAY = "DATE|SHORT_DATE|SHORT_WEEKDAY"
@@ -35,7 +36,10 @@ def _intervals(g: Grammar) -> None:
     _pair(g, "INTERVAL", _DAY, _DAY, Interval)
     _pair(g, "INTERVAL", f"{PERIOD}|MONTH", f"{PERIOD}|MONTH", Interval)
     _pair(g, "INTERVAL", f"DATE|DAYPART|{_TIMED}", f"DATE|DAYPART|MOMENT|{PERIOD}", _mixed)
+    _pair(g, "INTERVAL", f"{PERIOD}|MONTH", "DATE|MOMENT", Interval)
     _pair(g, "INTERVAL", "MOMENT", "TIME", Interval)
+    g.rule("INTERVAL", f"{_FROM}? {_TIMED} {_TO} 次日|翌日|第二天 TIME", Interval)
+    _pair(g, "HOUR_RANGE", "H_CLOCK", "H_CLOCK", Interval, before="on|today|tomorrow")
     _pair(g, "INTERVAL", "MOMENT", "HOURS", Interval, before=CLOSERS)
     _pair(g, "INTERVAL", "DAY_NUMBER", "DATE", _days_of_a_month)
     _pair(g, "INTERVAL", "MONTH_DAY", "DAY_NUMBER", _days_of_a_month, not_before="am|pm|p|a|o")
@@ -57,6 +61,7 @@ def _intervals(g: Grammar) -> None:
     g.rule("INTERVAL", "between YEAR and YEAR", _years, before=CLOSERS)
 
     _pair(g, "HOUR_RANGE", "HOURS|TIME", "TIME", Interval)
+    g.rule("HOUR_RANGE", "between HOURS|TIME and|to HOURS ZONE", _in_one_zone)
     _pair(g, "HOUR_RANGE", "TIME", "HOURS", Interval, before=f"{CLOSERS}|。|的")
     _pair(g, "BARE_HOURS", "HOURS", "HOURS", Interval, before=f"{CLOSERS}|。")
     g.rule("SLOT", "BARE_HOURS")
@@ -78,7 +83,7 @@ def _open_intervals(g: Grammar) -> None:
         "after|later_than": lambda when: Interval(when, None, exclusive=True),
         "since": lambda when: Interval(when, None, past=True),
         "before|earlier_than|prior_to": _before,
-        "until|till|til|no_later_than|截至|截止到|直到": lambda when: Interval(None, when),
+        "until|till|til|no_later_than|截至|截止到|直到": _until,
     }
     for words, action in sides.items():
         g.rule("OPEN", f"{words} {WHEN}", action)
@@ -86,18 +91,30 @@ def _open_intervals(g: Grammar) -> None:
     g.rule("OPEN", f"{WHEN} 以后|之后|后", later, not_before="天|年|来|面")
     g.rule("OPEN", f"{WHEN} 以前|之前|前", earlier, not_before="天|年|往|去|来|面|后|夕")
     g.rule("OPEN", f"自|自从? {WHEN} 以来", sides["since"])
-    g.rule("OPEN", f"from? {WHEN} onward|onwards", lambda when: Interval(when, None))
-    g.rule("OPEN", f"从|自 {WHEN} 起|开始", lambda when: Interval(when, None))
+    g.rule("OPEN", f"from? {WHEN} onward|onwards", _from)
+    g.rule("OPEN", f"从|自 {WHEN} 起|开始", _from)
+    for side, chinese, action in (
+        ("later|after", "之后|以后", _from),
+        ("earlier|before", "之前|以前", _until),
+    ):
+        g.rule("OPEN", f"{WHEN} or|and {side}", action, before="$|.|,|?|!|)")
+        g.rule("OPEN", f"{WHEN} 或|及 {chinese}", action)
+        g.rule("OPEN", f"on or {side} {WHEN}", action)
     g.rule("INTERVAL", "OPEN")
-    g.rule("INTERVAL", "DATE|DAYPART ,? OPEN", _on_day)
+    g.rule("INTERVAL", "DATE|SHORT_DATE|DAYPART ,? OPEN", _on_day)
     g.rule("INTERVAL", "OPEN ,? on? DATE|DAYPART", lambda hours, day: _on_day(day, hours))
 
 
 def _bounds(g: Grammar) -> None:
     _pair(g, "BOUNDS", _SIZE, _SIZE, _between)
     _pair(g, "BOUNDS", NUM, "AMOUNT", _up_to_amount)
-    _pair(g, "BOUNDS", "PRICE", NUM, lambda low, n: _between(low, Quantity(n, low.unit)))
-    _pair(g, "BOUNDS", NUM, NUM, _numbers, not_before="-|/")
+    g.rule("SUM", f"{NUM} SHORT_SCALE", scaled)
+    _pair(g, "BOUNDS", "PRICE", f"{NUM}|SUM", lambda low, n: _numbers(low.number, n, low.unit))
+    _pair(g, "BOUNDS", f"{NUM}|ABRIDGED", f"{NUM}|ABRIDGED", _numbers, not_before="-|/")
+    g.rule("BOUNDS", f"{NUM} or|或 {NUM} MEASURE", _numbers, not_after="for|at|on|number|no")
+    g.rule("BOUNDS", f"{NUM} or|或 {NUM}", _either_count)
+    g.rule("BOUNDS", f"百分之 {NUM} {_TO} {NUM}", lambda low, high: _numbers(low, high, "%"))
+    g.rule("BOUNDS", "百分之 ROUGHLY", lambda ends: _rough(ends, "%"))
     g.rule("BOUNDS", f"from|between? {NUM} and|or|{_TO} {NUM} UNIT", _durations)
     # 三四天 is three or four days.
     g.rule(
@@ -149,19 +166,32 @@ def _at_most(size: Quantity | Duration) -> Bounds:
 
 def _between(low: Quantity | Duration, high: Quantity | Duration) -> Bounds | None:
     if isinstance(low, Duration) and isinstance(high, Duration):
-        rising = low.rough_seconds <= high.rough_seconds
-    else:
-        rising = isinstance(low, Quantity) and isinstance(high, Quantity)
-        rising = rising and low.unit == high.unit and low.number <= high.number  # type: ignore[union-attr]
-    return Bounds(low, high) if rising else None
+        return Bounds(low, high) if low.rough_seconds <= high.rough_seconds else None
+    if isinstance(low, Quantity) and isinstance(high, Quantity) and low.unit == high.unit:
+        # In "$5 to $10 million" both are millions, but in "$5 to $10k" only the second is scaled.
+        is_elliptic = isinstance(high.number, Scaled) and high.number.scale >= 10**6
+        number = _like(low.number, high.number) if is_elliptic else low.number
+        return Bounds(Quantity(number, low.unit), high) if number <= high.number else None
+    return None
+
+
+def _like(low: Number, high: Number) -> Number:
+    """Give the 2 of "2 to 3 million" the scale of the other end."""
+    if (isinstance(low, Scaled) and low.scale > 100) or not isinstance(high, Scaled):
+        return low
+    count = _like(low, high.count)
+    shares_scale = high.scale > 10 and high.count / 100 <= count < high.count
+    return tidy(count * high.scale) if shares_scale else low
 
 
 def _numbers(low: Number, high: Number, unit: str | None = None) -> Bounds | None:
-    for scale in (10**9, 10**8, 10**6, 10**4):  # "2 to 3 million"
-        if high >= scale and high % (scale // 10) == 0 and high / scale / 10 <= low < high / scale:
-            low *= scale
-            break
+    low = _like(low, high)
     return Bounds(Quantity(low, unit), Quantity(high, unit)) if low < high else None
+
+
+def _either_count(low: Number, high: Number) -> Bounds | None:
+    """Read "two or three hundred". "Two or three" is two numbers."""
+    return _numbers(low, high) if _like(low, high) != low else None
 
 
 def _roughly(digit: int, high: int) -> tuple[int, int] | None:
@@ -186,6 +216,10 @@ def _mixed(first: When, last: When) -> Interval | None:
     """A time alone and a day make no range, as in "from 3 pm to Friday"."""
     is_time = first.clock is not None and first._replace(clock=None, twelve_hour=None) == When()
     return None if is_time and last.clock is None else Interval(first, last)
+
+
+def _in_one_zone(first: When, last: When, zone: Zone) -> Interval:
+    return Interval(first, in_zone(last, zone))
 
 
 def _years(first: When, last: When) -> Interval | None:
@@ -218,6 +252,14 @@ def _on_days(first: When, last: When, hours: Interval) -> Interval | None:
     """Read "Monday to Friday, 9 to 5" as from its first moment to its last."""
     start, end = merge(first, hours.first), merge(last, hours.last)
     return start and end and Interval(start, end)
+
+
+def _from(when: When) -> Interval:
+    return Interval(when, None)
+
+
+def _until(when: When) -> Interval:
+    return Interval(None, when)
 
 
 def _before(when: When) -> Interval:

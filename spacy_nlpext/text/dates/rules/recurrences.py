@@ -56,15 +56,22 @@ def add_rules(g: Grammar) -> None:
     g.rule("REPEAT", "every|each PART", lambda part: Repeat("day", when=part))
     g.words("NIGHTLY", {"nightly|每晚": When(part=NIGHT)})
     g.rule("REPEAT", "NIGHTLY", lambda part: Repeat("day", when=part))
-    g.rule("REPEAT", "REPEAT ,|at|的? TIME|PART|IN_PART|HAN_PART|HAN_HOUR", _at)
-    g.rule("REPEAT", "REPEAT at HOURS", _at, before=CLOSERS)
-    g.rule("REPEAT", "工作日 的? TIME", lambda time: _at(Repeat("week", 1, _WORKING_DAYS), time))
+    g.rule(
+        "REPEAT", "REPEAT ,|at|的? TIME|PART|IN_PART|HAN_PART|HAN_HOUR", at_time, not_before=DASH
+    )
+    g.rule(
+        "REPEAT", "REPEAT ,? except|but|except_for|except_on|but_not DAY_SET|PLURAL_DAYS", _except
+    )
+    g.rule("REPEAT", "REPEAT at HOURS", at_time, before=CLOSERS)
+    g.rule(
+        "REPEAT", "工作日 的? TIME", lambda time: at_time(Repeat("week", 1, _WORKING_DAYS), time)
+    )
     g.rule(
         "WITH_CUE",
         "CUE REPEAT",
-        lambda cue, repeat: _at(repeat, cue) if cue.part and repeat.when.twelve_hour else None,
+        lambda cue, repeat: at_time(repeat, cue) if cue.part and repeat.when.twelve_hour else None,
     )
-    g.rule("REPEAT", "TIME ,? on? REPEAT", lambda time, repeat: _at(repeat, time))
+    g.rule("REPEAT", "TIME ,? on? REPEAT", lambda time, repeat: at_time(repeat, time))
 
     g.rule("REPEAT", "REPEAT on|的? MONTH_DAY|HAN_DAY|DATE", _on_day)
     g.rule(
@@ -101,8 +108,17 @@ def _on_weekdays(repeat: Repeat, days: tuple[int, ...]) -> Repeat | None:
     return replace(repeat, weekdays=days) if repeat.unit == "week" and not repeat.weekdays else None
 
 
-def _at(repeat: Repeat, time: When) -> Repeat | None:
-    """A rule has no zone, so a time that names one is left as a mention of its own."""
+def _except(repeat: Repeat, days: tuple[int, ...]) -> Repeat | None:
+    among = repeat.weekdays or (range(7) if (repeat.unit, repeat.every) == ("day", 1) else ())
+    rest = tuple(day for day in among if day not in days)
+    return replace(repeat, unit="week", weekdays=rest) if rest else None
+
+
+def at_time(repeat: Repeat, time: When) -> Repeat | None:
+    """Return a recurrence at a time of day.
+
+    A rule has no zone, so a time that names one is left as a mention of its own.
+    """
     when = merge(repeat.when, time)
     if not when or when.zone or repeat.unit in ("second", "minute", "hour"):
         return None
