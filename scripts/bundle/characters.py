@@ -14,10 +14,14 @@ from tokenizers import Regex
 from tokenizers import normalizers as norm
 from tokenizers import pre_tokenizers as pre
 
+from spacy_nlpext.core.arrays import Array
 from spacy_nlpext.subwords import characters as ch
 
 # Planes 4 to 13 hold no characters, and Rust's strings no surrogates.
 POINTS = [*range(0xD800), *range(0xE000, 0x40000), *range(0xE0000, 0x110000)]
+CATEGORIES = {
+    "L": "ultmo", "M": "nce", "N": "dlo", "P": "cdseifo", "S": "mcko", "Z": "slp", "C": "cfon",
+}  # fmt: skip
 GRAPHEME_PROPERTIES = {
     ch.G_EXTEND: "GCB=Extend",
     ch.G_CONTROL: "GCB=Control",
@@ -59,6 +63,22 @@ def isolated_by(splitter: pre.PreTokenizer) -> list[int]:
     return where(lambda char: len(splitter.pre_tokenize_str(f"a{char}")) == 2)
 
 
+def regex_sets() -> dict[str, Array]:
+    """Return what each class of a regular expression matches, as an inversion list."""
+    names = [major + minor for major, minors in CATEGORIES.items() for minor in minors]
+    patterns = {name: rf"\p{{{name}}}" for name in names} | {"space": r"\s", "word": r"\w"}
+    points = np.array(POINTS)
+    everything, found = "".join(map(chr, POINTS)), {}
+    for name, pattern in patterns.items():
+        inside = np.zeros(0x110001, np.bool_)
+        inside[0x40000:0xE0000] = name == "Cn"
+        matcher = pre.Split(Regex(f"{pattern}+"), "removed", invert=True)
+        for _, (start, end) in matcher.pre_tokenize_str(everything):
+            inside[points[start:end]] = True
+        found[name] = np.flatnonzero(np.diff(inside, prepend=False))
+    return found | {"Cs": np.array([0xD800, 0xE000])}
+
+
 def compositions(decomposed: dict[int, str]) -> dict[tuple[int, int], int]:
     nfc, pairs = norm.NFC(), {}
     for point, parts in decomposed.items():
@@ -76,9 +96,6 @@ def main() -> None:
     spaces = removed_by(pre.WhitespaceSplit())
     accents = [point for point, left in changes(bert(strip_accents=True)).items() if not left]
     members = {
-        ch.LETTER: removed_by(pre.Split(Regex(r"\p{L}"), "removed")),
-        ch.NUMBER: removed_by(pre.Split(Regex(r"\p{N}"), "removed")),
-        ch.MARK: removed_by(pre.Split(Regex(r"\p{M}"), "removed")),
         ch.SPACE: spaces,
         ch.PUNCTUATION: removed_by(pre.Punctuation("removed")),
         ch.DIGIT: isolated_by(pre.Digits()),
@@ -103,7 +120,7 @@ def main() -> None:
     for kind, name in GRAPHEME_PROPERTIES.items():
         points = list(map(ord, regex.findall(rf"\p{{{name}}}", everything)))
         classes[points] = classes[points] & ~(15 << ch.GRAPHEME_SHIFT) | kind << ch.GRAPHEME_SHIFT
-    ch.Characters.build(classes, maps, pairs).to_disk(sys.argv[1], compress=True)
+    ch.Characters.build(classes, maps, pairs, regex_sets()).to_disk(sys.argv[1], compress=True)
 
 
 if __name__ == "__main__":

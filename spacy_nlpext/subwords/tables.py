@@ -5,16 +5,19 @@ import numpy as np
 from ..core.arrays import Array, code_points, code_points_many
 from ..core.errors import LimitError
 from ..core.trie import NONE, Trie
+from . import chunking
 from .kernels import words
 from .kernels.cache import ID_BITS
+from .kernels.calls import ALGORITHM, address_of
 from .kernels.cells import BOUNDARY, END_OF_WORD
 from .kernels.encode import ALWAYS_WHOLE
 from .program import Program
-from .spec import BYTE_ALPHABET, BYTE_PIECES, CUTTERS, Spec, unsupported
+from .spec import BYTE_ALPHABET, BYTE_PIECES, Spec, unsupported
 
 MAX_VOCABULARY = 1 << ID_BITS
 _UNKNOWN_PENALTY = 10.0
 _UNLIMITED = 1 << 62
+_ALGORITHMS = {"BPE": words.bpe, "WordPiece": words.wordpiece, "Unigram": words.unigram}
 
 
 def program_of(spec: Spec) -> Program:
@@ -32,16 +35,17 @@ class Tables:
     """A model as kernels see it. Threads share one."""
 
     def __init__(self, spec: Spec, program: Program) -> None:
+        self._program = program  # its steps may call objects that it owns
         symbols, offsets, ids = _keys(spec)
         self.trie = Trie.build(symbols, offsets, ids)
         self.scores = _scores(spec, ids)
         self.settings = settings = np.zeros(words.BYTE_IDS + 256, np.int64)
-        settings[words.CUTTER] = CUTTERS.index(spec.cutter)
+        settings[words.ALGORITHM] = address_of(_ALGORITHMS[spec.cutter], ALGORITHM)
         settings[words.UNK_ID] = -1 if spec.unk_id is None else spec.unk_id
         settings[words.FUSE] = spec.fuse_unknown
         settings[words.END_ALONE] = spec.suffix_alone
         settings[words.MAX_WORD] = min(spec.max_word_length + bool(spec.suffix), _UNLIMITED)
-        settings[words.RUNNING] = spec.sentencepiece and spec.cutter == "Unigram"
+        settings[words.FLOAT32_SUMS] = spec.sentencepiece and spec.cutter == "Unigram"
         settings[words.FALLBACK] = spec.byte_fallback
         if spec.prefix:
             prefix = code_points(spec.prefix)
@@ -50,32 +54,51 @@ class Tables:
             settings[words.BYTE_IDS :] = byte_ids(spec)
         if program.local and self._parts_at_spaces(spec, program, symbols, offsets):
             # A longer text could reach the score at which SentencePiece starts afresh.
-            longest = 100_000 // np.abs(self.scores).max() if settings[words.RUNNING] else None
+            longest = 100_000 // np.abs(self.scores).max() if settings[words.FLOAT32_SUMS] else None
             settings[words.MAX_CHUNKED] = _UNLIMITED if longest is None else longest
-            settings[words.FINELY] = program.parts_at_punctuation
-        merges, wholes = _merge_table(spec.merges), np.ones(len(spec.pieces), np.uint8)
-        if spec.cutter == "BPE" and not spec.ignore_merges:
-            longest = np.diff(offsets).max(initial=0)
-            words.find_wholes(
-                *(symbols.astype(np.int64), offsets, ids, self.trie.codes, self.trie.nodes),
-                *(
-                    merges,
-                    settings,
-                    np.empty(8 * longest + 8, np.int64),
-                    np.empty(longest + 1, np.int64),
-                ),
-                *(np.zeros(1, np.uint64), wholes),
-            )
-        wholes[spec.symbols] = ALWAYS_WHOLE
+            settings[words.AT_PUNCTUATION] = chunking.cuts_at_punctuation(program)
+        self._merges = _merge_table(spec.merges)
+        shortcuts, cuts = (
+            np.ones(len(spec.pieces) * (spec.cutter == "BPE"), np.uint8),
+            np.empty(0, np.uint8),
+        )
+        if spec.cutter == "BPE":
+            if not spec.ignore_merges:
+                paths, bounds = self.encode_words(symbols, offsets)
+                shortcuts[ids] = (np.diff(bounds) == 1) & (paths[bounds[:-1]] >> 32 == ids)
+            shortcuts[spec.symbols] = ALWAYS_WHOLE
+            if spec.byte_level and settings[words.MAX_CHUNKED]:
+                has_bytes = NONE not in self.trie.lookup(np.arange(256), np.arange(257))
+                inside_words = has_bytes and not spec.ignore_merges and not spec.prefix
+                cuts = chunking.character_cuts(program, symbols, offsets, inside_words)
         #: The arguments of `encode_segments` from ``classes`` to ``settings``.
         self.arrays = (
             *program.arrays,
-            *(self.trie.codes, self.trie.nodes, merges, self.scores, wholes, settings),
+            *(
+                self.trie.codes,
+                self.trie.nodes,
+                self._merges,
+                self.scores,
+                shortcuts,
+                cuts,
+                settings,
+            ),
         )
+
+    def encode_words(self, symbols: Array, offsets: Array) -> tuple[Array, Array]:
+        """Return the paths (see `kernels.words`) of words end to end, and their bounds."""
+        room = 8 * np.diff(offsets).max(initial=0) + 8
+        paths, bounds = np.zeros(len(symbols) + 1, np.int64), np.zeros(len(offsets), np.int64)
+        words.encode_words(
+            *(symbols.astype(np.int64), offsets, self.trie.codes, self.trie.nodes, self._merges),
+            *(self.scores, self.settings, np.empty(room, np.int64), np.empty(room)),
+            *(np.zeros(1, np.uint64), paths, bounds),
+        )
+        return paths, bounds
 
     def _parts_at_spaces(self, spec: Spec, program: Program, keys: Array, offsets: Array) -> bool:
         """Say whether no piece can run on from a word into the space after it."""
-        space = program.after_word()
+        space = chunking.symbol_after_word(program)
         if space is None or space == BOUNDARY:
             return space == BOUNDARY
         if spec.cutter == "WordPiece" or spec.prefix or spec.suffix or spec.ignore_merges:

@@ -55,3 +55,20 @@ def assert_same(texts, ours, theirs):
     """Compare row by row, so that a failure shows one text."""
     for text, our_row, their_row in zip(texts, ours, theirs, strict=True):
         assert our_row == their_row, ascii(text)
+
+
+def train_bytes(patterns, normalizer=None, texts=None, vocab_size=900):
+    """Train byte-level BPE with tokenizers, splitting by each pattern in turn."""
+    from tokenizers import Regex, Tokenizer, decoders, models, trainers
+    from tokenizers import pre_tokenizers as pre
+
+    peer = Tokenizer(models.BPE())
+    splits = [pre.Split(Regex(pattern), "isolated") for pattern in patterns]
+    to_bytes = pre.ByteLevel(add_prefix_space=False, use_regex=False)
+    peer.normalizer, peer.pre_tokenizer = normalizer, pre.Sequence([*splits, to_bytes])
+    peer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=vocab_size, initial_alphabet=pre.ByteLevel.alphabet(), show_progress=False
+    )
+    peer.train_from_iterator(texts or generated(300) + CORPUS, trainer)
+    return peer

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from spacy_nlpext import DataError, LimitError, SubwordModel
-from spacy_nlpext.subwords.program import GPT4_PATTERN, PATTERNS
+from spacy_nlpext.subwords.patterns import published
 from tests.subwords.samples import CORPUS, assert_same, generated
 
 tokenizers = pytest.importorskip("tokenizers")
@@ -15,6 +15,7 @@ from tokenizers import pre_tokenizers as pre  # noqa: E402
 
 TEXTS = generated(600)
 BEHAVIORS = ["removed", "isolated", "contiguous", "merged_with_next", "merged_with_previous"]
+PATTERNS = [pattern for name, pattern in vars(published).items() if name.isupper()]
 BYTES = pre.ByteLevel(add_prefix_space=False, use_regex=False)
 
 
@@ -83,7 +84,7 @@ def test_normalizers(normalizer, splitter, load):
         *([pre.Punctuation(behavior), pre.Metaspace()] for behavior in BEHAVIORS),
         *([pre.Split(" ", behavior)] for behavior in BEHAVIORS),
         *([pre.Split(Regex(pattern), "isolated"), BYTES] for pattern in PATTERNS),
-        [pre.Split(Regex(GPT4_PATTERN), "removed", invert=True)],
+        [pre.Split(Regex(published.GPT4), "removed", invert=True)],
     ],
     ids=lambda splitters: str(splitters)[:70],
 )
@@ -179,9 +180,12 @@ def test_truncation_and_padding_are_defaults_of_batch_alone(load):
     [
         ({"normalizer": {"type": "Nmt"}}, "Nmt"),
         ({"normalizer": {"type": "Lowercase", "turkish": True}}, "turkish"),
-        ({"normalizer": {"type": "Replace", "pattern": {"Regex": "a+"}, "content": ""}}, "Replace"),
+        (
+            {"normalizer": {"type": "Replace", "pattern": {"Regex": "a("}, "content": ""}},
+            "not valid",
+        ),
         ({"pre_tokenizer": {"type": "UnicodeScripts"}}, "UnicodeScripts"),
-        ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "x|y"}}}, "Split"),
+        ({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "[x"}}}, "not valid"),
         ({"decoder": {"type": "CTC"}}, "CTC"),
         ({"post_processor": {"type": "Novel"}}, "Novel"),
         ({"truncation": {"max_length": 9, "stride": 2}}, "stride"),

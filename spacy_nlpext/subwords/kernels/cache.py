@@ -1,7 +1,9 @@
 """The word cache, and the loops that do most of the encoding by reading it.
 
 Text is taken in chunks: a word with the spaces before it and the punctuation around it. If
-the model allows, the punctuation after a word is a chunk of its own, which halves their kinds.
+the model allows, the punctuation after a word is a chunk of its own, which halves their number.
+Text without spaces is cut between any two characters at which the model's `cuts` allow it.
+
 The cache (uint32, 16 to an entry) never grows and needs no clearing: a chunk has a home and three
 places beside it, and when all are taken it replaces what is at home. An entry fills
 one line of the processor's cache: the chunk's bytes, filled up to 32 with 0xFF (which UTF-8
@@ -18,7 +20,8 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.kernel import kernel
 from ...core.machine import bytes_within, load_word, prefetch, scale_hash, trailing_zeros
-from .cells import inlined, inner, int64
+from ...text.characters import character_at
+from .cells import BOUNDARY, inlined, inner, int64
 from .wide import copy_fields, equals_filled
 
 PADDING = 68
@@ -29,8 +32,16 @@ QUEUE_LENGTH = 512
 #: The least room in which `find_ends` finds anything.
 MIN_LENGTH = 72
 #: What starts a chunk after an ASCII letter, if the model allows. `_chunk_starts` finds these.
-CHUNK_MARKS = "\t\n!\"#$%&'()*+,-./:;?" + "".join(map(chr, range(0x2010, 0x2028)))
+#: The apostrophe is not among them, as some patterns keep it in the word.
+CHUNK_MARKS = '\t\n!"#$%&()*+,-./:;?' + "".join(map(chr, range(0x2010, 0x2028)))
 
+#: `cuts` (uint8) is empty, or three tables end to end: each character's class; by two classes, a
+#: cut's safety; and by two bytes, the safety that a cut between them must exceed.
+SAFETY = BOUNDARY + 8
+THRESHOLDS = SAFETY + (1 << 16)
+
+# With `cuts`, the search for spaces goes no further than this, so that it stays linear.
+_MAX_SCAN = 1 << 12
 _MAX_BYTES, _MAX_PIECES = 31, 7
 _PIECES, _COUNTS = 8, 15
 _WAYS = 4
@@ -41,12 +52,13 @@ _MIX_HEAD, _MIX_TAIL = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD
 
 
 @inlined()
-def _chunk_starts(text: Array, at: int, finely: int) -> Any:
+def _chunk_starts(text: Array, at: int, at_marks: int) -> Any:
     """Return a bit for each of the 64 bytes after `at`: whether a chunk starts there."""
     found = bytes_within(text, at, 0x21, 0xFF) & bytes_within(text, at + 1, 0x20, 0x20)
-    if finely:
+    if at_marks:
         letters = bytes_within(text, at, 0x41, 0x5A) | bytes_within(text, at, 0x61, 0x7A)
-        plain = bytes_within(text, at + 1, 0x21, 0x2F) | bytes_within(text, at + 1, 0x3A, 0x3B)
+        plain = bytes_within(text, at + 1, 0x21, 0x26) | bytes_within(text, at + 1, 0x28, 0x2F)
+        plain |= bytes_within(text, at + 1, 0x3A, 0x3B)
         plain |= bytes_within(text, at + 1, 0x3F, 0x3F) | bytes_within(text, at + 1, 0x09, 0x0A)
         # The dashes, quotation marks and dots from U+2010 to U+2027.
         typeset = bytes_within(text, at + 1, 0xE2, 0xE2) & bytes_within(text, at + 2, 0x80, 0x80)
@@ -56,11 +68,11 @@ def _chunk_starts(text: Array, at: int, finely: int) -> Any:
 
 
 @inlined()
-def find_ends(text: Array, at: int, end: int, finely: int, ends: Array) -> int:
+def find_ends(text: Array, at: int, end: int, at_marks: int, ends: Array) -> int:
     """Write where the next chunks end, as many as fit, and return their number."""
     n = 0
     while at < end and n + MIN_LENGTH <= len(ends):
-        found = _chunk_starts(text, at, finely)
+        found = _chunk_starts(text, at, at_marks)
         if end - at <= 64:
             found &= (np.uint64(1) << np.uint64(end - at - 1)) - np.uint64(1)
         while found:
@@ -89,15 +101,40 @@ def _place_for(cache: Array, home: int) -> int:
     return home
 
 
+@inlined()
+def _find_cuts(text: Array, at: int, end: int, cuts: Array, ends: Array, n: int) -> int:
+    """Add to the `n` in `ends`, a character at a time. Return their new number."""
+    point, at = character_at(text, at, end)
+    left = int64(cuts[np.uint64(point)])
+    while at < end and n + 1 < len(ends):
+        ends[np.uint64(n)] = at
+        pair = int64(text[np.uint64(at - 1)]) << 8 | text[np.uint64(at)]
+        point, at = character_at(text, at, end)
+        right = int64(cuts[np.uint64(point)])
+        safe = cuts[np.uint64(SAFETY + (left << 8 | right))] > cuts[np.uint64(THRESHOLDS + pair)]
+        n += safe | (point == 32) & (pair >> 8 > 32)
+        left = right
+    ends[n] = end
+    return n + (at >= end)
+
+
 @inner()
-def queue_chunks(text: Array, at: int, end: int, finely: int, cache: Array, queue: Array) -> int:
+def queue_chunks(
+    text: Array, at: int, end: int, at_marks: int, cuts: Array, cache: Array, queue: Array
+) -> int:
     """Find the next chunks, and start fetching their entries: the wait for them then overlaps."""
-    n = find_ends(text, at, end, finely, queue[0])
-    for i in range(n):
-        length = queue[0, i] - at
-        queue[1, i] = entry = _home(text, at, length, cache)
+    limit = min(end, at + _MAX_SCAN) if len(cuts) else end
+    n = find_ends(text, at, limit, at_marks, queue[0])
+    n -= n > 1 and queue[0, n - 1] == limit and limit < end
+    i, longest = int64(0), _MAX_BYTES if len(cuts) else end
+    while i < n:
+        length = queue[0, np.uint64(i)] - at
+        if length > longest:
+            n, longest = _find_cuts(text, at, end, cuts, queue[0], i), end
+            continue
+        queue[1, np.uint64(i)] = entry = _home(text, at, length, cache)
         prefetch(cache, entry)
-        at += length
+        at, i = at + length, i + 1
     return n
 
 

@@ -8,14 +8,42 @@ SentencePiece applies the longest rule at each position. Hugging Face's tokenize
 the shortest one to a whole grapheme, and otherwise goes a character at a time.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Array, code_points, code_points_many
 from .. import characters as ch
 from .cells import BOUNDARY, NO_ROOM, SYMBOL, covering, inlined, inner, int64, utf8_of
 from .normalize import first_row, row_bounds
 
 _MAX_GRAPHEME_BYTES = 5
+_SPACE = ord(" ")
+
+
+def symbol_table(symbols: Iterable[str]) -> Array:
+    """Lay out user-defined symbols as a table whose keys are their first characters."""
+    ordered = sorted(filter(None, symbols))
+    points, offsets = code_points_many(ordered)
+    return np.concatenate([[len(ordered)], points[offsets[:-1]], offsets, points]).astype(np.int64)
+
+
+def rule_table(blob: bytes) -> Array:
+    """Lay out SentencePiece's rules: the trie's size in bytes, the trie, the replacements."""
+    n_units = int.from_bytes(blob[:4], "little") // 4
+    units = np.frombuffer(blob, "<u4", n_units, 4)
+    text = blob[4 + 4 * n_units :]
+    points = np.full(len(text), -1)
+    points[np.frombuffer(text, np.uint8) & 0xC0 != 0x80] = code_points(text.decode())
+    return np.concatenate([[n_units], units, points])
+
+
+def reads_on_past_space(units: Array) -> bool:
+    """Say whether a rule has a space after its first character."""
+    offsets = units >> 10 << ((units & 0x200) >> 6)
+    bases = (np.arange(len(units)) ^ offsets)[1:][(units[1:] >> 31 == 0) & (offsets[1:] != 0)]
+    spaces = np.flatnonzero((units & 0x800000FF == _SPACE) & (offsets != 0))
+    return bool(np.isin(spaces ^ _SPACE, bases).any())
 
 
 def _joins() -> Array:
@@ -99,7 +127,13 @@ def _symbol_end(source: Array, start: int, symbols: Array) -> int:
 
 @inner()
 def apply_rules(
-    source: Array, target: Array, classes: Array, rules: Array, symbols: Array, longest: int
+    source: Array,
+    target: Array,
+    classes: Array,
+    rules: Array,
+    symbols: Array,
+    longest: int,
+    _b: int,
 ) -> int:
     """Normalise as SentencePiece does (`longest`), leaving `symbols` alone, or as tokenizers."""
     i = m = kept = grapheme_end = int64(0)
@@ -130,7 +164,9 @@ def apply_rules(
 
 
 @inner()
-def isolate_symbols(source: Array, target: Array, symbols: Array) -> int:
+def isolate_symbols(
+    source: Array, target: Array, _classes: Array, symbols: Array, _second: Array, _a: int, _b: int
+) -> int:
     """Make each user-defined symbol a word of its own, so that no merge touches it."""
     m = end = 0
     for i in range(len(source)):

@@ -10,23 +10,21 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.kernel import kernel
 from .cache import MIN_LENGTH, find_ends, queue_chunks, read_cached, remember
+from .calls import call_algorithm
 from .cells import NO_ROOM, START_SHIFT, SYMBOL, end_of, inner, int64, utf8_of, word_end
 from .steps import FIRST, LAST, OPENING, run_steps
 from .words import (
-    BPE,
+    ALGORITHM,
+    AT_PUNCTUATION,
     BYTE_IDS,
-    CUTTER,
     FALLBACK,
-    FINELY,
+    FLOAT32_SUMS,
     FUSE,
-    GREEDY,
+    MARGIN,
     MAX_CHUNKED,
     POSITION,
-    RUNNING,
+    TOTAL,
     UNK_ID,
-    cut_by_merges,
-    cut_by_scores,
-    cut_greedily,
     whole_piece,
 )
 
@@ -35,8 +33,8 @@ OUT_FULL, NO_UNKNOWN = -2, -3
 #: The columns of `segments` (int64): its bytes, whether it opens a text, its random seed, and,
 #: as the result, how many pieces there are up to its end.
 START, END, OPENS, SEED, N_PIECES = range(5)
-#: `wholes` (uint8) is 1 for a piece that merging its own symbols gives, and this for one that
-#: even dropout leaves whole.
+#: For BPE, `shortcuts` (uint8) is 1 for a piece that a word spelt like it becomes, and this for
+#: one that even dropout leaves whole. For other algorithms it is empty.
 ALWAYS_WHOLE = 2
 
 # The spacing of single-precision numbers at SentencePiece's highest running score. A path that
@@ -99,7 +97,8 @@ def encode_segments(
     nodes: Array,
     merges: Array,
     scores: Array,
-    wholes: Array,
+    shortcuts: Array,
+    cuts: Array,
     settings: Array,
     cache: Array,
     queue: Array,
@@ -114,16 +113,20 @@ def encode_segments(
     `noise` is the dropout of merges, or the exponent for drawing paths, or 0. `scratch` (int64)
     is twice as long as a row of `cells`, and `floats` (float64) as long.
     """
-    n, n_misses, finely = int64(0), 0, settings[FINELY]
+    n, n_misses, at_marks = int64(0), 0, settings[AT_PUNCTUATION]
+    float32_sums = settings[FLOAT32_SUMS] != 0 and not noise
     for segment in range(len(segments)):
         begin, end = segments[segment, START], segments[segment, END]
         chunked = end - begin <= settings[MAX_CHUNKED]
         random[0] = segments[segment, SEED]
-        at, position, summed, total = begin, int64(0), n, np.float64(0)
+        at, position, summed, floats[TOTAL] = begin, int64(0), n, 0.0
         chunk = n_queued = int64(0)
         while at < end:
             if chunk == n_queued and chunked:
-                chunk, n_queued = int64(0), queue_chunks(text, at, end, finely, cache, queue)
+                chunk, n_queued = (
+                    int64(0),
+                    queue_chunks(text, at, end, at_marks, cuts, cache, queue),
+                )
             # A cached chunk is known to be a text's first one by its lack of a space.
             cached = chunked and not noise
             if at == begin:
@@ -151,7 +154,11 @@ def encode_segments(
                     break
                 # Growing by half each time keeps the work linear.
                 find_ends(
-                    text, min(stop + (stop - at) // 2, end - 1), end, finely, queue[0, :MIN_LENGTH]
+                    text,
+                    min(stop + (stop - at) // 2, end - 1),
+                    end,
+                    at_marks,
+                    queue[0, :MIN_LENGTH],
                 )
                 stop, n_queued = queue[0, 0], chunk
 
@@ -161,25 +168,19 @@ def encode_segments(
                 start += len(word) + 1
                 if not len(word):
                     continue
-                if settings[CUTTER] == BPE:
-                    piece = whole_piece(word, codes, nodes)
-                    if piece >= 0 and wholes[piece] > (noise > 0):
-                        m, path[0] = 1, piece << 32 | len(word)
-                    else:
-                        m = cut_by_merges(
-                            word, codes, nodes, merges, settings, scratch, noise, random, path
-                        )
-                elif settings[CUTTER] == GREEDY:
-                    m = cut_greedily(word, codes, nodes, settings, path)
+                piece = whole_piece(word, codes, nodes) if len(shortcuts) else -1
+                if piece >= 0 and shortcuts[piece] > (noise > 0):
+                    m, path[0] = 1, piece << 32 | len(word)
                 else:
-                    single = settings[RUNNING] if not noise else 0
-                    for i in range(summed if single else n, n):
-                        total = np.float64(np.float32(total + scores[out[0, i]]))
-                    m, total, margin = cut_by_scores(
-                        word, codes, nodes, scores, single, total * single, scratch, floats,
-                        noise, random, path,
+                    for i in range(summed if float32_sums else n, n):
+                        floats[TOTAL] = np.float32(floats[TOTAL] + scores[out[0, i]])
+                    m = call_algorithm(
+                        settings[ALGORITHM],
+                        (word, codes, nodes, merges, scores, settings, scratch, floats, noise,
+                         random, path),
                     )  # fmt: skip
-                    cached = cached and not (single and margin <= _ROUNDING * len(word))
+                    if float32_sums and floats[MARGIN] <= _ROUNDING * len(word):
+                        cached = False
                 n = summed = write_path(word, path[:m], settings, out, n, position)
                 if n < 0:
                     return n

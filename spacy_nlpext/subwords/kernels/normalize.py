@@ -1,8 +1,7 @@
-"""Steps that change characters.
+"""Normalizers: the steps that change characters. The arguments are those of every step.
 
-Each reads the cells of `source`, writes `target` and returns how many it wrote. There is
-room for four times as many; a step that may need more checks, and returns `NO_ROOM`.
-`table` is laid out as in `characters.Characters`.
+There is room for four times as many cells as are read. A step that may need more checks, and
+returns `NO_ROOM`. `table` is laid out as in `characters.Characters`.
 """
 
 from ...core.arrays import Array
@@ -31,7 +30,15 @@ def row_bounds(table: Array, row: int) -> tuple[int, int]:
 
 
 @inner()
-def substitute(source: Array, target: Array, classes: Array, mask: int, template: Array) -> int:
+def substitute(
+    source: Array,
+    target: Array,
+    classes: Array,
+    template: Array,
+    _second: Array,
+    mask: int,
+    _b: int,
+) -> int:
     """Write `template` for each character of a class. In it, -1 is the character itself."""
     m = 0
     for cell in source:
@@ -46,14 +53,17 @@ def substitute(source: Array, target: Array, classes: Array, mask: int, template
 
 
 @inner()
-def look_up(source: Array, target: Array, classes: Array, mask: int, table: Array) -> int:
-    """Write each character of a class as the table has it."""
+def look_up(
+    source: Array, target: Array, classes: Array, table: Array, _second: Array, mask: int, _b: int
+) -> int:
+    """Replace each character that is in the table. All of those are of the class `mask`."""
     m = 0
     for cell in source:
         if m + 32 > len(target):
             return NO_ROOM
-        if classes[cell & SYMBOL] & mask:
-            first, last = row_bounds(table, first_row(table, cell & SYMBOL))
+        row = first_row(table, cell & SYMBOL) if classes[cell & SYMBOL] & mask else table[0]
+        if row < table[0] and table[1 + row] == cell & SYMBOL:
+            first, last = row_bounds(table, row)
             for at in range(first, last):
                 target[m] = cell & ORIGIN | table[at]
                 m += 1
@@ -64,7 +74,9 @@ def look_up(source: Array, target: Array, classes: Array, mask: int, table: Arra
 
 
 @inner()
-def reorder(source: Array, target: Array, classes: Array) -> int:
+def reorder(
+    source: Array, target: Array, classes: Array, _first: Array, _second: Array, _a: int, _b: int
+) -> int:
     """Sort each run of marks by combining class (UAX 15). Origins stay in the text's order."""
     start = 0
     while start < len(source):
@@ -90,7 +102,9 @@ def reorder(source: Array, target: Array, classes: Array) -> int:
 
 
 @inner()
-def compose(source: Array, target: Array, classes: Array, table: Array) -> int:
+def compose(
+    source: Array, target: Array, classes: Array, table: Array, _second: Array, _a: int, _b: int
+) -> int:
     """Join each starter with the marks after it that are not blocked (UAX 15)."""
     m, starter, last_rank = 0, -1, -1
     for cell in source:
@@ -110,7 +124,9 @@ def compose(source: Array, target: Array, classes: Array, table: Array) -> int:
 
 
 @inner()
-def replace(source: Array, target: Array, pattern: Array, content: Array, run: int) -> int:
+def replace(
+    source: Array, target: Array, _classes: Array, pattern: Array, content: Array, run: int, _b: int
+) -> int:
     """Replace a string. With `run`, it also takes the repeats of its last character."""
     i = m = 0
     while i < len(source):
@@ -133,7 +149,15 @@ def replace(source: Array, target: Array, pattern: Array, content: Array, run: i
 
 
 @inner()
-def trim(source: Array, target: Array, classes: Array, point: int, from_left: bool) -> int:
+def trim(
+    source: Array,
+    target: Array,
+    classes: Array,
+    _first: Array,
+    _second: Array,
+    point: int,
+    from_left: int,
+) -> int:
     """Drop a character, or any whitespace if `point` is negative, from one end."""
     start, end = 0, len(source)
     while start < end:
@@ -147,7 +171,9 @@ def trim(source: Array, target: Array, classes: Array, point: int, from_left: bo
 
 
 @inner()
-def prepend(source: Array, target: Array, content: Array) -> int:
+def prepend(
+    source: Array, target: Array, _classes: Array, content: Array, _second: Array, _a: int, _b: int
+) -> int:
     """Put a string before text that is not empty. It stands for no character."""
     if not len(source):
         return 0

@@ -1,23 +1,27 @@
-"""Running a program of steps over a chunk of text: from UTF-8 to cells, cut into words.
+"""Preprocessing a chunk of text: from UTF-8 to normalised cells, split into words.
 
-A program is `steps` (int64, n × 8) and the `data` (int64) that they point into. A step's row
-holds its operation, a trigger, two numbers, and the bounds in `data` of two arrays. A step
-with a trigger is skipped unless the chunk has a character of one of those classes.
+A step is a kernel ``(source, target, classes, first, second, a, b)``. It reads the cells of
+`source`, writes `target` and returns how many cells it wrote. `classes` are the characters'; the
+two arrays and two numbers after them are the step's own settings.
+
+A program is `steps` (int64, a row for each) and the `data` (int64) that holds their arrays.
 """
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
 from ...text.characters import character_at
 from ..characters import SPACE
+from .calls import call_step
 from .cells import BOUNDARY, MARKER, NO_ROOM, START_SHIFT, SYMBOL, WIDTH_SHIFT, inner, int64
-from .charsmap import apply_rules, isolate_symbols
-from .normalize import compose, look_up, prepend, reorder, replace, substitute, trim
-from .split import mark_ends, mark_starts, split_at, split_like_gpt, to_bytes
 
-SUBSTITUTE, LOOK_UP, REORDER, COMPOSE, REPLACE, TRIM_LEFT, TRIM_RIGHT, PREPEND = range(8)
-APPLY_RULES, ISOLATE_SYMBOLS, SPLIT_AT, SPLIT_LIKE_GPT, MARK_STARTS, MARK_ENDS = range(8, 14)
-#: `CHECK_END` notes a chunk that is empty or ends in a space: what follows may change it.
-TO_BYTES, CHECK_END = range(14, 16)
+#: The columns of `steps`: the kernel's address; the classes of which a chunk must hold one, or 0;
+#: the place at which it must lie, or 0; whether the step is a normalizer; `a`; `b`; and from
+#: `BOUNDS` on, where the first array starts in `data`, where the second does, and its end.
+ADDRESS, TRIGGER, PLACE, NORMALIZES, A, B, BOUNDS = range(7)
+N_COLUMNS = BOUNDS + 3
+#: In place of an address: note whether the chunk is empty or ends in a space. Such a chunk is
+#: open, which means that the text after it may change its pieces.
+CHECK_END = 0
 
 #: Where a chunk lies: at the start or the end of its segment, or at the start of a whole text.
 FIRST, LAST, OPENING = 1, 2, 4
@@ -41,53 +45,28 @@ def run_steps(
         seen |= classes[point]
         n += 1
     n_characters = n
-    for step in range(len(steps)):
+    for i in range(len(steps)):
         if not 0 <= n <= room:
             break
-        operation, trigger, a, b = steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3]
-        if trigger and not seen & trigger:
+        step = steps[i]
+        if (step[TRIGGER] and not seen & step[TRIGGER]) or step[PLACE] & ~place:
             continue
-        source, target = cells[row][:n], cells[1 - row]
-        first, second = data[steps[step, 4] : steps[step, 5]], data[steps[step, 6] : steps[step, 7]]
-        if operation == SPLIT_LIKE_GPT:
-            n = split_like_gpt(source, target, classes, a, b)
-        elif operation == TO_BYTES:
-            n = to_bytes(source, target)
-        elif operation == SPLIT_AT:
-            n = split_at(source, target, classes, trigger, a, b)
-        elif operation == SUBSTITUTE:
-            n = substitute(source, target, classes, trigger, first)
-        elif operation == LOOK_UP:
-            n = look_up(source, target, classes, trigger, first)
-        elif operation == REORDER:
-            n = reorder(source, target, classes)
-        elif operation == COMPOSE:
-            n = compose(source, target, classes, first)
-        elif operation == REPLACE:
-            n = replace(source, target, first, second, a)
-        elif operation == APPLY_RULES:
-            n = apply_rules(source, target, classes, first, second, a)
-        elif operation == ISOLATE_SYMBOLS:
-            n = isolate_symbols(source, target, first)
-        elif operation == MARK_ENDS:
-            n = mark_ends(source, target)
-        elif operation == MARK_STARTS and (place & OPENING or not b):
-            n = mark_starts(source, target, a, b)
-        elif operation == PREPEND and place & FIRST:
-            n = prepend(source, target, first)
-        elif (operation == TRIM_LEFT and place & FIRST) or (
-            operation == TRIM_RIGHT and place & LAST
-        ):
-            n = trim(source, target, classes, a, operation == TRIM_LEFT)
-        else:
-            if operation == CHECK_END:
-                last = source[n - 1] & SYMBOL if n else MARKER
-                is_open |= last == MARKER or classes[last] & SPACE != 0
+        if step[ADDRESS] == CHECK_END:
+            last = cells[row, n - 1] & SYMBOL if n else MARKER
+            is_open |= last == MARKER or classes[last] & SPACE != 0
             continue
+        first, second = (
+            data[step[BOUNDS] : step[BOUNDS + 1]],
+            data[step[BOUNDS + 1] : step[BOUNDS + 2]],
+        )
+        n = call_step(
+            step[ADDRESS],
+            (cells[row][:n], cells[1 - row], classes, first, second, step[A], step[B]),
+        )
         row = 1 - row
-        if operation < SPLIT_AT:
-            for i in range(n):
-                seen |= classes[target[i] & SYMBOL]
+        if step[NORMALIZES]:
+            for j in range(n):
+                seen |= classes[cells[row, j] & SYMBOL]
         else:
             seen = -1
     return row, n if n <= room else NO_ROOM, n_characters, is_open

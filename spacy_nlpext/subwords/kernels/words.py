@@ -1,8 +1,9 @@
-"""Cutting one word into pieces: by merge rank, greedily, or along the likeliest path.
+"""The algorithms that turn one word into pieces: BPE, WordPiece and Unigram.
 
-Each cutter takes a word's cells and writes its `path`, returning how many pieces it has. An
-entry of a path is ``id << 32 | end``: a piece, or `UNKNOWN`, and the cell at which it ends.
-`codes` and `nodes` are a trie of the pieces; `settings` (int64) is indexed by the names below.
+All take the same arguments. They read a word's cells, write its `path` and return how many pieces
+it has. An entry of a path is ``id << 32 | end``: a piece, or `UNKNOWN`, and the cell at which it
+ends. `codes` and `nodes` are a trie of the pieces, and `settings` (int64) is indexed by the names
+below. `scratch` (int64) has room for 8n + 8 numbers, and `floats` (float64) for 2n + 4.
 """
 
 import numpy as np
@@ -11,19 +12,22 @@ from ...core.arrays import Array
 from ...core.kernel import kernel
 from ...core.machine import bit_length, choose, scale_hash
 from ...core.trie import NONE, ROOT, code_of, step, value_at
+from .calls import call_algorithm
 from .cells import END_OF_WORD, SYMBOL, inlined, inner, int64, uniform
 
-BPE, GREEDY, UNIGRAM = range(3)
 UNKNOWN = NONE
 POSITION = (1 << 32) - 1
 
-#: The cutter; the unknown piece's id or -1; whether a run of unknowns is one piece; the node
-#: from which a word's later pieces are matched; whether `END_OF_WORD` can stand alone; the
-#: longest word that the greedy cutter takes; whether scores are summed over the whole text in
-#: single precision; the longest segment that is taken chunk by chunk; whether chunks also end
-#: at punctuation; whether unknown characters become bytes; and the ids of those 256 bytes.
-CUTTER, UNK_ID, FUSE, CONTINUING, END_ALONE, MAX_WORD, RUNNING, MAX_CHUNKED = range(8)
-FINELY, FALLBACK, BYTE_IDS = range(8, 11)
+#: The algorithm's address; the unknown piece's id or -1; whether a run of unknowns is one piece;
+#: the node from which a word's later pieces are matched; whether `END_OF_WORD` can stand alone;
+#: the longest word that WordPiece takes; whether scores are summed over the whole text in single
+#: precision; the longest segment that is taken chunk by chunk; whether chunks also end at
+#: punctuation; whether unknown characters become bytes; and the ids of those 256 bytes.
+ALGORITHM, UNK_ID, FUSE, CONTINUING, END_ALONE, MAX_WORD, FLOAT32_SUMS, MAX_CHUNKED = range(8)
+AT_PUNCTUATION, FALLBACK, BYTE_IDS = range(8, 11)
+#: In `floats`, Unigram keeps the text's score so far, and by how much the word's path beats its
+#: closest rival, which is 0 if it has an unknown piece.
+TOTAL, MARGIN = 0, 1
 
 #: A row of the merge table is ``left << 32 | right`` (or `EMPTY`) and ``rank << 32 | result``.
 #: A pair lies in its home row or the next, unless the key at home is marked `CROWDED`.
@@ -58,7 +62,7 @@ def _set_merge(tree: Array, i: int, merge: int) -> None:
     tree[1] = best
 
 
-@inner()
+@inlined()
 def whole_piece(word: Array, codes: Array, nodes: Array) -> int:
     """Return the piece that spells a word, or `NONE`."""
     node = int64(ROOT)
@@ -70,13 +74,15 @@ def whole_piece(word: Array, codes: Array, nodes: Array) -> int:
 
 
 @inner()
-def cut_by_merges(
+def bpe(
     word: Array,
     codes: Array,
     nodes: Array,
     merges: Array,
+    _scores: Array,
     settings: Array,
     scratch: Array,
+    _floats: Array,
     dropout: float,
     random: Array,
     path: Array,
@@ -84,7 +90,7 @@ def cut_by_merges(
     """Apply the best merge, the leftmost of equals, until none is left (Sennrich et al. 2016).
 
     With `dropout`, each merge is passed over with that probability in each round (Provilkov
-    et al. 2020). Takes O(n log n) time and 8n + 8 of `scratch`.
+    et al. 2020). Takes O(n log n) time.
     """
     n = i = int64(0)
     while i < len(word):
@@ -139,8 +145,20 @@ def cut_by_merges(
 
 
 @inner()
-def cut_greedily(word: Array, codes: Array, nodes: Array, settings: Array, path: Array) -> int:
-    """Take the longest piece again and again. If none fits, the whole word is unknown."""
+def wordpiece(
+    word: Array,
+    codes: Array,
+    nodes: Array,
+    _merges: Array,
+    _scores: Array,
+    settings: Array,
+    _scratch: Array,
+    _floats: Array,
+    _sampling: float,
+    _random: Array,
+    path: Array,
+) -> int:
+    """Take the longest piece each time (Wu et al. 2016). If none fits, the word is unknown."""
     stranded = len(word) - 1 if word[-1] & SYMBOL == END_OF_WORD and not settings[END_ALONE] else 0
     n = start = 0
     while start < len(word):
@@ -160,30 +178,29 @@ def cut_greedily(word: Array, codes: Array, nodes: Array, settings: Array, path:
 
 
 @inner()
-def cut_by_scores(
+def unigram(
     word: Array,
     codes: Array,
     nodes: Array,
+    _merges: Array,
     scores: Array,
-    single: int,
-    before: float,
+    settings: Array,
     back: Array,
     floats: Array,
     alpha: float,
     random: Array,
     path: Array,
-) -> tuple[int, float, float]:
+) -> int:
     """Find the likeliest path (Kudo 2018) or, given `alpha`, draw one by probability ** alpha.
 
-    The last of `scores` is an unknown character's. Sums start from `before` and, if `single`,
-    round as SentencePiece's do. Also returns the final sum, and by how much the path beats
-    its closest rival: 0 if it has an unknown.
+    The last of `scores` is an unknown character's. With `FLOAT32_SUMS`, sums go on from
+    ``floats[TOTAL]`` and round as SentencePiece's do.
     """
-    n = len(word)
-    best, margins = floats[: n + 1], floats[n + 1 : 2 * n + 2]
+    n, single = len(word), settings[FLOAT32_SUMS] and not alpha
+    best, margins = floats[2 : n + 3], floats[n + 3 : 2 * n + 4]
     for i in range(n + 1):
         best[i] = -np.inf
-    best[0], frontier = before, 0
+    best[0], frontier = floats[TOTAL] if single else 0.0, 0
     for start in range(n):
         base = best[start]
         if single and abs(base) > _REBASE_ABOVE:
@@ -218,25 +235,30 @@ def cut_by_scores(
         m, end = m + 1, back[end] & POSITION
     for i in range(m // 2):
         path[i], path[m - 1 - i] = path[m - 1 - i], path[i]
-    return m, best[n], margin
+    floats[TOTAL], floats[MARGIN] = best[n], margin
+    return m
 
 
 @kernel(_nrt=False)
-def find_wholes(
-    keys: Array,
+def encode_words(
+    symbols: Array,
     offsets: Array,
-    ids: Array,
     codes: Array,
     nodes: Array,
     merges: Array,
+    scores: Array,
     settings: Array,
     scratch: Array,
-    path: Array,
+    floats: Array,
     random: Array,
-    wholes: Array,
+    paths: Array,
+    bounds: Array,
 ) -> None:
-    """Mark the pieces that merging their own symbols gives: such a word needs no merging."""
-    for i in range(len(ids)):
-        word = keys[offsets[i] : offsets[i + 1]]
-        n = cut_by_merges(word, codes, nodes, merges, settings, scratch, 0.0, random, path)
-        wholes[ids[i]] = n == 1 and path[0] >> 32 == ids[i]
+    """Write the paths of words end to end, and where each ends to ``bounds[1:]``."""
+    for i in range(len(offsets) - 1):
+        word, path = symbols[offsets[i] : offsets[i + 1]], paths[bounds[i] :]
+        floats[TOTAL] = 0
+        bounds[i + 1] = bounds[i] + call_algorithm(
+            settings[ALGORITHM],
+            (word, codes, nodes, merges, scores, settings, scratch, floats, 0.0, random, path),
+        )

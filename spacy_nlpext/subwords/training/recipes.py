@@ -8,7 +8,7 @@ from ..formats.lists import BERT_SPECIALS, SUFFIX
 from ..formats.sentencepiece import marker_decoders
 from ..formats.tokenizer_json import bert_template, find_pad, roberta_template
 from ..kernels.cells import MARKER
-from ..program import GPT2_PATTERN, GPT4_PATTERN, WORDS_PATTERN
+from ..patterns import published
 from ..spec import Settings, Spec, added_token
 
 ALGORITHMS = ("bpe", "char_bpe", "wordpiece", "unigram")
@@ -26,9 +26,9 @@ def _split(kind: str, pattern: str, behavior: str = "Isolated") -> list[Settings
 
 # The first of each is the default.
 _KEEPING_SPACES = {
-    "words": _split("Regex", WORDS_PATTERN),
-    "gpt2": _split("Regex", GPT2_PATTERN),
-    "gpt4": _split("Regex", GPT4_PATTERN),
+    "words": _split("Regex", published.WORDS),
+    "gpt2": _split("Regex", published.GPT2),
+    "gpt4": _split("Regex", published.GPT4),
     "whitespace": _split("String", " ", "MergedWithNext"),
 }
 _DROPPING_SPACES: dict[str, list[Settings]] = {
