@@ -94,11 +94,7 @@ class KeywordsPipe(EnginePipe[Keywords]):
 
     def similarity(self, first: Doc | Span, second: Doc | Span) -> float:
         """Return the cosine of two Docs' vectors, from 0 to 1."""
-        engine = self.engine
-        counts, _ = tokens_of([first, second], engine.settings).terms(engine.settings)
-        weights, columns, (_, middle, _) = engine.tfidf.weigh(counts)
-        _, left, right = np.intersect1d(columns[:middle], columns[middle:], True, True)
-        return min(float(weights[left] @ weights[middle + right]), 1.0)
+        return self.engine.similarity(tokens_of([first, second], self.engine.settings))
 
     def search(self, doc: Doc | Span, k: int = 10) -> list[tuple[str | int, float]]:
         """Return the id and cosine of the corpus's `k` nearest documents, best first."""

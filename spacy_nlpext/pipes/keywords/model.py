@@ -32,8 +32,9 @@ class Settings:
     drop_stop_words: bool = False
     #: A term in fewer documents is as one never seen.
     min_df: int = 1
-    #: Whether unseen terms count in a vector's norm, and so lower its cosines.
-    count_unseen: bool = False
+    #: Whether unseen terms count in a vector's norm, and so lower its cosines. With None they
+    #: count in `similarity` and `search`, and vectors leave them out, as scikit-learn's do.
+    count_unseen: bool | None = None
 
     def __post_init__(self) -> None:
         if self.attr not in ATTRIBUTES:
@@ -115,9 +116,21 @@ class Keywords(Stored):
         order = sorted(range(len(terms)), key=terms.__getitem__)
         return cls(settings, _reordered(index, np.array(order)), [terms[i] for i in order], ids)
 
+    def similarity(self, tokens: Tokens) -> float:
+        """Return the cosine of two documents."""
+        counts, _ = tokens.terms(self.settings)
+        seen, every = self.tfidf.weigh_each(counts)
+        weights, middle = every if self.settings.count_unseen is None else seen, counts.offsets[1]
+        _, left, right = np.intersect1d(counts.keys[:middle], counts.keys[middle:], True, True)
+        return min(float(weights[left] @ weights[middle + right]), 1.0)
+
     def search(self, tokens: Tokens, k: int) -> list[tuple[str | int, float]]:
         """Return the id and cosine of one document's `k` nearest, of those that share a term."""
-        [scores] = self.index.scores_of_counts([tokens.terms(self.settings)[0]])
+        counts, _ = tokens.terms(self.settings)
+        [scores] = self.index.scores_of_counts([counts])
+        if self.settings.count_unseen is None:
+            seen, every = self.tfidf.weigh_each(counts)
+            scores *= seen @ every  # the length of the seen terms' part of the whole vector
         best = [i for i in top_k(scores, k).tolist() if scores[i] > 0]
         return [(i if self.ids is None else self.ids[i], float(scores[i])) for i in best]
 

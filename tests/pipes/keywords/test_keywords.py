@@ -49,7 +49,7 @@ def test_equal_to_scikit_learn(nlp, ours, theirs):
     peer = text_module.TfidfVectorizer(token_pattern=r"\S*\w", stop_words=stop_words, **theirs)
     peer._check_stop_words_consistency = lambda *_: None
     peer.fit(TEXTS)
-    pipe, docs = fitted(nlp, **ours), list(nlp.pipe(TEXTS + NEW))
+    pipe, docs = fitted(nlp, count_unseen=False, **ours), list(nlp.pipe(TEXTS + NEW))
     assert sorted(pipe.terms) == peer.get_feature_names_out().tolist()
     columns = [peer.vocabulary_[term] for term in pipe.terms]
     expected = peer.transform(TEXTS + NEW).toarray()[:, columns]
@@ -61,6 +61,16 @@ def test_equal_to_scikit_learn(nlp, ours, theirs):
         cosines = expected[: len(TEXTS)] @ row
         nearest = {i: cosines[i] for i in np.flatnonzero(cosines)}
         assert dict(pipe.search(doc)) == pytest.approx(nearest, abs=1e-6)
+
+
+def test_texts_that_share_only_a_common_word_are_not_alike(nlp):
+    pipe = fitted(nlp, ["the owl", "the mouse", "the"])
+    first, second = nlp.make_doc("the quokka sings"), nlp.make_doc("the zebra trots")
+    unseen = log(1 + 3) + 1
+    assert pipe.similarity(first, second) == pytest.approx(1 / (1 + 2 * unseen**2))
+    assert pipe.similarity(first[1:], first[1:]) == pytest.approx(1)
+    assert pipe.search(first, 1) == [(2, pytest.approx((1 + 2 * unseen**2) ** -0.5))]
+    assert nlp(first)._.tfidf == pytest.approx({"the": 1})
 
 
 WORDS = st.lists(st.sampled_from(["a", "B", "b", "研究", "\0", ",", "\n"]), max_size=12)
