@@ -12,15 +12,10 @@ from spacy.cli.package import package
 from spacy.language import Language
 
 from spacy_nlpext import __version__
-from spacy_nlpext.bundled import bundled_path
 from spacy_nlpext.cli.tasks import load_task
+from spacy_nlpext.pipeline.release import prepare_folder
 from spacy_nlpext.pipeline.task import Evaluation
 
-#: What each pipeline holds of the bundled models. Their cards become part of its own.
-BUNDLED = {
-    "en": ["subwords-en", "ngram-en", "pcfg-en", "vectors-en"],
-    "zh": ["segmenter-zh", "vectors-en"],
-}
 #: For each trained component: its data, the folds to cross-validate with, and the metrics.
 SCORED = {
     "nlpext_nlu": ("assets/assistant/{}/data", 5, ["intent_accuracy", "slot_f1"]),
@@ -29,7 +24,7 @@ SCORED = {
 CARD = """# {name}
 
 The demo pipeline of spacy-nlpext: {components}. Load it with `spacy.load("{name}")`.
-It is under CC BY-SA 4.0, as the bundled models in it are.
+It is under CC BY-SA 4.0, as the bundled models in it are. Their cards are in `LICENSES_SOURCES`.
 
 Its NLU knows flights and the weather, and its responder school science. Both were trained and
 scored on small, model-labelled sets: the NLU by five-fold cross-validation, the responder on
@@ -62,8 +57,6 @@ def main(pipeline: str, output: str) -> None:
         "description": "Every layer of spacy-nlpext, for flights, the weather and school science.",
         "license": "CC BY-SA 4.0",
         "performance": scores,
-        # spaCy would add the plugin, but not the extra that the responder's generator needs.
-        "requirements": [f"spacy-nlpext[torch]>={__version__}"],
     }
     card = CARD.format(
         name=f"{nlp.lang}_nlpext_demo",
@@ -71,10 +64,10 @@ def main(pipeline: str, output: str) -> None:
         toys=TOYS * (nlp.lang == "zh"),
         rows="\n".join(f"| {name} | {score:.3f} |" for name, score in scores.items()),
     )
-    cards = [bundled_path(name).with_suffix(".md").read_text("utf-8") for name in BUNDLED[nlp.lang]]
     with tempfile.TemporaryDirectory() as folder:
         nlp.to_disk(folder)
-        Path(folder, "README.md").write_text("\n".join([card, *cards]), "utf-8")
+        prepare_folder(Path(folder), nlp)
+        Path(folder, "README.md").write_text(card, "utf-8")
         Path(output).mkdir(exist_ok=True)
         package(Path(folder), Path(output), create_sdist=False, create_wheel=True, force=True)
 

@@ -45,7 +45,7 @@ def command(
         typer.Option(help="Format of the shards. Default: jsonl, or by the folder's ending."),
     ] = None,
     input_format: Annotated[
-        Literal["text", "jsonl", "parquet"] | None,
+        Literal["text", "jsonl", "csv", "parquet"] | None,
         typer.Option(help="Default: by each file's ending, otherwise text."),
     ] = None,
     field: Annotated[str, typer.Option(help="The field or column that holds the text.")] = "text",
@@ -59,7 +59,7 @@ def command(
     encoding: Encoding = "utf-8",
     overwrite: Overwrite = False,
 ) -> None:
-    """Run a pipeline over text, JSON Lines or Parquet: one JSON line per input line.
+    """Run a pipeline over text, JSON Lines, CSV or Parquet: one JSON line per record.
 
     A killed run that wrote to a folder goes on when you repeat the command. The exit status
     is 3 if any record was rejected.
@@ -84,7 +84,7 @@ def command(
         raise NlpextError(f"--format {chosen} needs a folder to write to: name it with --output")
     job = Job(*_identify(pipeline), chosen, field, inline_rejects=to_stream, gpu_id=gpu_id)
     size = shard_size or (_LINES_PER_BATCH if to_stream else _LINES_PER_FILE)
-    read = partial(read_shards, paths, input_format, encoding, size, eager=to_stream)
+    read = partial(read_shards, paths, input_format, field, encoding, size, eager=to_stream)
     shards: Iterable[Shard] = read()
     if output is not None:
         # Reading runs only a few shards ahead of the work, and costs little enough to do twice.

@@ -121,6 +121,14 @@ def test_parquet_in_and_out(nlpext, lm):
     assert table["perplexity"][0] == pytest.approx(spacy.load(lm)(TEXTS[0])._.perplexity)
 
 
+def test_a_table_is_read_by_its_column(nlpext):
+    Path("in.csv").write_text('Id;Body\n7;"Owls; mice\nand voles"\n\n8;' + "x " * 600_000)
+    found = records(nlpext("annotate", "blank:en", "in.csv", "--field", "body", status=3).stdout)
+    assert (found[0]["text"], found[0]["meta"]) == ("Owls; mice\nand voles", {"id": "7"})
+    assert found[1]["line"] == 5
+    assert "--field" in nlpext("annotate", "blank:en", "in.csv", status=1).stderr
+
+
 def test_docbin_out(nlpext, lm):
     row = json.dumps({"text": TEXTS[0], "id": "a"})
     nlpext("annotate", lm, "--input-format", "jsonl", "-o", "out", "--format", "docbin", input=row)

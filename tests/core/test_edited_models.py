@@ -5,7 +5,7 @@ import pytest
 
 from spacy_nlpext import Grammar, ModelError, NgramModel, Segmenter
 from spacy_nlpext.dialogue.model import Dialogue
-from spacy_nlpext.ngram import model as ngram_model
+from spacy_nlpext.ngram import backends
 from tests.core.edits import edited
 from tests.dialogue.helpers import CAFE
 
@@ -13,7 +13,7 @@ from tests.dialogue.helpers import CAFE
 @pytest.mark.parametrize("large", [0, 10**7])
 @pytest.mark.parametrize("ending", [b"\xffb", "é".encode()])
 def test_words_that_are_not_utf8(monkeypatch, large, ending):
-    monkeypatch.setattr(ngram_model, "_LARGE", large)
+    monkeypatch.setattr(backends, "_MAX_COMPACT_BYTES", large)
 
     def change(record):
         record.arrays["words/text"][-2:] = list(ending)

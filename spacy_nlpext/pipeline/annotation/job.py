@@ -1,6 +1,7 @@
 """Annotating one shard: the work that a worker does."""
 
 import threading
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -68,7 +69,7 @@ class Job:
                     continue
                 except (TypeError, OverflowError, UnicodeError) as error:
                     result = ValueError(f"its other fields cannot be written: {error}")
-            raw = shard.rows[line - shard.first_line]
+            raw = shard.rows[bisect_left(shard.lines, line)]
             cause = getattr(result, "cause", None) or str(result)
             place = {"source": shard.source, "line": line}
             rejects.append(to_json_line({"error": cause, **place, "input": raw}))
