@@ -68,10 +68,10 @@ def build(corpora: Path) -> NgramModel:
     return NgramModel.mix(models, dev=dev).quantize(BITS)
 
 
-def fluency(model: NgramModel, lines: list[str]) -> dict[str, float]:
+def fluency(model: NgramModel, lines: Iterable[list[str]], space: str = " ") -> dict[str, float]:
     """Return how often a sentence of five words or more beats a spoilt copy in perplexity."""
     rng = random.Random(0)
-    split = [words for line in lines if len(set(words := line.split())) >= 5]
+    split = [words for words in lines if len(set(words)) >= 5]
 
     def shuffled(words: list[str]) -> list[str]:
         while (copy := rng.sample(words, len(words))) == words:
@@ -89,10 +89,10 @@ def fluency(model: NgramModel, lines: list[str]) -> dict[str, float]:
         }
         return [scramble.get(i, word) for i, word in enumerate(words)]
 
-    clean = np.array(model.perplexity_many(map(" ".join, split)))
+    clean = np.array(model.perplexity_many(map(space.join, split)))
     return {
         spoil.__name__: float(
-            np.mean(clean < model.perplexity_many(" ".join(spoil(w)) for w in split))
+            np.mean(clean < model.perplexity_many(space.join(spoil(w)) for w in split))
         )
         for spoil in (shuffled, swapped, garbled)
     }
@@ -107,7 +107,7 @@ def main(corpora: Path, output: Path) -> None:
         "EWT test": treebank(corpora / "ud_english_ewt/en_ewt-ud-test.conllu.gz"),
         "ELTeC test": list(sentences(read_lines(corpora / "eltec_eng/test.txt.xz"))),
     }.items():
-        figures = model.evaluate(lines) | fluency(model, lines)
+        figures = model.evaluate(lines) | fluency(model, map(str.split, lines))
         print(name, {key: round(value, 4) for key, value in figures.items()})
 
 
