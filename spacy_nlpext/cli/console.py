@@ -91,14 +91,13 @@ def _show_log(stack: ExitStack) -> None:
 
 def _track_in_log(steps: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
     """Say now and then how far the work is, where no bar can be drawn."""
-    start, due, done = time.monotonic(), _MIN_REPORT_SECONDS, 0
+    start, due = time.monotonic(), _MIN_REPORT_SECONDS
     for done, step in enumerate(steps, 1):
         yield step
-        if (seconds := time.monotonic() - start) >= due and (total is None or done < total):
+        seconds = time.monotonic() - start
+        if seconds >= (_MIN_REPORT_SECONDS if done == total else due):
             due = seconds + min(seconds, _MAX_REPORT_SECONDS)
             say(f"{description}: {describe_progress(done, total, seconds)}")
-    if (seconds := time.monotonic() - start) >= _MIN_REPORT_SECONDS:
-        say(f"{description}: {describe_progress(done, total, seconds)}")
 
 
 class _Bars:

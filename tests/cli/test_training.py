@@ -188,5 +188,5 @@ def test_a_log_shows_steps_and_the_time_left(monkeypatch, capsys):
     assert capsys.readouterr().err.splitlines() == [
         "Training: 1/4, 0:00:30 left",
         "Training: 2/4, 0:00:20 left",
-        "Training: 4/4 in 0:00:50",
+        "Training: 4/4 in 0:00:40",
     ]
