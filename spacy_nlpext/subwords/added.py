@@ -28,8 +28,10 @@ class _Matcher:
             if content
         }
         self.active = any(self._tokens.values())
-        choices = "|".join(map(re.escape, sorted(self._tokens, key=len, reverse=True)))
-        self.pattern = re.compile(choices if self.active else "(?!)")
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, sorted(self._tokens, key=len, reverse=True))))
 
     def split(self, text: str) -> Iterator[tuple[int, int, int | None]]:
         """Yield the start and end of each part of a text, with its id if it is a token."""
@@ -56,18 +58,24 @@ def _is(text: str, i: int, flag: int) -> bool:
     return 0 <= i < len(text) and bool(characters().classes[ord(text[i])] & flag)
 
 
+def normalized_contents(spec: Spec) -> dict[int, str]:
+    """Return, by id, the text of the added tokens that the normalizers see."""
+    tokens = [token for token in spec.added if token["normalized"]]
+    if not tokens or not spec.normalizers:
+        return {}
+    texts = _normalize(Program(spec.normalizers), [token["content"] for token in tokens])
+    return {token["id"]: text for token, (text, _, _) in zip(tokens, texts, strict=True)}
+
+
 class AddedTokens:
     """Encodes texts in which added tokens, and special ones if allowed, may occur."""
 
     def __init__(self, spec: Spec, encoder: Encoder, allow_special: bool) -> None:
         self._spec, self._encoder = spec, encoder
         raw = {token["content"]: token for token in spec.added if not token["normalized"]}
-        later = [token for token in spec.added if token["normalized"]]
-        contents = [token["content"] for token in later]
-        if spec.normalizers and later:
-            contents = [text for text, _, _ in self._normalize(contents)]
-        self._raw = _Matcher(raw, allow_special)
-        self._normalized = _Matcher(dict(zip(contents, later, strict=True)), allow_special)
+        contents = normalized_contents(spec)
+        later = {contents.get(t["id"], t["content"]): t for t in spec.added if t["normalized"]}
+        self._raw, self._normalized = _Matcher(raw, allow_special), _Matcher(later, allow_special)
         self._must_normalize = self._normalized.active and bool(spec.normalizers)
         #: Whether there is any token to look for.
         self.active = self._raw.active or self._normalized.active
@@ -79,7 +87,7 @@ class AddedTokens:
 
     def occurs(self, text: str) -> bool:
         """Say whether a text holds a token."""
-        normalized = next(self._normalize([text]))[0] if self._must_normalize else text
+        normalized = next(_normalize(self._normalizer, [text]))[0] if self._must_normalize else text
         parts = [*self._raw.split(text), *self._normalized.split(normalized)]
         return any(token is not None for _, _, token in parts)
 
@@ -87,7 +95,9 @@ class AddedTokens:
         """Encode texts, with offsets."""
         parts = [(i, *part) for i, text in enumerate(texts) for part in self._raw.split(text)]
         plain = [texts[i][start:end] for i, start, end, token in parts if token is None]
-        prepared = iter(self._normalize(plain) if self._must_normalize else _unchanged(plain))
+        prepared = iter(
+            _normalize(self._normalizer, plain) if self._must_normalize else _unchanged(plain)
+        )
 
         # Each row: its text, its token or None, and its characters in the original text.
         rows: list[tuple[int, int | None, int, int]] = []
@@ -135,16 +145,17 @@ class AddedTokens:
         spec = replace(self._spec, normalizers=[])
         return Encoder(spec, program_of(spec))
 
-    def _normalize(self, texts: Sequence[str]) -> Iterator[tuple[str, Array, Array]]:
-        """Yield each normalised text, and where each character and its end came from."""
-        cells, bounds = self._normalizer.cells_of(texts)
-        starts = cells >> START_SHIFT
-        ends = starts + (cells >> WIDTH_SHIFT & 0xFF)
-        points = (cells & SYMBOL).astype(np.uint32)
-        points[bounds[1:] - 1] = 0
-        starts[bounds[1:] - 1] = ends[bounds[1:] - 1] = [len(text) for text in texts]
-        for text, low, high in zip(texts_of(points, bounds), bounds[:-1], bounds[1:], strict=True):
-            yield text[:-1], starts[low:high], ends[low:high]
+
+def _normalize(program: Program, texts: Sequence[str]) -> Iterator[tuple[str, Array, Array]]:
+    """Yield each normalised text, and where each character and its end came from."""
+    cells, bounds = program.cells_of(texts)
+    starts = cells >> START_SHIFT
+    ends = starts + (cells >> WIDTH_SHIFT & 0xFF)
+    points = (cells & SYMBOL).astype(np.uint32)
+    points[bounds[1:] - 1] = 0
+    starts[bounds[1:] - 1] = ends[bounds[1:] - 1] = [len(text) for text in texts]
+    for text, low, high in zip(texts_of(points, bounds), bounds[:-1], bounds[1:], strict=True):
+        yield text[:-1], starts[low:high], ends[low:high]
 
 
 def _unchanged(texts: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:

@@ -74,17 +74,22 @@ class VocabularyHolder(EngineHolder[SubwordModel]):
         split: str | None = None,
         max_alphabet: int | None = None,
         threads: int = 1,
+        extend: str | None = None,
+        new_pieces: int = 1000,
         pkuseg_model: Any = None,
         pkuseg_user_dict: Any = None,
     ) -> None:
         """Train on the text in `data`, or load it if it is a vocabulary. With none, do nothing.
 
+        With `extend`, a vocabulary's path or name, the text adds `new_pieces` to that one.
         spaCy passes the last two to the tokenizer of any Chinese pipeline.
         """
         if data is not None:
             self.engine = load_or_train(
                 Path(data),
                 encoding,
+                extend,
+                new_pieces,
                 vocab_size=vocab_size,
                 algorithm=algorithm,
                 special_tokens=special_tokens,

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from ..core.errors import NlpextError
+from .added import normalized_contents
 from .program import metaspace_settings
 from .spec import BYTE_ALPHABET, BYTE_PIECES, Settings, Spec, read_settings, unsupported
 
@@ -54,6 +55,13 @@ class Decoder:
             self._rules.append(lambda piece, first: piece if first else f" {piece}")
         for part in spec.decoders or []:
             self._add(part)
+        if self._byte_level and spec.suffix:  # CLIP, whose library turns the suffix into a space
+            self._ends_words = spec.suffix
+
+    @cached_property
+    def _matched_as(self) -> dict[int, str]:
+        """The text that added tokens match, which may hold a space that a normalizer put first."""
+        return normalized_contents(self._spec)
 
     @cached_property
     def piece_bytes(self) -> list[bytes]:
@@ -85,13 +93,14 @@ class Decoder:
         return b"".join(parts), ends_word
 
     def _bytes_of(self, piece_id: int, first: bool) -> bytes:
-        piece = self._spec.pieces[piece_id]
+        piece = self._matched_as.get(piece_id) or self._spec.pieces[piece_id]
         if self._fallback and piece in _RAW:
             return bytes([_RAW[piece]])
         for rule in self._rules:
             piece = rule(piece, first)
         if self._byte_level and piece_id not in self._verbatim and _ALPHABET.issuperset(piece):
-            return piece.translate(_FROM_ALPHABET).encode("latin-1")
+            data = piece.translate(_FROM_ALPHABET).encode("latin-1")
+            return data.replace(self._ends_words.encode(), b" ") if self._ends_words else data
         return piece.encode("utf-8", "surrogatepass")
 
     def _add(self, part: Settings) -> None:

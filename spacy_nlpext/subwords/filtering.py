@@ -7,8 +7,31 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import DataError, NlpextError
+from ..formats.files import parse_json
 from .kernels.lists import lists_of
 from .model import SubwordModel
+
+
+def is_record(line: str, field: str) -> bool:
+    """Say whether a line is a JSON object with a text."""
+    try:
+        return bool(texts_of_records([line], field, "", 1))
+    except DataError:
+        return False
+
+
+def texts_of_records(lines: list[str], field: str, source: str, first_line: int) -> list[str]:
+    """Return the text of each line of JSON that is not blank."""
+    texts = []
+    for number, line in enumerate(lines, first_line):
+        if not line.strip():
+            continue
+        record = parse_json(line, source, number)
+        if not isinstance(record, dict) or not isinstance(record.get(field), str):
+            cause = f'each line must be an object with a string "{field}" (see --field and --text)'
+            raise DataError(cause, source, number)
+        texts.append(record[field])
+    return texts
 
 
 class Encode:

@@ -23,7 +23,8 @@ from .added import AddedTokens
 from .decoder import Decoder, DecodeStream
 from .encoder import Encoded, Encoder
 from .formats.export import spec_to_json
-from .formats.load import faults_of, find_vocabulary, read_spec
+from .formats.load import ReadOptions, faults_of, is_stored_model, read_spec
+from .formats.sources import locate
 from .framing import Batch, OffsetTrimmer, concatenate, frame, make_batch
 from .kernels.lists import lists_of
 from .spec import Spec
@@ -150,17 +151,45 @@ class SubwordModel(Stored):
         *,
         lowercase: bool | None = None,
         encoding: str = "utf-8",
+        revision: str | None = None,
+        pattern: str | None = None,
+        special_tokens: Mapping[str, int] | None = None,
     ) -> Self:
-        """Load another library's vocabulary, or our own, from a file or the folder that holds it.
+        """Load another library's vocabulary, or our own. The format is told by the content.
 
-        It may be a ``tokenizer.json``, a ``vocab.json`` (with `merges`, by default beside it), a
-        SentencePiece ``.model``, BERT's ``vocab.txt`` (which `lowercase` is for), or codes.
+        path: a file, its folder, a model's name on Hugging Face, or a tiktoken encoding's name.
+        merges: for a ``vocab.json``, its merges, if they are not beside it.
+        lowercase: for BERT's ``vocab.txt``, whether text is lower-cased.
+        revision: for a name on Hugging Face, a branch, tag or commit.
+        pattern: tiktoken's ``pat_str``, for ranks or a ``vocab.json`` that we do not know.
+        special_tokens: for tiktoken's ranks, the ids of the special tokens.
         """
-        source = find_vocabulary(Path(path))
-        if source is None:
-            return cls.from_disk(path)
-        with faults_of(source):
-            return cls(read_spec(source, Path(merges) if merges else None, lowercase, encoding))
+        source = locate(path, revision)
+        if is_stored_model(source.path):
+            return cls.from_disk(source.path)
+        options = ReadOptions(Path(merges) if merges else None, lowercase, pattern, special_tokens)
+        with faults_of(source.path):
+            model = cls(read_spec(source, encoding, options))
+        model.notices = source.notices
+        return model
+
+    def extend(self, texts: Iterable[str], n_pieces: int = 1000, *, min_frequency: int = 2) -> Self:
+        """Return a vocabulary with up to `n_pieces` more, learned from a new domain's texts.
+
+        Every piece keeps its id, and the new ones come last. None is made from what occurs less
+        than `min_frequency` times.
+        """
+        from .training.extend import extend
+
+        if n_pieces < 1 or min_frequency < 1:
+            raise NlpextError("n_pieces and min_frequency must be at least 1")
+        spec = extend(self.spec, self._program, texts, n_pieces, min_frequency)
+        if (n_new := len(spec.pieces) - len(self)) < n_pieces:
+            message = f"the text gives only {n_new:,} of the {n_pieces:,} new pieces asked for"
+            warnings.warn(message, NlpextWarning, stacklevel=2)
+        model = type(self)(spec)
+        model.notices = self.notices
+        return model
 
     def to_tokenizer_json(self, path: PathLike) -> None:
         """Write a file, or ``tokenizer.json`` in a folder, that gives tokenizers the same ids."""

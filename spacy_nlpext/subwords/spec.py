@@ -16,6 +16,8 @@ Settings: TypeAlias = dict[str, Any]
 
 #: The ways to cut a word, by their names in ``tokenizer.json``.
 CUTTERS = ("BPE", "WordPiece", "Unigram")
+#: The cache keeps an id in 22 bits.
+MAX_VOCABULARY = 1 << 22
 
 
 def _byte_alphabet() -> str:

@@ -7,14 +7,12 @@ from ..core.errors import LimitError
 from ..core.trie import NONE, Trie
 from . import chunking
 from .kernels import words
-from .kernels.cache import ID_BITS
 from .kernels.calls import ALGORITHM, address_of
 from .kernels.cells import BOUNDARY, END_OF_WORD
 from .kernels.encode import ALWAYS_WHOLE
 from .program import Program
-from .spec import BYTE_ALPHABET, BYTE_PIECES, Spec, unsupported
+from .spec import BYTE_ALPHABET, BYTE_PIECES, MAX_VOCABULARY, Spec, unsupported
 
-MAX_VOCABULARY = 1 << ID_BITS
 _UNKNOWN_PENALTY = 10.0
 _UNLIMITED = 1 << 62
 _ALGORITHMS = {"BPE": words.bpe, "WordPiece": words.wordpiece, "Unigram": words.unigram}

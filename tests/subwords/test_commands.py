@@ -66,3 +66,24 @@ def test_train_evaluate_and_export(tmp_path):
     metrics = json.loads((tmp_path / "metrics.json").read_text())
     assert metrics["pieces"] == sum(map(len, expected.encode_many(CORPUS)))
     assert metrics["score"] == pytest.approx(min(1, metrics["words"] / metrics["pieces"]))
+
+
+def test_json_lines_are_counted_by_their_text(tmp_path):
+    line = json.dumps({"id": 7, "url": "https://example.org/a", "text": "Hello world", "t": "a"})
+    (tmp_path / "a.jsonl").write_text(f"{line}\n\n{line}\n")
+    n, n_raw = (len(SubwordModel.default().encode(text)) for text in ("Hello world", line))
+    assert run("encode", tmp_path / "a.jsonl", "--total").stdout == f"{2 * n}\n"
+    assert run("encode", "--total", text=line).stdout == f"{n}\n"
+    assert run("encode", "--total", "--field", "t", text=line).stdout == "1\n"
+    assert run("encode", "--total", "--text", text=line).stdout == f"{n_raw}\n"
+    assert "standard input:2: each line" in run("encode", text=f"{line}\n{{}}").stderr
+
+
+def test_train_extends_a_vocabulary(trained, tmp_path):
+    base, data, texts = tmp_path / "base.nlpext", tmp_path / "a.txt", ["pembrolizumab"] * 3
+    trained["bpe"].to_disk(base)
+    data.write_text("\n".join(texts))
+    command = ["train", "subwords", data, "--extend", base, "--output", tmp_path / "out"]
+    assert "does not go with extend" in run(*command, "--vocab-size", 500).stderr
+    assert run(*command, "--new-pieces", 5).exit_code == 0
+    assert SubwordModel.from_file(tmp_path / "out").vocab == trained["bpe"].extend(texts, 5).vocab

@@ -66,6 +66,25 @@ def test_nbest_scores_are_sentencepieces(train_sentencepiece):
         assert [score for _, score in model.nbest(text, 20)] == pytest.approx(theirs)
 
 
+def test_sentencepiece_is_told_by_its_content(train_sentencepiece):
+    path, peer = train_sentencepiece(model_type="bpe")
+    for name in ("tokenizer.json", "spm", "tokenizer.model.v3"):
+        path = path.rename(path.with_name(name))
+        assert SubwordModel.from_file(path).encode(CORPUS[1]) == peer.encode(CORPUS[1])
+    model = SubwordModel.from_file(path.parent)
+    extended = model.extend(["pembrolizumab 鼹鼠"] * 2, 12)
+    assert len(extended.encode("pembrolizumab")) < len(model.encode("pembrolizumab"))
+    assert extended.unk_id not in extended.encode("鼹鼠")
+
+
+def test_folder_of_a_model_that_renumbers_its_pieces(train_sentencepiece):
+    path, _ = train_sentencepiece()
+    path.with_name("tokenizer_config.json").write_text('{"tokenizer_class": "XLMRobertaTokenizer"}')
+    with pytest.raises(DataError, match="renumbers"):
+        SubwordModel.from_file(path.parent)
+    assert SubwordModel.from_file(path).unk_id == 0
+
+
 def test_sentencepiece_refusals(train_sentencepiece):
     path, _ = train_sentencepiece(treat_whitespace_as_suffix=True)
     with pytest.raises(DataError, match="treat_whitespace_as_suffix is not supported"):

@@ -144,6 +144,11 @@ def test_llama_style_byte_fallback(load):
     ids = model.encode_many(TEXTS)
     assert_same(TEXTS, model.decode_many(ids), peer.decode_batch(ids))
 
+    peer.add_tokens(["Zofia"])
+    model, texts = load(peer), ["I met Zofia today", "Zofia left", "xZofia"]
+    check(model, peer, texts)
+    assert model.decode_many(model.encode_many(texts)) == texts
+
 
 @pytest.mark.parametrize("normalizer", [None, norm.BertNormalizer(), norm.Prepend("▁")], ids=str)
 def test_added_tokens(normalizer, load):
@@ -153,6 +158,8 @@ def test_added_tokens(normalizer, load):
     peer.add_special_tokens(["<x>", "<x>ing"])
     model, texts = load(peer), generated(800, 1, ["<x>", "Dog", "É中"])
     check(model, peer, texts)
+    ids = model.encode_many(texts)
+    assert_same(texts, model.decode_many(ids), peer.decode_batch(ids, False))
     peer.encode_special_tokens = True
     assert_same(texts, map(model.encode, texts), [row.ids for row in peer.encode_batch(texts)])
 

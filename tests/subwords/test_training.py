@@ -102,17 +102,17 @@ def test_unigram_finds_the_pieces_that_made_the_words():
     rng = random.Random(0)
     morphs = ["ka", "lomi", "tesu", "bradn", "ugo", "vych"]
     words = ["".join(rng.choices(morphs, k=rng.randint(1, 7))) for _ in range(2000)]
-    model = train(words, 257 + len(set("".join(morphs))) + 1 + len(morphs), "unigram")
-    assert {piece for piece in model.vocab[257:] if len(piece) > 1} == set(morphs)
-    assert np.exp(model.spec.scores[257:]).sum() == pytest.approx(1, abs=0.01)
+    model = train(words, 258 + len(set("".join(morphs))) + 1 + len(morphs), "unigram")
+    assert {piece for piece in model.vocab[258:] if len(piece) > 1} == set(morphs)
+    assert np.exp(model.spec.scores[258:]).sum() == pytest.approx(1, abs=0.01)
 
 
 def test_unigram_takes_long_words_and_a_large_alphabet():
     texts = [*generated(300), "的" * 5000, "".join(map(chr, range(0x4E00, 0x5400))) * 2]
     model = train(texts, 600, "unigram")
     assert np.isfinite(model.spec.scores).all()
-    plain = [text.replace("▁", "") for text in texts]
-    assert model.decode_many(model.encode_many(plain)) == plain
+    assert any("▁" in text for text in texts)
+    assert model.decode_many(model.encode_many(texts)) == texts
 
 
 @pytest.mark.parametrize("settings", [{"max_alphabet": 2}, {"min_frequency": 5}, {}])

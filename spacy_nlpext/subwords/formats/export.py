@@ -8,7 +8,9 @@ from ..spec import Settings, Spec
 
 def spec_to_json(spec: Spec) -> Settings:
     """Return the file with which tokenizers gives the same ids."""
-    if spec.sentencepiece or spec.suffix_alone or (spec.suffix and spec.cutter != "BPE"):
+    translates = any(part["type"] == "Translate" for part in spec.normalizers)
+    odd_suffix = spec.suffix_alone or (spec.suffix and spec.cutter != "BPE")
+    if spec.sentencepiece or translates or odd_suffix:
         raise NlpextError("tokenizer.json cannot describe this vocabulary exactly")
     processors = [_write_template(spec)]
     if spec.trim_offsets:
@@ -35,7 +37,9 @@ def _write_model(spec: Spec) -> Settings:
     if spec.cutter == "Unigram":
         scored = list(zip(pieces, spec.scores.tolist(), strict=False))
         return {"unk_id": spec.unk_id, "vocab": scored, "byte_fallback": spec.byte_fallback}
-    outside = set(spec.unused)
+    # tokenizers numbers added tokens on from the vocabulary, so only the last may be left out.
+    trailing = list(range(len(pieces) - len(spec.unused), len(pieces)))
+    outside = set(trailing if sorted(spec.unused) == trailing and all(pieces) else ())
     vocabulary = {piece: i for i, piece in enumerate(pieces) if piece and i not in outside}
     unknown = None if spec.unk_id is None else pieces[spec.unk_id]
     if spec.cutter == "WordPiece":

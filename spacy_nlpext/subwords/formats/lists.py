@@ -1,30 +1,26 @@
-"""Vocabularies kept as lists: BERT's ``vocab.txt``, GPT-2's two files, subword-nmt's codes.
+"""Vocabularies kept as lists: BERT's ``vocab.txt``, and subword-nmt's codes.
 
-The first two do not hold their settings. Those come from the ``tokenizer_config.json`` and
-``added_tokens.json`` beside them, if there are any, and otherwise from the pieces.
+``vocab.txt`` does not hold its settings. Those come from the files beside it, if there are any,
+and otherwise from the pieces.
 """
 
 import string
 import warnings
 from pathlib import Path
-from typing import Any
 
 from ...core.errors import DataError, NlpextWarning
-from ...formats.files import read_json, read_lines
+from ...formats.files import read_lines
 from ..spec import Settings, Spec, added_token, unsupported
+from .config import listed_tokens, read_config, special_names, token_named
 from .tokenizer_json import (
     add_tokens,
     bert_template,
     find_pad,
     merges_by_id,
-    pieces_by_id,
-    roberta_template,
 )
 
 SUFFIX = "</w>"
 BERT_SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
-_ROBERTA_SPECIALS = ("<s>", "<pad>", "</s>", "<unk>", "<mask>")
-_ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
 
 
 def read_bert_vocabulary(path: Path, encoding: str, lowercase: bool | None) -> Spec:
@@ -35,12 +31,12 @@ def read_bert_vocabulary(path: Path, encoding: str, lowercase: bool | None) -> S
     if "" in pieces:
         message = f"{path}:{pieces.index('') + 1}: a blank line takes up an id, as it does in BERT"
         warnings.warn(message, NlpextWarning, stacklevel=2)
-    config = _beside(path, "tokenizer_config.json")
+    config = read_config(path)
     if config.get("never_split") or not config.get("do_basic_tokenize", True):
         raise unsupported("never_split or do_basic_tokenize in tokenizer_config.json")
     ids = {piece: i for i, piece in enumerate(pieces)}
     unknown, first, separator = (
-        _token_named(config, f"{role}_token", f"[{role.upper()}]") for role in ("unk", "cls", "sep")
+        token_named(config, f"{role}_token", f"[{role.upper()}]") for role in ("unk", "cls", "sep")
     )
     if unknown not in ids:
         raise ValueError(f"it has no line {unknown}, so it is not a WordPiece vocabulary")
@@ -61,38 +57,10 @@ def read_bert_vocabulary(path: Path, encoding: str, lowercase: bool | None) -> S
         normalizers=[normalizer],
         splitters=[{"type": "BertPreTokenizer"}],
         decoders=[{"type": "WordPiece", "prefix": "##", "cleanup": True}],
-        **_added_tokens(path, config, pieces, BERT_SPECIALS),
+        **added_tokens(path, pieces, BERT_SPECIALS),
         **(bert_template(ids[first], ids[separator]) if has_frame else {}),
         unk_id=ids[unknown],
         prefix="##",
-    )
-
-
-def read_gpt2_vocabulary(ids: dict[str, int], merges: Path, encoding: str) -> Spec:
-    """Read the merges that go with the contents of a ``vocab.json``."""
-    if "Ġ" not in ids or any(piece.endswith(SUFFIX) for piece in ids):
-        raise unsupported("a vocab.json that is not byte-level (load its tokenizer.json)")
-    config, pieces = _beside(merges, "tokenizer_config.json"), pieces_by_id(ids)
-    if config.get("tokenizer_class", "GPT2").removesuffix("Fast").removesuffix("Tokenizer") not in (
-        "GPT2", "Roberta", "Bart", "Longformer", "LED",
-    ):  # fmt: skip
-        raise unsupported(f"{config['tokenizer_class']} as vocab.json (load its tokenizer.json)")
-    space = config.get("add_prefix_space", False)
-    byte_level = {"type": "ByteLevel", "add_prefix_space": space, "trim_offsets": True}
-    framing: Settings = {}
-    if "<s>" in ids and "</s>" in ids:
-        framing = roberta_template(ids["<s>"], ids["</s>"])
-        framing |= {"trim_offsets": config.get("trim_offsets", True), "keep_first_space": space}
-    return Spec(
-        "BPE",
-        pieces,
-        merges_by_id(read_merges(merges, encoding)[1], ids),
-        splitters=[byte_level],
-        decoders=[byte_level],
-        **_added_tokens(
-            merges, config, pieces, _ROBERTA_SPECIALS if framing else ("<|endoftext|>",)
-        ),
-        **framing,
     )
 
 
@@ -135,7 +103,7 @@ def read_merges(path: Path, encoding: str) -> tuple[str | None, list[tuple[str, 
         parts = [part for part in line.split(" ") if part]
         if len(parts) != 2:
             parts = line.split()
-        if not pairs and parts and parts[0].lower().startswith("#version"):
+        if not pairs and parts and "#version" in parts[0].lower():
             version = next(iter(line.partition(":")[2].split()), None)
         elif len(parts) == 2:
             pairs.append((parts[0], parts[1]))
@@ -146,25 +114,9 @@ def read_merges(path: Path, encoding: str) -> tuple[str | None, list[tuple[str, 
     return version, pairs
 
 
-def _beside(path: Path, name: str) -> Settings:
-    return read_json(path.with_name(name)) if path.with_name(name).is_file() else {}
-
-
-def _token_named(config: Settings, role: str, usual: Any = None) -> Any:
-    token = config.get(role) or usual
-    return token["content"] if isinstance(token, dict) else token
-
-
-def _added_tokens(
-    path: Path, config: Settings, pieces: list[str], usual: tuple[str, ...]
-) -> Settings:
+def added_tokens(path: Path, pieces: list[str], usual: tuple[str, ...]) -> Settings:
     """Return the `Spec` fields for special and added tokens, appending to `pieces`."""
-    named = [*usual, *(_token_named(config, role) for role in _ROLES)]
+    named = [*usual, *special_names(read_config(path))]
     tokens = [added_token(0, name, lstrip=name == "<mask>") for name in named if name in pieces]
-    listed = {
-        piece_id: added_token(piece_id, name, special=name in named, normalized=name not in named)
-        for name, piece_id in _beside(path, "added_tokens.json").items()
-    }
-    listed |= {int(key): token for key, token in config.get("added_tokens_decoder", {}).items()}
-    added, unused = add_tokens(pieces, tokens + [listed[key] for key in sorted(listed)])
+    added, unused = add_tokens(pieces, [*tokens, *listed_tokens(path, usual).values()])
     return {"added": added, "unused": unused, "pad_id": find_pad(added)}

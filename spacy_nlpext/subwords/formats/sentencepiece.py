@@ -21,6 +21,13 @@ _CUTTERS = {1: "Unigram", 2: "BPE"}
 _VARINT, _DELIMITED, _FIXED_SIZES = 0, 2, {1: 8, 5: 4}
 
 
+def is_sentencepiece(head: bytes) -> bool:
+    """Say whether a file starts as a model does: with a piece's text, then its score or kind."""
+    if len(head) < 4 or head[0] != _PIECES << 3 | _DELIMITED or head[2] != _PIECE << 3 | _DELIMITED:
+        return False
+    return head[4 + head[3] : 5 + head[3]] in (bytes([_SCORE << 3 | 5]), bytes([_KIND << 3]))
+
+
 def spec_from_sentencepiece(data: bytes) -> Spec:
     """Read a model. Raises `ValueError`, naming any setting that we do not implement."""
     pieces, scores, kinds = [], [], []

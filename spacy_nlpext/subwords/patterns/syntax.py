@@ -92,13 +92,18 @@ def matches_empty(node: Node) -> bool:
 def from_tiktoken(pattern: str) -> str:
     """Rewrite a pattern of tiktoken's (fancy-regex) so that Oniguruma reads it alike.
 
-    They differ on ``^`` and ``$``, on ``{m,n}+``, and on the names of two flags.
+    They differ on ``^`` and ``$``, on ``{m,n}+``, and on how some escapes and flags are spelt.
     """
+    pattern = re.sub(
+        r"\\([pP])(\w)|\\[uU](\{)|\\.",
+        lambda m: f"\\{m[1]}{{{m[2]}}}" if m[1] else r"\x{" if m[3] else m[0],
+        pattern,
+    )
     multiline = pattern.startswith("(?m)")
     renamed = {"(?s)": "(?m)", "(?s:": "(?m:", "(?P<": "(?<", "(?m)": ""}
     renamed |= {} if multiline else {"^": r"\A", "$": r"\z"}
     tokens = regex.findall(
-        r"(\\[pPxu]\{[^}]*\}|\\[pP]\w|\\x\w\w|\\u\w{4}|\\.|(\[\^?\]?(?:\\.|(?2)|[^\]])*+\])"
+        r"(\\[pPx]\{[^}]*\}|\\x\w\w|\\u\w{4}|\\.|(\[\^?\]?(?:\\.|(?2)|[^\]])*+\])"
         r"|\(\?(?:s[:)]|m\)|P<)|\{[\d,]+\}\+|.)",
         pattern,
         regex.DOTALL,
@@ -112,10 +117,7 @@ def from_tiktoken(pattern: str) -> str:
         atom = open_groups.pop() if token == ")" and open_groups else len(written)
         if token[0] == "(" and token[-1] != ")":
             open_groups.append(atom)
-        short_property = re.fullmatch(r"(\\[pP])(\w)", token)
-        written.append(
-            short_property.expand(r"\1{\2}") if short_property else renamed.get(token, token)
-        )
+        written.append(renamed.get(token, token))
     return "".join(written)
 
 

@@ -11,7 +11,7 @@ from ..kernels.cells import MARKER
 from ..spec import BYTE_ALPHABET, BYTE_PIECES, Spec
 from .counts import WordCounts
 from .merges import learn_merges
-from .recipes import with_specials
+from .recipes import LITERAL_MARKER, with_specials
 from .unigram import fit_unigram
 
 # A few more pieces are learned than are needed, in case some spell a piece that exists.
@@ -90,8 +90,10 @@ def _fit_scores(
     vocab_size: int,
     min_frequency: int,
 ) -> Spec:
-    reserved = [*spec.pieces, *BYTE_PIECES]
-    _check_room(vocab_size, dict.fromkeys(spec.pieces, 0), [*BYTE_PIECES, "▁"], False)
+    reserved = [*spec.pieces, *BYTE_PIECES, LITERAL_MARKER]
+    _check_room(
+        vocab_size, dict.fromkeys(spec.pieces, 0), [*BYTE_PIECES, LITERAL_MARKER, "▁"], False
+    )
     room = vocab_size - len(reserved)
     # Rare characters fall back on bytes, so they need not crowd out every longer piece.
     alphabet = np.sort(alphabet[: max(3 * room // 4, min(room, 128))])
@@ -106,8 +108,8 @@ def _fit_scores(
     return replace(
         spec,
         pieces=reserved + [piece for piece in learned if piece not in taken],
-        scores=np.append(np.zeros(len(reserved)), scores),
-        unused=list(range(len(spec.pieces), len(reserved))),
+        scores=np.concatenate([np.zeros(len(reserved) - 1), [scores.min()], scores]),
+        unused=list(range(len(spec.pieces), len(reserved) - 1)),
     )
 
 

@@ -12,12 +12,18 @@ from ..patterns import published
 from ..spec import Settings, Spec, added_token
 
 ALGORITHMS = ("bpe", "char_bpe", "wordpiece", "unigram")
+#: Unigram's pieces write a space as ``▁``, so a ``▁`` of the text becomes this noncharacter.
+LITERAL_MARKER = "\ufdd0"
 
 _NORMALIZERS: dict[str, list[Settings]] = {
     **{form.lower(): [{"type": form}] for form in ("NFC", "NFD", "NFKC", "NFKD")},
     "lowercase": [{"type": "Lowercase"}],
     "strip_accents": [{"type": "NFD"}, {"type": "StripAccents"}, {"type": "NFC"}],
 }
+
+
+def _replace(string: str, content: str) -> Settings:
+    return {"type": "Replace", "pattern": {"String": string}, "content": content}
 
 
 def _split(kind: str, pattern: str, behavior: str = "Isolated") -> list[Settings]:
@@ -76,12 +82,17 @@ def blank_spec(algorithm: str, normalize: str | Sequence[str], split: str | None
             normalizers=[*normalizers, _BERT],
             decoders=[{"type": "WordPiece", "prefix": "##", "cleanup": True}],
         )
+    to_spaces, *joining = marker_decoders(True, True)
     return replace(
         spec,
         cutter="Unigram",
-        normalizers=[*normalizers, {"type": "Prepend", "prepend": " "}],
+        normalizers=[
+            *normalizers,
+            _replace(chr(MARKER), LITERAL_MARKER),
+            {"type": "Prepend", "prepend": " "},
+        ],
         splitters=[*splitters, _MARKERS],
-        decoders=marker_decoders(True, True),
+        decoders=[to_spaces, _replace(LITERAL_MARKER, chr(MARKER)), *joining],
         byte_fallback=True,
         fuse_unknown=True,
     )
