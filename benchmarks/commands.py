@@ -91,9 +91,26 @@ def print_memory(folder: Path) -> None:
         print(f"Peak memory on {n_lines:,} lines, each with a new word: {peak:.0f} MB")
 
 
+def print_memory_on_articles(folder: Path) -> None:
+    novels = " ".join(islice(read_lines(CORPORA / "eltec_eng/train.txt.xz"), 40_000))
+    articles = [novels[start : start + 20_000] for start in range(0, len(novels), 20_000)]
+    for n_lines in (500, 2500):
+        (folder / "in.txt").write_text("\n".join(islice(cycle(articles), n_lines)), "utf-8")
+        output = folder / f"articles-{n_lines}"
+        _, peak = command_cost(*NLPEXT, "annotate", "blank:en", folder / "in.txt", "-o", output)
+        print(f"Peak memory on {n_lines:,} articles of 20 KB: {peak:.0f} MB")
+
+
+def print_compile_time(folder: Path) -> None:
+    seconds, _ = command_cost("env", f"NUMBA_CACHE_DIR={folder / 'kernels'}", *NLPEXT, "compile")
+    print(f"`nlpext compile`: {seconds:.0f} s of processor time")
+
+
 if __name__ == "__main__":
     print_rows(rows())
     print_start_up()
     with tempfile.TemporaryDirectory() as scratch:
         print_memory(Path(scratch))
+        print_memory_on_articles(Path(scratch))
+        print_compile_time(Path(scratch))
         print_scaling(Path(scratch), 12_000)

@@ -25,7 +25,7 @@ from .workers import Scheduler, Workers
 if TYPE_CHECKING:
     from thinc.api import Config
 
-_SAMPLED_TEXTS = 200
+_MAX_SAMPLED_TEXTS = 200
 
 
 def command(
@@ -102,7 +102,9 @@ def _check_loads(folder: Path) -> None:
 def _refuse_chinese(task: Task, data: Path, encoding: str) -> None:
     from ..text.languages import is_mostly_chinese
 
-    sample = " ".join(text[:1000] for text in islice(task.texts(data, encoding), _SAMPLED_TEXTS))
+    sample = " ".join(
+        text[:1000] for text in islice(task.texts(data, encoding), _MAX_SAMPLED_TEXTS)
+    )
     if is_mostly_chinese(sample):
         raise DataError("the text is mostly Chinese: add --lang zh", data)
 

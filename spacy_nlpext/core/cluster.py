@@ -104,7 +104,7 @@ class _Remote:
         # The scheduler keeps the shard, so it outlives any worker. Dask warns of that cost.
         with warnings.catch_warnings(), _scheduler_errors():
             warnings.filterwarnings("ignore", "Sending large graph")
-            future = self._client.submit(_call, _Sealed(self._work), _Sealed(shard), pure=False)
+            future = self._client.submit(_call, _Opaque(self._work), _Opaque(shard), pure=False)
         return SimpleNamespace(result=partial(self._result, future))
 
     def _result(self, future: Any) -> Any:
@@ -136,12 +136,12 @@ def _scheduler_errors() -> Iterator[None]:
         raise NlpextError("the connection to the Dask scheduler was lost: run it again") from error
 
 
-class _Sealed:
+class _Opaque:
     """Keeps Dask from searching a shard's lists for tasks, item by item."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
 
 
-def _call(work: _Sealed, shard: _Sealed) -> Any:
+def _call(work: _Opaque, shard: _Opaque) -> Any:
     return work.value(shard.value)

@@ -13,6 +13,7 @@ from typing import Any
 
 from numba.core import types
 from numba.core.errors import NumbaError
+from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 from .errors import NlpextError
 from .kernel_compiler import Kernel
@@ -80,10 +81,10 @@ def describe(kind: Any) -> Any:
     """Return a Numba type as a JSON value, or raise `TypeError` if it has no such form."""
     if isinstance(kind, types.Array):
         return f"{describe(kind.dtype)}:{kind.ndim}{kind.layout}{_READ_ONLY * (not kind.mutable)}"
-    if isinstance(kind, types.BaseNamedTuple):
+    if isinstance(kind, BaseNamedTuple):
         cls = kind.instance_class
         return {f"{cls.__module__}:{cls.__qualname__}": list(map(describe, kind))}
-    if isinstance(kind, types.BaseTuple):
+    if isinstance(kind, BaseTuple):
         return list(map(describe, kind))
     if kind == types.boolean:
         return "boolean"
@@ -96,9 +97,9 @@ def numba_type(described: Any) -> Any:
     """Undo `describe`."""
     if isinstance(described, dict):
         [(cls, members)] = described.items()
-        return types.BaseTuple.from_types(list(map(numba_type, members)), resolve_name(cls))
+        return BaseTuple.from_types(list(map(numba_type, members)), resolve_name(cls))
     if isinstance(described, list):
-        return types.BaseTuple.from_types(list(map(numba_type, described)))
+        return BaseTuple.from_types(list(map(numba_type, described)))
     scalar, _, shape = described.removesuffix(_READ_ONLY).partition(":")
     kind = getattr(types, scalar)
     is_read_only = described.endswith(_READ_ONLY)

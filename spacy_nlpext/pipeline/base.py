@@ -177,8 +177,9 @@ class EngineHolder(Generic[E]):
         else:
             (folder / "untrained").touch()
         # This is how ``nlp.to_disk`` calls a part. It has no hook of its own for the licences.
-        if "vocab" in exclude and (folder.name == "tokenizer" or (folder.parent / CONFIG).exists()):
-            credit_folder(folder.parent, [needs_of([self])])
+        is_tokenizer = folder.name == "tokenizer"  # which is saved before the meta and the config
+        if "vocab" in exclude and (is_tokenizer or (folder.parent / CONFIG).exists()):
+            credit_folder(folder.parent, [needs_of([self])], with_meta=not is_tokenizer)
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_disk` saved. A model that has gone missing is an error."""

@@ -51,10 +51,10 @@ def prepare_folder(folder: Path, nlp: Language) -> None:
     credit_folder(folder, [*networks, needs_of(pipe for _, pipe in nlp.components)])
 
 
-def credit_folder(folder: Path, more: Iterable[Record]) -> None:
+def credit_folder(folder: Path, more: Iterable[Record], with_meta: bool = True) -> None:
     """Write what a pipeline's stored models declare, and `more`, into its meta and sources."""
     models = [*folder.glob("*/*.nlpext"), *folder.glob("*/kb/*.nlpext")]
-    has_meta = (folder / META).is_file()  # spaCy saves the tokenizer before it
+    has_meta = with_meta and (folder / META).is_file()
     meta: Any = srsly.read_json(folder / META) if has_meta else {}
     _credit(meta, [*(declared_by(read_header(model)) for model in models), *more])
     if has_meta:

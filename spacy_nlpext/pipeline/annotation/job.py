@@ -21,8 +21,8 @@ _lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Done:
-    """An annotated shard."""
+class AnnotatedShard:
+    """What a worker sends back for one shard."""
 
     #: The bytes of the shard's file.
     content: bytes
@@ -44,13 +44,13 @@ class Job:
     inline_rejects: bool = False
     gpu_id: int = -1
 
-    def __call__(self, shard: Shard) -> Done:
+    def __call__(self, shard: Shard) -> AnnotatedShard:
         with _lock:
             runner = _runner(self.pipeline, self.version, self.gpu_id)
             with runner.zone():
                 return self._annotate(runner, shard)
 
-    def _annotate(self, runner: "Runner", shard: Shard) -> Done:
+    def _annotate(self, runner: "Runner", shard: Shard) -> AnnotatedShard:
         from ...core.arrays import batches
         from .runner import to_json_line
 
@@ -75,7 +75,7 @@ class Job:
             rejects.append(to_json_line({"error": cause, **place, "input": raw}))
             if self.inline_rejects:
                 rows.append(rejects[-1])
-        return Done(_ENCODERS[self.format](rows), len(records) - len(rejects), rejects)
+        return AnnotatedShard(_ENCODERS[self.format](rows), len(records) - len(rejects), rejects)
 
     def _row(self, result: Any, meta: dict[str, Any]) -> Any:
         import orjson

@@ -17,7 +17,7 @@ from ...core.atomic import atomic_file
 from ...core.cluster import map_shards
 from ...core.errors import NlpextError
 from .inputs import Shard
-from .job import SUFFIXES, Done, Job
+from .job import SUFFIXES, AnnotatedShard, Job
 
 # Hidden, or starting with an underscore, so that tools that read a folder of shards pass over them.
 _STATE = ".nlpext"
@@ -51,7 +51,7 @@ class ShardFolder:
         with atomic_file(self._folder / _MANIFEST) as file:
             file.write(description)
 
-    def fill(self, shards: Iterable[Shard]) -> Iterator[Done]:
+    def fill(self, shards: Iterable[Shard]) -> Iterator[AnnotatedShard]:
         """Annotate and write the shards that are not there yet."""
         numbers: deque[int] = deque()
 

@@ -21,7 +21,7 @@ from ...pipeline.base import EnginePipe
 from ...pipeline.results import STAMPED, Result
 from ...text.tfidf import Rows
 from .extensions import BY_TERM, BY_TOKEN, RESULTS, pack
-from .model import Keywords, Settings, Tokens, spread
+from .model import Keywords, Settings, Tokens, token_weights
 
 _BATCH_DOCS = 1024
 
@@ -105,7 +105,9 @@ class KeywordsPipe(EnginePipe[Keywords]):
         tokens, stamps = _read(docs, engine.settings, STAMPED)
         counts, places = tokens.terms(engine.settings)
         weights = np.column_stack(engine.tfidf.weigh_each(counts))
-        by_token = pack(BY_TOKEN, tokens.words, spread(*tokens, counts.offsets, places, weights))
+        by_token = pack(
+            BY_TOKEN, tokens.words, token_weights(*tokens, counts.offsets, places, weights)
+        )
         results = zip(
             docs,
             _cut(stamps, tokens.offsets),

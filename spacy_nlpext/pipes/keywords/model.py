@@ -180,7 +180,9 @@ def _only(terms: TermCounts, is_kept: Array) -> TermCounts:
 
 
 @kernel
-def spread(words: Array, offsets: Array, starts: Array, places: Array, weights: Array) -> Array:
+def token_weights(
+    words: Array, offsets: Array, starts: Array, places: Array, weights: Array
+) -> Array:
     """Return each token's weight (float32), given its document's terms from `starts` on."""
     out = np.zeros(len(words), np.float32)
     for i in range(len(offsets) - 1):

@@ -18,8 +18,8 @@ from ...text.tfidf import Rows, Tfidf
 from .component import KeywordsPipe, tokens_of
 from .extensions import top_terms
 
-#: Each half is looked for among at most this many.
-_POOL = 1000
+#: A document's second half is ranked among at most this many.
+_MAX_CANDIDATES = 1000
 _MIN_TOKENS = 4
 
 
@@ -78,7 +78,7 @@ def _bare(term: str) -> str:
 def _score_halves(pipe: KeywordsPipe, without_idf: Tfidf, docs: Sequence[Doc]) -> dict[str, Any]:
     """Rank the second halves of documents by their cosine with each first half."""
     ranks, plain_ranks = [], []
-    n_pools = -(-len(docs) // _POOL)
+    n_pools = -(-len(docs) // _MAX_CANDIDATES)
     for pool in (docs[start::n_pools] for start in range(n_pools)):
         halves = [doc[: len(doc) // 2] for doc in pool] + [doc[len(doc) // 2 :] for doc in pool]
         counts, _ = tokens_of(halves, pipe.engine.settings).terms(pipe.engine.settings)
