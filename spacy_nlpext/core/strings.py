@@ -22,7 +22,7 @@ _AHEAD = 16  # how many strings ahead a batch fetches its slots
 _GROUP = 256
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _key(data: Array, start: int, end: int) -> Any:
     """Return a string's key, which is never 0. Up to 16 bytes, no jump depends on its length."""
     length, head, tail = end - start, np.uint64(0), np.uint64(0)
@@ -41,12 +41,12 @@ def _key(data: Array, start: int, end: int) -> Any:
     )
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _home(slots: Array, key: Any) -> int:
     return scale_hash((key ^ key >> np.uint64(31)) * _MIX, len(slots))
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _same(text: Array, first: int, last: int, data: Array, start: int, end: int) -> bool:
     """Compare two strings, the second of eight bytes or more."""
     if last - first != end - start:
@@ -57,7 +57,7 @@ def _same(text: Array, first: int, last: int, data: Array, start: int, end: int)
     return load_word(text, last - 8) == load_word(data, end - 8)
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _slot(
     slots: Array, text: Array, offsets: Array, key: Any, data: Array, start: int, end: int
 ) -> int:

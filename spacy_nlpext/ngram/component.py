@@ -24,6 +24,7 @@ from .model import NgramModel, is_model_file
 
 _COLUMNS = [*STAMPED, LENGTH]
 _START, _LENGTH = _COLUMNS.index(IDX), _COLUMNS.index(LENGTH)
+_STAMP_BYTES = 8 * len(STAMPED)
 _NO_TOKENS = np.empty((0, len(_COLUMNS)), np.uint64)
 
 
@@ -91,22 +92,23 @@ class NgramScorer(EnginePipe[NgramModel]):
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Score the Docs. A word's score goes to the token in which the word starts."""
-        model = self.engine
-        texts, sentences, tables = _sentences(docs, whole=bool(model.tokenizer.normalization))
-        tokens = model.tokenizer.split(texts)
-        scored = model.score_tokens(tokens)
-        table = np.concatenate([_NO_TOKENS, *tables])
+        model, tokenizer = self.engine, self.engine.tokenizer
+        texts, sentences, tables = _sentences(docs, whole=bool(tokenizer.normalization))
+        tokens = tokenizer.split_one(texts[0]) if len(texts) == 1 else tokenizer.split(texts)
+        data, places = tokens.data, tokens.starts
+        if not tokenizer.keeps_characters:
+            data, places = data[:0], tokenizer.locate(texts, tokens)
+        table = tables[0] if len(tables) == 1 else np.concatenate([_NO_TOKENS, *tables])
         rows, totals = np.zeros((len(table), 3), np.float32), np.zeros((len(docs), 2))
-        places = model.tokenizer.locate(texts, tokens)
-        _assign_scores(
-            sentences, table, places, scored.starts, scored.ends, scored.log10_probs, rows, totals
-        )
-        end = 0
+        scores = model.marked_scores(tokens)
+        _assign_scores(sentences, table, data, places, tokens.firsts, scores, rows, totals)
+        stamps, end = table[:, : len(STAMPED)].tobytes(), 0
         for doc, own, (total, size) in zip(docs, tables, totals.tolist(), strict=True):
             start, end = end, end + len(own)
-            totals_of_doc = (total, int(size)) if size else (model.score(""), 1)
-            data = (*totals_of_doc, rows[start:end].copy())
-            RESULTS.store(doc, self.name, data, own[:, : len(STAMPED)].tobytes())
+            if not size:
+                total, size = model.score(""), 1
+            result = total, int(size), rows[start:end].copy()
+            RESULTS.store(doc, self.name, result, stamps[_STAMP_BYTES * start : _STAMP_BYTES * end])
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         """Return the perplexity of the examples. One with no gold sentences is one sentence."""
@@ -139,10 +141,14 @@ def _sentences(docs: Sequence[Doc], whole: bool) -> tuple[list[str], Array, list
         text = doc.text
         table: Array = doc.to_array(_COLUMNS)
         firsts = [0] if whole and len(table) else first_tokens(doc, text)
-        for first, end in pairwise([*firsts, len(table)]):
-            stop = table.item(end, _START) if end < len(table) else None
-            texts.append(text[table.item(first, _START) : stop])
-            rows += number, n_characters, n_tokens + first, n_tokens + end - 1
+        if len(firsts) == 1:
+            texts.append(text)
+            rows += number, n_characters, n_tokens, n_tokens + len(table) - 1
+        else:
+            for first, end in pairwise([*firsts, len(table)]):
+                stop = table.item(end, _START) if end < len(table) else None
+                texts.append(text[table.item(first, _START) : stop])
+                rows += number, n_characters, n_tokens + first, n_tokens + end - 1
         tables.append(table)
         n_tokens, n_characters = n_tokens + len(table), n_characters + len(text)
     return texts, np.array(rows, np.int64).reshape(-1, 4), tables
@@ -152,28 +158,34 @@ def _sentences(docs: Sequence[Doc], whole: bool) -> tuple[list[str], Array, list
 def _assign_scores(
     sentences: Array,
     table: Array,
+    data: Array,
     places: Array,
-    starts: Array,
-    ends: Array,
+    firsts: Array,
     scores: Array,
     rows: Array,
     totals: Array,
 ) -> None:
-    """Add each word's score to the row of its token, and to its Doc's total and number of words."""
-    word = 0
+    """Add each word's score to the row of its token, and to its Doc's total and number of words.
+
+    `places` are the words' offsets in the UTF-8 `data`, or in characters if that is empty.
+    """
+    byte = n_characters = 0
     for i in range(len(sentences)):
         doc, base, token, last = sentences[i, 0], sentences[i, 1], sentences[i, 2], sentences[i, 3]
-        # Whitespace that has been made a sentence of its own is not one to the model.
-        for at in range(starts[i], ends[i] if ends[i] - starts[i] > 1 else 0):
-            if at == ends[i] - 1:
+        if firsts[i] == firsts[i + 1]:  # whitespace that has been made a sentence of its own
+            continue
+        for word in range(firsts[i], firsts[i + 1] + 1):
+            score = scores[word + 2 * i + 1]
+            if word == firsts[i + 1]:
                 token = last
             else:
-                place = np.uint64(places[word] - base)
+                while len(data) and byte < places[word]:
+                    byte, n_characters = byte + 1, n_characters + (data[byte] & 0xC0 != 0x80)
+                place = np.uint64((n_characters if len(data) else places[word]) - base)
                 while token < last and table[token, _START] + table[token, _LENGTH] <= place:
                     token += 1
-                rows[token, OWN] += scores[at]
-                word += 1
-            rows[token, WITH_END] += scores[at]
+                rows[token, OWN] += score
+            rows[token, WITH_END] += score
             rows[token, N_WORDS] += 1
-            totals[doc, 0] += scores[at]
+            totals[doc, 0] += score
             totals[doc, 1] += 1

@@ -78,7 +78,7 @@ def build_levels(
     ]
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def find_child(words: Array, low: int, span: int, word: int) -> int:
     """Return the last of `span` nodes from `low` whose word is not above `word`, or `low`."""
     while span > 1:

@@ -30,7 +30,7 @@ _FIRST, _END, _BACKOFF, _KEPT = range(4)
 _FOUND, _OPEN, _AT, _LOWEST, _HIGHEST = range(4, 9)
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _murmur(chars: Array, start: int, end: int) -> Any:
     """Return the MurmurHash64A (Appleby, 2008) of some bytes, with the seed 0."""
     hashed, tail_start = np.uint64(end - start) * _MURMUR, end - (end - start & 7)
@@ -49,7 +49,7 @@ def _murmur(chars: Array, start: int, end: int) -> Any:
     return hashed ^ hashed >> _MURMUR_SHIFT
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _probe(data: Array, base: int, stride: int, size: int, slot: int, key: Any) -> int:
     """Return the first byte of a key's entry in a linear probing table, or 0 if it has none."""
     for _ in range(size):
@@ -62,7 +62,7 @@ def _probe(data: Array, base: int, stride: int, size: int, slot: int, key: Any) 
     return 0
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _pivot(first: int, end: int, lowest: int, highest: int, wanted: int) -> int:
     """Return where an interpolation search looks next, among values that are spread evenly."""
     return min(
@@ -103,7 +103,7 @@ def find_words(
         ids[i - _AHEAD] = word if word < vocabulary[N_WORDS] else 0
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _pointer(data: Array, levels: Array, level: int, node: int) -> int:
     """Return where a node's children start in the next level of a trie."""
     base, length, n_low_bits, _ = field_of(levels, level, HIGH_BITS)
@@ -116,7 +116,7 @@ def _pointer(data: Array, levels: Array, level: int, node: int) -> int:
     return min(high << n_low_bits | read(data, children, node), children[3])
 
 
-@kernel(_nrt=False, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _take(model: Any, level: int, node: int, i: int, scores: Array, work: Array) -> None:
     """Make an n-gram the longest found for the word at `i`. In a hash table, `node` is a byte."""
     data, levels, vocabulary = model
@@ -140,7 +140,7 @@ def _take(model: Any, level: int, node: int, i: int, scores: Array, work: Array)
         work[_KEPT, i] = level + 1
 
 
-@kernel(_nrt=False, no_cpython_wrapper=True)
+@kernel(_nrt=False)
 def _search_tables(model: Any, level: int, ids: Array, n_open: int, work: Array) -> int:
     """Look for the open n-grams. List those found, each with its entry in `_AT`."""
     data, levels, _ = model
@@ -159,7 +159,7 @@ def _search_tables(model: Any, level: int, ids: Array, n_open: int, work: Array)
     return n_found
 
 
-@kernel(_nrt=False, no_cpython_wrapper=True)
+@kernel(_nrt=False)
 def _search_trie(model: Any, level: int, ids: Array, n_open: int, work: Array) -> int:
     """As `_search_tables`, with interpolation searches that take each step together."""
     data, levels, vocabulary = model
@@ -186,12 +186,16 @@ def _search_trie(model: Any, level: int, ids: Array, n_open: int, work: Array) -
     return n_found
 
 
-@kernel(_nrt=False, no_cpython_wrapper=True)
+@kernel(_nrt=False)
 def score_block(model: Any, ids: Array, scores: Array, lengths: Array, work: Array) -> None:
     """Score a few hundred words, as `scoring.score_block` does."""
     _, levels, vocabulary = model
     is_probing, zero = vocabulary[IS_PROBING], int(np.int64(0))  # a literal would compile twice
     base, stride, _, _ = field_of(levels, zero, WORD)
+    unigrams = field_of(levels, zero, PROB)
+    for i in range(len(ids)):
+        word = max(ids[i], ~ids[i])
+        prefetch(model[0], base + stride * word if is_probing else (unigrams[0] >> 3) + 16 * word)
     for i in range(len(ids)):
         word = max(ids[i], ~ids[i])
         work[_FIRST, i], work[_KEPT, i], work[_FOUND, i], lengths[i] = word, 0, i, 1

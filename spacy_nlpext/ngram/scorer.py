@@ -19,7 +19,7 @@ from .state import FullScoreReturn, State
 from .tokenizers import Tokenizer, Tokens, as_text
 from .vocabulary import UNK, ids_to_score
 
-_BATCH = 1 << 17
+_BATCH = 1 << 16
 _MAX_UNBATCHED = 3  # so few sentences are quicker one by one
 _MARKER = re.compile(r"(?<!\S)</?s>(?!\S)", re.ASCII)
 
@@ -142,6 +142,16 @@ class Scorer:
         scores, lengths = backend.score_ids(ids)
         return Scored(bounds[:-1] + bos, bounds[1:], scores, lengths, ids, backend.sums_in_float32)
 
+    def marked_scores(self, tokens: Tokens) -> Array:
+        """Return the `log10_probs` of `score_tokens`, with less overhead for one sentence."""
+        if len(tokens.firsts) != 2 or len(tokens.starts) > MAX_WORDS:
+            return self.score_tokens(tokens).log10_probs
+        scorer = self._borrow()
+        n_scores = scorer.score_words(tokens.data, tokens.starts, tokens.ends, True, True)[1]
+        scores = scorer.marked_scores(n_scores)
+        self._idle.append(scorer)
+        return scores
+
     def unigram_scores(self, scored: Scored) -> Array:
         """Return the log10 probability (float32) that each scored word has with no context."""
         return self._unigrams[np.maximum(scored.ids, ~scored.ids)]
@@ -247,10 +257,7 @@ class Scorer:
         """
         if type(sentence) is not str:
             sentence = as_text(sentence)
-        try:
-            scorer = self._idle.pop()
-        except IndexError:
-            scorer = SentenceScorer(self._backend.arrays)
+        scorer = self._borrow()
         try:
             if self._splits_at_spaces:
                 line = self.tokenizer.normalize(sentence).encode("utf-8", "surrogatepass")
@@ -267,6 +274,12 @@ class Scorer:
         scored = self.score_tokens(tokens, bool(bos), bool(eos))
         start, end = scored.starts.item(), scored.ends.item()
         return scored.records()[start:end] if read else (scored.totals().item(), end - start)
+
+    def _borrow(self) -> SentenceScorer:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return SentenceScorer(self._backend.arrays)
 
     def _many(
         self,

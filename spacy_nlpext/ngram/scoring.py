@@ -43,7 +43,7 @@ N_WORK_ROWS = 10
 _PLACE, _NODE, _FIRST, _REACH, _SOURCE, _WANTED, _AT, _END, _N_LONGER, _BEST = range(N_WORK_ROWS)
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _start_searches(
     data: Array, layout: Array, level: int, ids: Array, scores: Array, n_searches: int, work: Array
 ) -> int:
@@ -71,7 +71,7 @@ def _start_searches(
     return bit_length(spread)
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def _search(data: Array, words: Any, ids: Array, n_searches: int, most: int, work: Array) -> None:
     """Move each search to the last word of its range that is not above the one wanted.
 
@@ -102,7 +102,7 @@ def _search(data: Array, words: Any, ids: Array, n_searches: int, most: int, wor
                 prefetch(data, min(at[j] + (jump >> 1), end[j]) >> 3)
 
 
-@kernel(_nrt=False, no_cpython_wrapper=True)
+@kernel(_nrt=False)
 def score_block(
     data: Array, layout: Array, ids: Array, scores: Array, lengths: Array, work: Array
 ) -> None:

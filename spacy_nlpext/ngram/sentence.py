@@ -85,6 +85,7 @@ class SentenceScorer:
         self._chars = np.zeros(MAX_BYTES, np.uint8)
         words = [np.empty(size, kind) for kind in (np.int32, np.float32, np.uint8)]
         self._fixed = *model_arrays, (*words, work_for(size))
+        self._all_scores = words[1]
         self._arrays = [array[1:] for array in words]
         # Python reads and writes these faster than it does arrays.
         self.text = self._chars.data
@@ -108,6 +109,10 @@ class SentenceScorer:
         return list(
             zip(self._scores[:n].tolist(), self._lengths[:n].tolist(), unknown, strict=True)
         )
+
+    def marked_scores(self, n: int) -> Array:
+        """Return the last run's scores (float32), after that of ``<s>``."""
+        return self._all_scores[: n + 1].copy()
 
     def records(self, n: int) -> Array:
         """Return the same as an array of `WORD_SCORE`."""

@@ -45,7 +45,7 @@ class Tokens(NamedTuple):
         return [str(self.data[start:end].data, "utf-8", "surrogatepass") for start, end in bounds]
 
 
-@kernel(_nrt=False, no_cpython_wrapper=True)
+@kernel(_nrt=False)
 def split_at_spaces(data: Array, start: int, end: int, bounds: Array, n_words: int) -> int:
     """Append the starts and ends of words to the two rows of `bounds`; return their new number.
 
@@ -126,6 +126,8 @@ class Tokenizer:
         self.subwords: Any = model if self.name == "subwords" else None
         self.segmenter: Any = model if self.name == "segmenter" else None
         self.lowercase, self.normalization = bool(lowercase), normalization
+        #: Whether the data of `Tokens` has a character for each of the texts'.
+        self.keeps_characters = self.subwords is None and not normalization
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokenizer) and self._identity() == other._identity()
@@ -178,8 +180,6 @@ class Tokenizer:
         """Return the character at which each token starts in the joined texts (int64)."""
         if self.subwords is not None:
             starts = self._locate_subwords([self.normalize(text) for text in texts])
-        elif tokens.data.max(initial=0) < 0x80:
-            starts = tokens.starts
         else:
             starts = character_offsets(tokens.data, tokens.starts)
         return source_offsets(texts, self.normalization)[starts] if self.normalization else starts

@@ -29,38 +29,38 @@ _FLOAT_BITS = 32
 _CHUNK = 1 << 18
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def field_of(layout: Array, level: int, field: int) -> tuple[int, int, int, int]:
     """Return how to read a field: the argument `place` of the other kernels."""
     row = layout[level, field]
     return row[_BASE], row[_STRIDE], row[_MASK], row[_EXTRA]
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def size_of(layout: Array, level: int) -> int:
     """Return how many nodes a level has."""
     return layout[level, WORD, _EXTRA]
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def read_bits(data: Array, bit: int, mask: int) -> int:
     """Return the number that starts at a bit of the array."""
     return int(np.int64(load_word(data, bit >> 3))) >> (bit & 7) & mask
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def read(data: Array, place: Any, node: int) -> int:
     """Return a node's field as a number."""
     return read_bits(data, place[_BASE] + node * place[_STRIDE], place[_MASK])
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def fetch(data: Array, place: Any, node: int) -> None:
     """Start fetching a node's field from memory."""
     prefetch(data, place[_BASE] + node * place[_STRIDE] >> 3)
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def weight(data: Array, place: Any, node: int) -> Any:
     """Return a node's `PROB` or `BACKOFF` (float32)."""
     bits: Any = read(data, place, node)
@@ -69,7 +69,7 @@ def weight(data: Array, place: Any, node: int) -> Any:
     return np.uint32(bits).view(np.float32)
 
 
-@kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@kernel(_nrt=False, forceinline=True)
 def children_of(data: Array, place: Any, node: int) -> tuple[int, int]:
     """Return a node's first child and how many it has, given the place of `CHILDREN`."""
     last = min(read(data, place, node + 1), place[_EXTRA])
