@@ -1,9 +1,10 @@
-"""N-gram models beside KenLM. Needs the ``kenlm`` module, and lmplz and build_binary on PATH.
+"""N-gram models beside KenLM. Needs the ``kenlm`` module, and build_binary on PATH.
 
     python -m benchmarks.ngram [wikitext2:3 wikitext2:5 eltec:3 eltec:5]
 
 With no arguments it runs WikiText-2, which takes about a minute. Beside the timings it prints
-the sizes, and how far each word's score is from KenLM's.
+the sizes, and how far each word's score is from KenLM's. Training is timed only if lmplz is
+on PATH too; otherwise KenLM gets our ARPA file.
 """
 
 import shutil
@@ -50,7 +51,12 @@ def building(name: str, order: int, folder: Path) -> Iterator[Row]:
         run("lmplz", "-o", order, "-S", "4G", "-T", folder, "--text", text, "--arpa", arpa)
         run("build_binary", arpa, probing)
 
-    yield compare(f"{name}: text to model", train, "KenLM", train_kenlm, repeats=1, target=5)
+    if shutil.which("lmplz"):
+        yield compare(f"{name}: text to model", train, "KenLM", train_kenlm, repeats=1, target=5)
+    else:
+        train()
+        NgramModel.from_disk(ours).to_arpa(arpa)
+        run("build_binary", arpa, probing)
     quiet = kenlm.Config()
     quiet.show_progress, quiet.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     for kind, our_file, their_file, repeats, target in [
@@ -91,7 +97,7 @@ def scoring(name: str, ours: NgramModel, theirs: Any, lines: list[str]) -> Itera
 
     size = {"amount": sum(len(words) + 1 for words in split) / 1e6, "unit": "M words"}
     for work, mine, peer, target in [
-        ("score_many", lambda: ours.score_many(lines), one_by_one(theirs, lines), 2),
+        ("score_many", lambda: ours.score_many(lines), one_by_one(theirs, lines), 3),
         ("full_scores_many", lambda: ours.full_scores_many(lines), per_word(theirs), 4),
         ("full_scores", per_word(ours), per_word(theirs), None),
         ("score, a line", one_by_one(ours, lines), one_by_one(theirs, lines), 0.7),
@@ -101,13 +107,30 @@ def scoring(name: str, ours: NgramModel, theirs: Any, lines: list[str]) -> Itera
         yield compare(f"{name}: {work}", mine, "KenLM", peer, repeats=5, target=target, **size)
 
 
+def kenlm_files(name: str, lines: list[str], folder: Path) -> Iterator[Row]:
+    """Time both sides on KenLM's own files, and check that the scores are the same."""
+    run("build_binary", "-T", folder, "trie", folder / "arpa", folder / "trie")
+    size = {"amount": sum(len(line.split()) + 1 for line in lines) / 1e6, "unit": "M words"}
+    for kind in ("probing", "trie"):
+        ours, theirs = NgramModel.from_file(folder / kind), kenlm.Model(str(folder / kind))
+        assert ours.score_many(lines) == list(map(theirs.score, lines))
+        yield compare(
+            f"{name}: score_many, KenLM's {kind} file",
+            lambda model=ours: model.score_many(lines),
+            "KenLM",
+            lambda model=theirs: list(map(model.score, lines)),
+            repeats=5,
+            target=2,
+            **size,
+        )
+
+
 def quality(ours: NgramModel, theirs: Any, lines: list[str], folder: Path) -> str:
     """Describe the agreement with KenLM, the sizes, and what quantisation costs."""
     mine = np.concatenate(ours.full_scores_many(lines))
     peer = np.array([word for line in lines for word in theirs.full_scores(line)], mine.dtype)
     small = ours.quantize()
     small.to_disk(folder / "quantised")
-    run("build_binary", "-T", folder, "trie", folder / "arpa", folder / "trie")
     sizes = {f: (folder / f).stat().st_size for f in ("ours", "quantised", "probing", "trie")}
     exact, rounded = (m.evaluate(lines, keep_blank=True)["perplexity"] for m in (ours, small))
     return (
@@ -121,8 +144,8 @@ def quality(ours: NgramModel, theirs: Any, lines: list[str], folder: Path) -> st
 
 def rows(jobs: Sequence[str] = ("wikitext2:3", "wikitext2:5")) -> list[Row]:
     """Return the comparisons for each ``corpus:order``."""
-    if not (shutil.which("lmplz") and shutil.which("build_binary")):
-        raise SystemExit("this benchmark needs KenLM's lmplz and build_binary on PATH")
+    if not shutil.which("build_binary"):
+        raise SystemExit("this benchmark needs KenLM's build_binary on PATH")
     found = []
     for job in jobs:
         corpus, order = job.split(":")
@@ -135,6 +158,7 @@ def rows(jobs: Sequence[str] = ("wikitext2:3", "wikitext2:5")) -> list[Row]:
             found += building(job, int(order), folder)
             ours, theirs = NgramModel.from_disk(folder / "ours"), kenlm.Model(f"{name}/probing")
             found += scoring(job, ours, theirs, test)
+            found += kenlm_files(job, test, folder)
             print(f"{job}: {quality(ours, theirs, test, folder)}", file=sys.stderr)
     return found
 

@@ -2,9 +2,9 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,10 +14,10 @@ from ..bundled import bundled_model
 from ..core.errors import NlpextError
 from ..core.threads import map_batches
 from ..formats.files import naming
-from .filters import Encoding, Files, Lang, Threads, read_batches, write_lines
+from .filters import Batch, Encoding, Files, Threads, read_batches, write_lines
 
 if TYPE_CHECKING:
-    from ..ngram.filtering import Filter, Selector
+    from ..ngram.filtering import Selector, TextReader
 
 
 def command(
@@ -26,7 +26,9 @@ def command(
         Path | None,
         typer.Option(help="A KenLM or ARPA file, a stored model or a pipeline. Default: bundled."),
     ] = None,
-    lang: Lang = "en",
+    lang: Annotated[
+        str | None, typer.Option(help="The bundled model: en or zh. Default: by the first lines.")
+    ] = None,
     tokenizer: Annotated[
         str | None,
         typer.Option(help="For KenLM and ARPA files: words, characters, or a subword model."),
@@ -79,42 +81,43 @@ def command(
         raise NlpextError("--min-perplexity must not be above --max-perplexity")
     if not scores and (words or as_json):
         raise NlpextError("--no-scores writes lines as they are: leave out --json and --words")
-    from ..ngram.filtering import Filter, Selector
+    if model and lang:
+        raise NlpextError("--lang chooses a bundled model: leave it out with --model")
+    from ..ngram.filtering import Filter, Selector, TextReader, language_of
     from ..ngram.model import NgramModel
 
-    path = model or bundled_model("ngram", lang)
-    chosen = Filter(
-        NgramModel.from_file(path, tokenizer=tokenizer, lowercase=lowercase, normalize=normalize),
-        jsonl=True if jsonl is None and field is not None else jsonl,
-        field=field or "text",
-        as_json=as_json or words,
-        words=words,
-        scores=scores,
-        selector=None,
+    reader = TextReader(True if jsonl is None and field is not None else jsonl, field or "text")
+    batches = read_batches(files, encoding)
+    if not (model or lang):
+        first = list(islice(batches, 1))
+        lang, batches = language_of(_texts(reader, first)), chain(first, batches)
+    path = model or bundled_model("ngram", str(lang))
+    scorer = NgramModel.from_file(
+        path, tokenizer=tokenizer, lowercase=lowercase, normalize=normalize
     )
+    selector = None
     if like or percentile is not None or (min_perplexity, max_perplexity) != (0, math.inf):
+        # The sample is plain text or JSON Lines by its own name.
+        sample = like and _texts(TextReader(None, reader.field), read_batches([like], encoding))
         with naming(like) if like else nullcontext():
             selector = Selector(
-                chosen.model,
-                like=_sample(chosen, like, encoding) if like else None,
+                scorer,
+                like=sample,
                 percentile=percentile,
                 min_perplexity=min_perplexity,
                 max_perplexity=max_perplexity,
                 keep_repetitive=keep_repetitive,
             )
-        chosen = replace(chosen, selector=selector)
-    batches = read_batches(files, encoding)
+    chosen = Filter(scorer, reader, as_json or words, words, scores, selector)
     judged = map_batches(lambda b: chosen(b.lines, b.source, b.first_line), batches, threads)
     for lines in chosen.kept(judged):
         write_lines(lines)
-    if chosen.selector is not None:
-        _report(chosen.selector)
+    if selector is not None:
+        _report(selector)
 
 
-def _sample(chosen: "Filter", path: Path, encoding: str) -> Iterator[str]:
-    """Yield the texts of a sample, which is plain text or JSON Lines by its own name."""
-    reader = replace(chosen, jsonl=None)
-    for batch in read_batches([path], encoding):
+def _texts(reader: "TextReader", batches: Iterable[Batch]) -> Iterator[str]:
+    for batch in batches:
         yield from reader.read(batch.lines, batch.source, batch.first_line)[0]
 
 

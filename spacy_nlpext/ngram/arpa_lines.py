@@ -21,6 +21,8 @@ _POWERS = 10.0 ** np.arange(61)
 _NEVER = -99.0  # how ARPA files spell the logarithm of 0
 #: The most bytes that `format_lines` adds to a line's words.
 LINE_OVERHEAD = 64
+#: Starts a line before ``\data\``, where other toolkits skip it.
+TOKENIZER_COMMENT = "# spacy-nlpext tokenizer: "
 
 
 @kernel(_nrt=False, forceinline=True)

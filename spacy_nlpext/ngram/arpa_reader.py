@@ -12,7 +12,7 @@ from ..core.paths import PathLike
 from ..core.progress import track
 from ..core.strings import StringTable
 from ..formats.files import name_of, open_bytes, read_blocks
-from .arpa_lines import FAULTS, parse_lines
+from .arpa_lines import FAULTS, TOKENIZER_COMMENT, parse_lines
 from .assembly import MAX_WORDS, Assembler, MisplacedError
 from .foreign import refuse_foreign
 from .tokenizers import split_fields
@@ -25,9 +25,15 @@ _DECLARATION = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})")
 _MISSING_UNK = -100.0  # as KenLM has it
 
 
-def read_arpa(path: PathLike, encoding: str, renamed: dict[str, str]) -> tuple[StringTable, Trie]:
-    """Return a file's words and n-grams. `renamed` gives the words to store under other names."""
-    source = _Source(path, encoding)
+def read_arpa(path: PathLike, encoding: str) -> tuple[StringTable, Trie, str]:
+    """Return a file's words, its n-grams, and what `write_arpa` was told of its tokenizer."""
+    source, tokenizer = _Source(path, encoding), "whitespace"
+    while (line := source.next_line()) != "\\data\\":
+        if line is None:
+            source.check_encoding()
+            raise DataError("not an n-gram model: an ARPA file has a \\data\\ line", source.name)
+        if line.startswith(TOKENIZER_COMMENT):
+            tokenizer = line.removeprefix(TOKENIZER_COMMENT)
     sizes = _read_header(source)
     table, assembler = StringTable.from_strings(MARKERS), Assembler()
     for length in track(range(1, len(sizes) + 1), "Reading the ARPA file", len(sizes)):
@@ -48,7 +54,7 @@ def read_arpa(path: PathLike, encoding: str, renamed: dict[str, str]) -> tuple[S
     if not are_utf8(table):
         source.check_encoding()
         raise DataError("the words are not valid UTF-8", source.name)
-    return rename_words(table, renamed | {"<UNK>": "<unk>"}), assembler.finish()
+    return rename_words(table, {"<UNK>": "<unk>"}), assembler.finish(), tokenizer
 
 
 class _Source:
@@ -110,10 +116,6 @@ class _Source:
 
 def _read_header(source: _Source) -> list[int]:
     """Return the declared number of n-grams of each length."""
-    while (line := source.next_line()) != "\\data\\":
-        if line is None:
-            source.check_encoding()
-            raise DataError("not an n-gram model: an ARPA file has a \\data\\ line", source.name)
     sizes: list[int] = []
     while (line := source.next_line()) and (match := _DECLARATION.fullmatch(line)):
         if int(match[1]) != len(sizes) + 1:

@@ -16,7 +16,7 @@ from ..core.errors import NlpextError
 from ..core.paths import PathLike
 from ..core.progress import track
 from ..core.strings import StringTable
-from .arpa_lines import LINE_OVERHEAD, format_lines
+from .arpa_lines import LINE_OVERHEAD, TOKENIZER_COMMENT, format_lines
 from .trie import BACKOFF, PROB, Trie
 
 _SEPARATORS = frozenset(b" \t\n\r")
@@ -27,8 +27,11 @@ _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def write_arpa(path: PathLike, table: StringTable, trie: Trie) -> None:
-    """Write a model, compressed if the path ends in .gz, .xz or .bz2."""
+def write_arpa(path: PathLike, table: StringTable, trie: Trie, tokenizer: str) -> None:
+    """Write a model, compressed if the path ends in .gz, .xz or .bz2.
+
+    Unless it is ``whitespace``, the description of the `tokenizer` goes first, as a comment.
+    """
     text, offsets = table.packed()
     if np.isin(text, list(_SEPARATORS)).any():
         word = next(word for word in table.byte_strings() if set(word) & _SEPARATORS)
@@ -37,6 +40,8 @@ def write_arpa(path: PathLike, table: StringTable, trie: Trie) -> None:
     compress = _COMPRESSORS.get(Path(path).suffix.lower(), nullcontext)
     with atomic_file(path) as raw, compress(raw) as file:
         counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(trie.sizes, 1))
+        if tokenizer != "whitespace":
+            file.write(f"{TOKENIZER_COMMENT}{tokenizer}\n".encode())
         file.write(f"\\data\\\n{counts}".encode())
         for level in track(range(trie.order), "Writing the ARPA file", trie.order):
             file.write(f"\n\\{level + 1}-grams:\n".encode())

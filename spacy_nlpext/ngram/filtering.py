@@ -15,6 +15,7 @@ from ..core.arrays import Array
 from ..core.errors import DataError
 from ..formats.files import parse_json, suffix_of
 from ..formats.texts import JSON_LINES
+from ..text.chinese import HAN_RUN
 from .model import NgramModel
 from .quality import KEPT, ScoredTexts, score_texts
 from .quality import Selector as Selector
@@ -24,7 +25,41 @@ from .vocabulary import EOS, MARKERS
 
 _SPOOLED_LINES = 1 << 10
 _RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
+_LATIN_RUN = re.compile("[A-Za-z]+")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+@dataclass(frozen=True)
+class TextReader:
+    """Finds the texts in lines of plain text or of JSON."""
+
+    jsonl: bool | None  #: None: by each file's name
+    field: str
+
+    def read(
+        self, lines: list[str], source: str, first_line: int
+    ) -> tuple[list[str], list[dict[str, Any]] | None]:
+        """Return the texts of lines, and their records if they are JSON."""
+        if not self._is_jsonl(lines, source, first_line):
+            return lines, None
+        records = [self._parse(line, source, n) for n, line in enumerate(lines, first_line)]
+        return [record.get(self.field, "") for record in records], records
+
+    def _is_jsonl(self, lines: list[str], source: str, first_line: int) -> bool:
+        if self.jsonl is not None or suffix_of(source) in JSON_LINES:
+            return self.jsonl is not False
+        if first_line == 1 and _RECORD.fullmatch(lines[0]):
+            raise DataError("this looks like JSON Lines: say so with --jsonl, or --text", source, 1)
+        return False
+
+    def _parse(self, line: str, source: str, number: int) -> dict[str, Any]:
+        if not line.strip():
+            return {}
+        record = parse_json(line, source, number)
+        if not isinstance(record, dict) or not isinstance(record.get(self.field), str):
+            cause = f'each line must be an object with a string "{self.field}" (see --field)'
+            raise DataError(cause, source, number)
+        return record
 
 
 class Judged(NamedTuple):
@@ -41,8 +76,7 @@ class Filter:
     """The command's options. Threads call it with batches, and `kept` takes the results."""
 
     model: NgramModel
-    jsonl: bool | None  #: None: by each file's name
-    field: str
+    reader: TextReader
     as_json: bool
     words: bool
     scores: bool
@@ -50,7 +84,7 @@ class Filter:
 
     def __call__(self, lines: list[str], source: str, first_line: int) -> Judged:
         """Score lines of the file `source`. A blank line of JSON Lines stays blank."""
-        texts, records = self.read(lines, source, first_line)
+        texts, records = self.reader.read(lines, source, first_line)
         batch = score_texts(self.model, texts)
         verdicts = np.zeros(len(texts), np.uint8)
         if self.selector is not None:
@@ -83,15 +117,6 @@ class Filter:
             while lines := [line[:-1] for line in islice(chosen, _SPOOLED_LINES)]:
                 yield lines
 
-    def read(
-        self, lines: list[str], source: str, first_line: int
-    ) -> tuple[list[str], list[dict[str, Any]] | None]:
-        """Return the texts of lines, and their records if they are JSON."""
-        if not self._is_jsonl(lines, source, first_line):
-            return lines, None
-        records = [self._parse(line, source, n) for n, line in enumerate(lines, first_line)]
-        return [record.get(self.field, "") for record in records], records
-
     def _with_scores(
         self,
         lines: list[str],
@@ -116,22 +141,6 @@ class Filter:
                 written.append(self._extend(lines[i], records[i], added))
         return written
 
-    def _is_jsonl(self, lines: list[str], source: str, first_line: int) -> bool:
-        if self.jsonl is not None or suffix_of(source) in JSON_LINES:
-            return self.jsonl is not False
-        if first_line == 1 and _RECORD.fullmatch(lines[0]):
-            raise DataError("this looks like JSON Lines: say so with --jsonl, or --text", source, 1)
-        return False
-
-    def _parse(self, line: str, source: str, number: int) -> dict[str, Any]:
-        if not line.strip():
-            return {}
-        record = parse_json(line, source, number)
-        if not isinstance(record, dict) or not isinstance(record.get(self.field), str):
-            cause = f'each line must be an object with a string "{self.field}" (see --field)'
-            raise DataError(cause, source, number)
-        return record
-
     def _extend(self, line: str, record: dict[str, Any], added: str) -> str:
         """Add members to a record. Its own text is kept as written unless one is replaced."""
         if not record:
@@ -139,6 +148,13 @@ class Filter:
         if "log10_prob" in record or "perplexity" in record or (self.words and "words" in record):
             return _encode(record | json.loads(f"{{{added}}}"))
         return f"{line.strip()[:-1]}, {added}}}"
+
+
+def language_of(texts: Iterable[str]) -> str:
+    """Return ``zh`` if texts have more Chinese characters than Latin letters, or else ``en``."""
+    joined = "".join(texts)
+    n_chinese, n_latin = (sum(map(len, run.findall(joined))) for run in (HAN_RUN, _LATIN_RUN))
+    return "zh" if n_chinese > n_latin else "en"
 
 
 def _number(value: float, decimals: int) -> str:

@@ -18,7 +18,7 @@ from ..core.mapping import map_file
 from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
-from ..formats.files import suffix_of
+from ..formats.files import naming, suffix_of
 from . import kenlm_format, state
 from .backends import Backend, KenlmBackend, TrieBackend
 from .foreign import refuse_foreign
@@ -115,9 +115,9 @@ class NgramModel(Scorer, Stored):
     ) -> Self:
         """Load a KenLM binary file, an ARPA file, or anything that `from_disk` loads.
 
-        The first two do not say how their text was split: name the `tokenizer` unless it was at
-        whitespace. With none named, ``NAME.arpa.bin`` takes a ``NAME.sp.model`` beside it, and
-        `normalize` is then ``ccnet`` unless it is given as ``datatrove``.
+        Other toolkits' files do not say how their text was split: name the `tokenizer` unless it
+        was at whitespace. With none named, ``NAME.arpa.bin`` takes a ``NAME.sp.model`` beside it,
+        and `normalize` is then ``ccnet`` unless it is given as ``datatrove``.
         """
         if holds_tokenizer(path):
             if tokenizer is not None or lowercase or normalize:
@@ -134,9 +134,14 @@ class NgramModel(Scorer, Stored):
             )
         from .arpa_reader import read_arpa
 
-        splitter = Tokenizer(tokenizer or "whitespace", lowercase, normalize)
+        table, trie, described = read_arpa(path, encoding)
+        if tokenizer is not None or lowercase or normalize:
+            splitter = Tokenizer(tokenizer or "whitespace", lowercase, normalize)
+        else:
+            with naming(path):
+                splitter = Tokenizer.from_description(described)
         renamed = {_ARPA_SPACE: " "} if splitter.name == "characters" else {}
-        return cls(TrieBackend(*read_arpa(path, encoding, renamed)), {}, splitter)
+        return cls(TrieBackend(rename_words(table, renamed), trie), {}, splitter)
 
     @classmethod
     def from_disk(cls, path: PathLike) -> Self:
@@ -193,7 +198,7 @@ class NgramModel(Scorer, Stored):
 
         renamed = {" ": _ARPA_SPACE} if self.tokenizer.name == "characters" else {}
         own = self._own_backend("written as ARPA")
-        write_arpa(path, rename_words(own.table, renamed), own.trie)
+        write_arpa(path, rename_words(own.table, renamed), own.trie, self.tokenizer.describe())
 
     @property
     def ngram_counts(self) -> tuple[int, ...]:

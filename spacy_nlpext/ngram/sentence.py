@@ -117,16 +117,19 @@ class SentenceScorer:
     def records(self, n: int) -> Array:
         """Return the same as an array of `WORD_SCORE`."""
         records = np.empty(n, WORD_SCORE)
-        self._fill(records)
+        self._fill(records.view(np.uint8))
         return records
 
     @cached_property
     def _fill(self) -> Callable[[Array], None]:
-        return bind(_fill_records, *self._arrays, then=(np.empty(0, WORD_SCORE),))
+        return bind(_fill_records, *self._arrays, then=(self._chars,))
 
 
 @kernel(_nrt=False)
 def _fill_records(ids: Array, scores: Array, lengths: Array, records: Array) -> None:
-    for i in range(len(records)):
-        record = records[i]
-        record.log_prob, record.ngram_length, record.oov = scores[i], lengths[i], ids[i] == UNK
+    """Write the bytes of `WORD_SCORE` records."""
+    for i in range(len(records) // 6):
+        bits = np.float32(scores[i]).view(np.uint32)
+        for j in range(4):
+            records[6 * i + j] = bits >> 8 * j
+        records[6 * i + 4], records[6 * i + 5] = lengths[i], ids[i] == UNK

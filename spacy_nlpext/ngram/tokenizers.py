@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from ..core.arrays import Array, code_points, offsets_of, utf8, utf8_many
-from ..core.errors import NlpextError
+from ..core.errors import DataError, NlpextError
 from ..core.kernel import kernel
 from ..core.machine import bytes_within, trailing_zeros
 from ..core.record import Record
@@ -204,6 +204,21 @@ class Tokenizer:
         if self.segmenter is not None:
             return join_segmented(tokens)
         return ("" if self.name == "characters" else " ").join(tokens)
+
+    def describe(self) -> str:
+        """Return the name and the settings as words, such as ``words lowercase``."""
+        return " ".join(filter(None, [self.name, "lowercase" * self.lowercase, self.normalization]))
+
+    @classmethod
+    def from_description(cls, description: str) -> Self:
+        """Undo `describe`. A subword model or a segmenter cannot be had from its name."""
+        name, *settings = description.split()
+        if name not in ("whitespace", "words", "characters"):
+            raise DataError(
+                f"its text was split by {name!r}, which it does not hold: name that tokenizer"
+            )
+        normalization = next((word for word in settings if word in NORMALIZATIONS), None)
+        return cls(name, "lowercase" in settings, normalization)
 
     def to_record(self) -> Record:
         """Return the settings, and a copy of the subword model or segmenter if there is one."""

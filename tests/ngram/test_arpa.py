@@ -233,3 +233,19 @@ def test_a_word_may_hold_a_form_feed_as_lmplz_writes_it(tmp_path):
     assert {"a", "\fa", "\v"} <= set(model.vocab)
     model.to_arpa(tmp_path / "b.arpa")
     assert NgramModel.from_file(tmp_path / "b.arpa").vocab == model.vocab
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "characters"])
+def test_our_files_name_their_tokenizer_in_a_comment(tmp_path, tokenizer):
+    model = NgramModel.train(["Owls hunt, at night."], tokenizer=tokenizer, lowercase=True)
+    model.to_arpa(tmp_path / "lm.arpa")
+    assert NgramModel.from_file(tmp_path / "lm.arpa").score("OWLS hunt.") == model.score(
+        "owls hunt."
+    )
+    assert pytest.importorskip("kenlm").Model(str(tmp_path / "lm.arpa")).order == 3
+
+
+def test_a_file_of_subwords_asks_for_its_vocabulary(tmp_path):
+    NgramModel.train(OWLS, tokenizer="subwords").to_arpa(tmp_path / "lm.arpa")
+    with pytest.raises(DataError, match=r"lm\.arpa: .* split by 'subwords'.*name that tokenizer"):
+        NgramModel.from_file(tmp_path / "lm.arpa")

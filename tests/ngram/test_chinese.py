@@ -69,8 +69,13 @@ def test_a_chinese_pipeline_picks_them_and_saves_all_that_they_need(model, tmp_p
 
 
 def test_the_command_takes_a_language(model):
-    written = run("score", "--lang", "zh", stdin=SIMPLIFIED).stdout
-    assert float(written.split("\t")[0]) == approx(model.score(SIMPLIFIED), abs=1e-4)
+    for options, used in [
+        ([], model),
+        (["--lang", "zh"], model),
+        (["--lang", "en"], NgramModel.default()),
+    ]:
+        written = run("score", *options, stdin=SIMPLIFIED).stdout
+        assert float(written.split("\t")[0]) == approx(used.score(SIMPLIFIED), abs=1e-4)
     with pytest.raises(NotTrainedError, match="is for 'en' or 'zh', not 'de'"):
         NgramModel.default(lang="de")
 
