@@ -4,15 +4,35 @@ Most Docs are short, and a NumPy call costs as much as ten tokens do, so this wo
 """
 
 from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 from spacy.attrs import IDX, SENT_START
 from spacy.tokens import Doc
+from spacy.util import get_lang_class
 
 from ..core.arrays import Array
-from ..text.sentences import sentence_starts
+from ..text.sentences import Abbreviations, sentence_starts
 
 _NO_START = np.array([-1]).view(np.uint64)
+#: These write an ordinal with a full stop: am 3. April.
+_ORDINAL_STOPS = ("cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "nb", "sk", "sl", "tr")
+
+
+@cache
+def abbreviations_of(lang: str) -> Abbreviations:
+    """Return the abbreviations that spaCy's tokenizer has for a language that the rules lack."""
+    try:
+        exceptions = () if lang in ("en", "zh", "xx") else _exceptions_of(lang)
+    except ImportError:  # a Vocab of no language
+        exceptions = ()
+    ordinals = map(str, range(1, 32) if lang in _ORDINAL_STOPS else ())
+    return Abbreviations([*(word for word in exceptions if word.endswith(".")), *ordinals])
+
+
+def _exceptions_of(lang: str) -> Iterable[str]:
+    return get_lang_class(lang).Defaults.tokenizer_exceptions if lang else ()
 
 
 def sentence_bounds(doc: Doc, text: str | None = None) -> Array:
@@ -35,17 +55,30 @@ def first_tokens(doc: Doc, text: str | None = None) -> list[int]:
 
 def set_sentences(doc: Doc, text: str | None = None) -> list[int]:
     """Split a Doc's text into sentences. Mark the token at which each starts, and return those."""
+    text = text or doc.text
+    firsts = tokens_at(doc, text, sentence_starts(text, abbreviations_of(doc.lang_)))
+    mark_sentences(doc, firsts)
+    return firsts
+
+
+def tokens_at(doc: Doc, text: str, starts: list[int]) -> list[int]:
+    """Return the token at which each sentence starts, given the characters at which they do."""
     firsts = [0] if len(doc) else []
-    if later_starts := sentence_starts(text or doc.text)[1:]:
-        offsets = doc.to_array(IDX).tolist()
-        for start in later_starts:
-            first = bisect_left(offsets, start)
-            while first < len(offsets) and doc[first].is_space:
-                first += 1
-            if firsts[-1] < first < len(offsets):
-                firsts.append(first)
+    offsets = doc.to_array(IDX).tolist() if len(starts) > 1 else []
+    for start in starts[1:]:
+        first = bisect_left(offsets, start)
+        if offsets[first : first + 1] != [start] and text[start].isalnum():
+            continue  # the next token would be the sentence's second word
+        while first < len(offsets) and text[offsets[first]].isspace():
+            first += 1
+        if firsts[-1] < first < len(offsets):
+            firsts.append(first)
+    return firsts
+
+
+def mark_sentences(doc: Doc, firsts: list[int]) -> None:
+    """Set ``is_sent_start`` on every token."""
     marks = _NO_START.repeat(len(doc))
     for first in firsts:
         marks[first] = 1
     doc.from_array([SENT_START], marks)  # type: ignore[arg-type]
-    return firsts

@@ -6,6 +6,7 @@ keeps hard-wrapped text whole.
 """
 
 import re
+from collections.abc import Iterable
 
 from . import sentence_words as words
 from .chinese import HAN
@@ -14,7 +15,14 @@ _EMOJI = "\u2600-\u27bf\ufe0f\u200d\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff"
 # These need no space after them: those of Chinese, then of Indic scripts, Arabic, Urdu,
 # Armenian, Ethiopic, Burmese and Khmer, and the doubled marks.
 _STOPS = "。！？｡।॥؟۔։።፧။។‼⁇⁈⁉"
-_CANDIDATE = re.compile(rf"[.!?…{_STOPS}\n\r\u2029)•⁃]")
+_CANDIDATE = re.compile(
+    rf"""[.!?…{_STOPS}\n\r\u2029)•⁃]
+        (?! (?<=[A-Za-z0-9]\.) [a-z0-9] )  # within a number or an address
+        (?<! [^\s:：。；•⁃*]{{5}}\) )  # too long for a list's marker
+        # The usual end, after a word and before a space and a capital, sets the empty group.
+        (?: (?<=[A-Za-z]{{2}}[.?!]) (?<![ivxIVX]{{2}}.) (?=\ [A-Z]) () )?""",
+    re.VERBOSE,
+)
 _ENDING = re.compile(
     rf"""(?P<marks> [.!?…{_STOPS}]+ (?:\ [.!?]+(?![\w/]))* )
         (?P<closers> (?: ["'”’»)\]」』）】》*_] | \ ?\[\d{{1,3}}\] | \ [”»)"](?!\S) )* )
@@ -35,45 +43,79 @@ _MARKER_END = re.compile(rf"(\.\)|\.|\))(?:\s+|(?=[{HAN}]))")
 _DOTTED = re.compile(r"(?:[a-z]{1,2}\.)+[a-z]")
 _IS_HAN = re.compile(f"[{HAN}]")
 _WORD_BEFORE = re.compile(r"[\w.°]*")
-# After a closing quotation mark: who spoke, or the rest of the phrase.
+# After a closing quotation mark: the rest of the phrase, or who spoke.
+# 没有回答, 知道 and 小说 report no speech.
 _CHINESE_GOES_ON = re.compile(
-    r"[，、；：,;]|的|等[。，等]|之[类類]|[^\s，。！？“”「」]{1,10}[说說道问問喊答叫][。，]"
+    r"[，、；：,;]|的|等[。，等]|之[类類]"
+    r"|(?![^。，]{0,10}?(?:[没沒不未无無的][有再人法肯敢想愿願]?回?[说說问問答叫喊]|"
+    r"[知味街报報难難通]道|[小听聽传傳][说說]|[学學疑访訪][问問])[。，])"
+    r"[^\s，。！？“”「」]{1,10}[说說道问問喊答叫][。，]"
 )
+# After "Thm.", a number and then what goes on with the sentence.
+_REFERENCE = re.compile(r"\d{1,3}(?:\.\d+)*[a-z]?(?:[,;)]\s|[.)]?\Z| ([a-z]+)\b)")
 _CHINESE_BRACKETS = ("《》", "（）", "〈〉", "【】")
 _REACH = 32
-# Most sentences end in a plain word, a mark, a space and a capital, and need no closer look.
-_BEFORE_A_CAPITAL = re.compile(r"(?<=[A-Za-z]{2})(?<![ivxIVX]{2})[.?] [A-Z]")
-_NOT_PLAIN = words.LEADING | words.LEADING_IF_CAPITAL | words.OTHER | {"mon", "wed", "sat", "sun"}
+_MAX_ABBREVIATION_LENGTH = 6
+_SHORT_WEEKDAYS = ("Mon", "Wed", "Sat", "Sun")
+_NOT_PLAIN = words.LEADING | words.LEADING_IF_CAPITAL | words.OTHER
+_NOT_PLAIN |= {name.lower() for name in (*words.EXCLAIMED, *_SHORT_WEEKDAYS)}
 
 
-def sentence_starts(text: str) -> list[int]:
-    """Return the offset at which each sentence starts. The first is always 0."""
-    if not _CANDIDATE.search(text, 0, len(text) - 1):
-        return [0]
-    return _Splitter(text).run()
+class Abbreviations(frozenset[str]):
+    """More abbreviations, in any case and with or without their last full stop."""
+
+    def __new__(cls, abbreviations: Iterable[str] = ()) -> "Abbreviations":
+        if isinstance(abbreviations, str):
+            raise TypeError("expected a list of abbreviations, got one string: put it in a list")
+        parts = (part for abbreviation in abbreviations for part in abbreviation.lower().split())
+        return super().__new__(cls, filter(None, (part.strip(".") for part in parts)))
 
 
-def split_sentences(text: str) -> list[str]:
+_NO_MORE = Abbreviations()
+
+
+def sentence_starts(text: str, abbreviations: Iterable[str] = _NO_MORE) -> list[int]:
+    """Return the offset at which each sentence starts. The first is always 0.
+
+    A full stop after one of `abbreviations` ends a sentence only before a word such as "The". For
+    many texts, pass them as `Abbreviations`.
+    """
+    if type(abbreviations) is not Abbreviations:
+        abbreviations = Abbreviations(abbreviations)
+    starts, last, position = [0], len(text) - 1, 0
+    while found := _CANDIDATE.search(text, position, last):
+        at = found.start()
+        space = text.rfind(" ", position, at) if found.lastindex else -1
+        word = text[space + 1 : at].lower() if space >= 0 else ""
+        if not word.isalpha() or word in _NOT_PLAIN or word in abbreviations:
+            return _Splitter(text, abbreviations, starts).run(at)
+        starts.append(position := at + 2)
+    return starts
+
+
+def split_sentences(text: str, abbreviations: Iterable[str] = _NO_MORE) -> list[str]:
     """Return the sentences of a text, without the white space around them."""
-    starts = sentence_starts(text)
+    starts = sentence_starts(text, abbreviations)
     pieces = (text[a:b].strip() for a, b in zip(starts, [*starts[1:], len(text)], strict=True))
     return [piece for piece in pieces if piece]
 
 
 class _Splitter:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.starts = [0]
-        #: The first character of the sentence under way, and of the line.
-        self.opening = self.line = self._after_space(0)
+    """Goes on from the first mark that needs a closer look."""
+
+    def __init__(self, text: str, abbreviations: Abbreviations, starts: list[int]) -> None:
+        self.text, self.abbreviations, self.starts = text, abbreviations, starts
+        #: The first character of the line, and of the sentence under way.
+        self.line = self._after_space(0) if text[0].isspace() else 0
+        self.opening = starts[-1] or self.line
         #: The marker that would continue the list under way, such as ("3", ")").
         self.expected: tuple[str, str] | None = None
 
-    def run(self) -> list[int]:
-        text, position = self.text, self.opening
-        while found := _CANDIDATE.search(text, position, len(text) - 1):
+    def run(self, position: int) -> list[int]:
+        text, position, last = self.text, max(position, self.opening), len(self.text) - 1
+        while found := _CANDIDATE.search(text, position, last):
             at, mark = found.start(), found[0]
-            if _BEFORE_A_CAPITAL.match(text, at) and self._follows_a_plain_word(at):
+            if found.lastindex and self._follows_a_plain_word(at):
                 self._start(position := at + 2)
             elif mark in "\n\r\u2029":
                 position = self._line_break(at)
@@ -102,8 +144,9 @@ class _Splitter:
         return _WORD_BEFORE.match(backwards)[0][::-1].lstrip("._")  # type: ignore[index]
 
     def _follows_a_plain_word(self, at: int) -> bool:
-        _, space, word = self.text[max(at - _REACH, 0) : at].rpartition(" ")
-        return bool(space) and word.isalpha() and word.lower() not in _NOT_PLAIN
+        _, space, word = self.text[max(at - _REACH, 0) : at].lower().rpartition(" ")
+        is_word = bool(space) and word.isalpha()
+        return is_word and word not in _NOT_PLAIN and word not in self.abbreviations
 
     def _in_straight_quotes(self, at: int) -> bool:
         return self.text.count('"', max(self.line, at - 8 * _REACH), at) % 2 == 1
@@ -194,7 +237,7 @@ class _Splitter:
             if marks != ".":
                 return bool(space or closers) and not _CHINESE_GOES_ON.match(text, end)
             word = self._word_before(at)
-            return bool(_IS_HAN.match(word[-1:]) or (space and not _is_abbreviation(word)))
+            return bool(_IS_HAN.match(word[-1:]) or (space and not self._is_abbreviation(word)))
         if text[end] in "，、；,;。" or (
             closers and not space and _CHINESE_GOES_ON.match(text, end)
         ):
@@ -209,10 +252,12 @@ class _Splitter:
         following, then = _NEXT_WORD.match(text, end).groups()  # type: ignore[union-attr]
         word = self._word_before(at)
         is_starter = following in words.STARTERS and not (len(following) == 1 and then == ".")
+        if not spaced and marks.strip(".… "):  # "Hello!How are you?"
+            return self._are_two_words(at, word, following, then)
         if not spaced:  # "It ended.The next began."
-            is_plain = word.isalpha() and word.islower() and not _is_abbreviation(word)
+            is_plain = word.isalpha() and word.islower() and not self._is_abbreviation(word)
             return is_starter and then in (" ", "'", "’", ",") and is_plain
-        if not following and then in ",;:.!?)]":
+        if not following and (then in ",;:.!?)]" or (then == "&" and word.istitle())):
             return False
         is_lower = following.islower()
         if closers and (is_lower or (text[end] == "(" and "]" in closers and '"' in closers)):
@@ -228,36 +273,66 @@ class _Splitter:
             return not (is_lower and marks == "!" and word.istitle())  # "Oh! what a day"
         if closers and is_starter:
             return True
-        return self._stop_ends(at, word, following, is_starter)
+        return self._stop_ends(at, end, word, following, is_starter)
 
-    def _stop_ends(self, at: int, word: str, following: str, is_starter: bool) -> bool:
+    def _are_two_words(self, at: int, word: str, following: str, then: str) -> bool:
+        """Say whether "!" or "?" stands between two sentences, and not in an address or a name."""
+        before = self.text[at - len(word) - 1 : at - len(word)] if at > len(word) else ""
+        is_first = (
+            len(word) > 1
+            and word.isalpha()
+            and word not in words.EXCLAIMED
+            and before in " \n\t\"“('’"
+        )
+        is_second = following.isalpha() and following.istitle() and then in " '’,.!?"
+        return is_first and is_second and (len(following) > 1 or following in words.STARTERS)
+
+    def _stop_ends(self, at: int, end: int, word: str, following: str, is_starter: bool) -> bool:
         """Say whether a single full stop ends the sentence, rather than only a word."""
         lower = word.lower()
         if lower in words.LEADING or (word != lower and lower in words.LEADING_IF_CAPITAL):
             return is_starter and lower in words.UNITS_TOO and (word == "V" or not word.istitle())
-        if word in ("Mon", "Wed", "Sat", "Sun") and following in words.AFTER_A_TIME:
+        if word in _SHORT_WEEKDAYS and following in words.AFTER_A_TIME:
             return False
         if lower in words.NUMBERING and following[:1].isdigit():
             return False
-        if not _is_abbreviation(word):
-            # Before a small letter, a short word with a capital or no vowel is cut short too.
-            is_short = word.isalpha() and len(word) <= 4 and at - len(word) > self.opening
-            is_odd = word != lower or set(lower).isdisjoint("aeiouy")
-            return not (following.islower() and is_short and is_odd)
+        if not self._is_abbreviation(word):
+            return not self._looks_abbreviated(at, end, word, following)
         opener = self.text[self.opening : at].split() if at - self.opening < _REACH else ()
+        if lower in self.abbreviations:
+            return is_starter
         if 0 < len(opener) <= 3 and opener[0].lower() in words.PREPOSITIONS:
             return False  # "At 5 a.m. Mr. Smith left."
         if lower in words.CLOSING and following.istitle():
             return following not in words.AFTER_A_TIME
         return is_starter
 
+    def _is_abbreviation(self, word: str) -> bool:
+        lower = word.lower()
+        is_initial = len(word) == 1 and word.isalpha() and word.isascii()
+        is_listed = lower in words.OTHER or lower in words.LEADING or lower in self.abbreviations
+        return is_initial or is_listed or bool(_DOTTED.fullmatch(lower))
 
-def _is_abbreviation(word: str) -> bool:
-    lower = word.lower()
-    is_initial = len(word) == 1 and word.isalpha() and word.isascii()
-    return (
-        is_initial
-        or lower in words.OTHER
-        or lower in words.LEADING
-        or bool(_DOTTED.fullmatch(lower))
-    )
+    def _looks_abbreviated(self, at: int, end: int, word: str, following: str) -> bool:
+        """Judge a word that no list has, by its shape and by whether the sentence goes on."""
+        if not word.isalpha() or len(word) > _MAX_ABBREVIATION_LENGTH or not word.isascii():
+            return False
+        lower, is_first = word.lower(), at - len(word) <= self.opening
+        has_no_vowel = set(lower).isdisjoint("aeiouy") and not word.isupper()
+        if following[:1].isdigit():  # "Thm. 3 shows"
+            number = _REFERENCE.match(self.text, end)
+            goes_on = number and (not number[1] or number[1] in words.CONTINUATIONS)
+            is_label = word.istitle() and not is_first and len(word) < _MAX_ABBREVIATION_LENGTH
+            return has_no_vowel or bool(is_label and goes_on and number[1] != "of")  # type: ignore[index]
+        if not following.islower():
+            return False
+        if following in words.LOWER_CASE_STARTERS:
+            return word in _SHORT_WEEKDAYS and following == "the"
+        if has_no_vowel or lower in words.BEFORE_LOWER_CASE:
+            return True
+        # A writer who gave this sentence a capital would give the next one a capital too.
+        if is_first or not self.text[self.opening].isupper():
+            return word != lower and not is_first and len(word) <= 4
+        return word != lower or (
+            following in words.CONTINUATIONS and following not in ("and", "as")
+        )

@@ -137,9 +137,10 @@ class Tfidf(Stored):
             earlier, df = df, np.bincount(table.add(terms.keys), minlength=len(table))
             df[: len(earlier)] += earlier
             n_texts += len(terms.offsets) - 1
-        if min_df > 1:
-            table, df = KeyTable(table.keys[df >= min_df]), df[df >= min_df]
-        return cls(chosen, table, df.astype(np.int32), n_texts)
+        # In the order in which they were first seen, the terms would spell out the first texts.
+        order = np.argsort(table.keys)
+        kept = order[df[order] >= min_df]
+        return cls(chosen, KeyTable(table.keys[kept]), df[kept].astype(np.int32), n_texts)
 
     def transform(self, text: str) -> tuple[Array, Array]:
         """Return the columns (int32) and weights (float32) of one text."""

@@ -19,6 +19,13 @@ CASES = [
     "hi there. |how are you? |fine",
     "Wait... what was that... |Nothing.",
     "Mail a.b@example.org. |Or see www.example.org/a.html?x=1. |Version 1.2.3 is out.",
+    "See Thm. 3 and Prop. 2 for details. |Use Wkst. 4 or Exerc. 12, as you like.",
+    "The max. load is 5 kg and the min. is 2. |The circum. of it is 9.",
+    "We met in Rec. & Maint. after the shift.",
+    "I met Bob. |3 days later he left. |I went to Boston. |it was cold.",
+    "Hello!|How are you?|I am fine.",
+    "Open Sheet1!A1 in Yahoo!Mail or at example.org/a?Page and wait.",
+    "“好。”|他没有回答。|“走吧。”|他知道。|“为什么？”他不解地问。",
     "It ended.|The next one began.",
     "Owls hunt at night. [4] |Hawks do not.[5] |Love it! :) |See you",
     "Steps: 1. Mix well |2. Bake it",
@@ -46,6 +53,17 @@ CASES = [
 def test_marked_text(marked):
     expected = [sentence.strip() for sentence in marked.split("|")]
     assert split_sentences(marked.replace("|", "")) == expected
+
+
+def test_more_abbreviations():
+    text = "Ask Insp. Gral. Soto at the Dpto. Central. He left the Dpto. The rest stayed."
+    assert split_sentences(text, ["gral", "Dpto."]) == [
+        "Ask Insp. Gral. Soto at the Dpto. Central.",
+        "He left the Dpto.",
+        "The rest stayed.",
+    ]
+    with pytest.raises(TypeError, match="list"):
+        split_sentences(text, "Dpto.")
 
 
 def test_golden_rules(corpus):

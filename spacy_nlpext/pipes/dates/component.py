@@ -35,6 +35,7 @@ class DateAnnotator(Annotator):
     """Writes ``doc._.dates``, and a span for each mention, labelled with its kind."""
 
     results = RESULTS
+    uses_blas = False
 
     def __init__(self, nlp: Language, name: str, reader: DateReader, spans_key: str | None) -> None:
         super().__init__(nlp, name, spans_key)

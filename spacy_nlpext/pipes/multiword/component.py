@@ -2,12 +2,9 @@
 
 import os
 import warnings
-from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import spacy
@@ -22,6 +19,7 @@ from ...core.paths import PathLike
 from ...core.progress import track
 from ...formats.files import name_of
 from ...pipeline.base import EnginePipe
+from ...pipeline.texts import TokenTexts
 from ...text.words import split_words_many
 from .formats import read_corpus, read_phrases
 from .merging import merge_ranges
@@ -29,9 +27,6 @@ from .model import BREAK, Multiwords
 
 _UNSPACED = ("zh", "ja", "th")
 _BATCH_CHARACTERS = 1 << 18
-_FEW_TOKENS = 200
-#: What follows a token, by its length.
-_GAPS = np.array(["", " ", BREAK], object)
 
 
 class MultiwordPipe(EnginePipe[Multiwords]):
@@ -40,6 +35,7 @@ class MultiwordPipe(EnginePipe[Multiwords]):
     engine_class = Multiwords
     task = "multiword"
     bundled_lang = "en"
+    uses_blas = False
 
     def __init__(
         self,
@@ -53,6 +49,7 @@ class MultiwordPipe(EnginePipe[Multiwords]):
     ) -> None:
         super().__init__(nlp, name)
         self.numbers, self.emails = numbers, emails
+        self._texts = TokenTexts(nlp.vocab)
         if not builtin or nlp.lang != self.bundled_lang:
             self.engine = Multiwords()
         if phrases is not None:
@@ -109,7 +106,7 @@ class MultiwordPipe(EnginePipe[Multiwords]):
         found: list[list[tuple[int, int]]] = [[] for _ in docs]
         if not firsts[-1]:
             return found
-        ranges = engine.find(*_joined(docs, firsts), numbers=self.numbers, emails=self.emails)
+        ranges = engine.find(*self._joined(docs, firsts), numbers=self.numbers, emails=self.emails)
         owner = 0
         for first, after in ranges:
             while firsts[owner + 1] <= first:
@@ -117,23 +114,19 @@ class MultiwordPipe(EnginePipe[Multiwords]):
             found[owner].append((first - firsts[owner], after - firsts[owner]))
         return found
 
-
-def _joined(docs: Sequence[Doc], firsts: list[int]) -> tuple[str, Array, Array]:
-    """Return the Docs as one text, with each token's start and end. ``doc.text`` is far slower."""
-    table = np.concatenate([doc.to_array([ORTH, LENGTH, SPACY]) for doc in docs])
-    lengths, gaps = table.view(np.int64)[:, 1:].T
-    gaps[[first - 1 for first in firsts[1:] if first]] = len(BREAK)
-    pieces = [""] * (2 * len(table))
-    pieces[::2] = map(_speller(docs, len(table)), table[:, 0].tolist())
-    pieces[1::2] = _GAPS[gaps].tolist()
-    ends = (lengths + gaps).cumsum() - gaps
-    return "".join(pieces), ends - lengths, ends
-
-
-def _speller(docs: Sequence[Doc], n_tokens: int) -> Callable[[int], str]:
-    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
-    spell = (ChainMap(*stores) if len(stores) > 1 else stores[0]).__getitem__
-    return cache(spell) if n_tokens > _FEW_TOKENS else spell
+    def _joined(self, docs: Sequence[Doc], firsts: list[int]) -> tuple[str, Array, Array]:
+        """Return the Docs as one text, with each token's start and end."""
+        tables = [doc.to_array([ORTH, SPACY, LENGTH]) for doc in docs]
+        table = tables[0] if len(docs) == 1 else np.concatenate(tables)
+        pieces = self._texts.of(docs, table[:, 0], table[:, 1])
+        signed = table.view(np.int64)
+        gaps, lengths = signed[:, 1], signed[:, 2]
+        if lasts := [first - 1 for first in set(firsts[1:-1]) if first]:
+            gaps[lasts] += len(BREAK)
+            for last in lasts:
+                pieces[last] += BREAK
+        ends = (lengths + gaps).cumsum() - gaps
+        return "".join(pieces), ends - lengths, ends
 
 
 def _words(nlp: Language, texts: Iterable[str]) -> Iterator[list[str]]:

@@ -19,21 +19,22 @@ RESULTS = ResultKind(
 )
 
 # Chinese words do not inflect, and the English ones among them do.
-_SERVED_BY = {"nb": "norwegian", "nn": "norwegian", "zh": "english"}
+_ALGORITHMS = {"nb": "norwegian", "nn": "norwegian", "zh": "english"}
 _TURKISH = ("turkish", "tr", "tur")
 _DOTTED = str.maketrans("Iİ", "ıi")
-_MAX_REMEMBERED = 200_000
+_MAX_CACHED_STEMS = 200_000
 
 
 class Stems(Annotator):
     """Writes ``token._.stem``, the stem of the token in lower case."""
 
     results = RESULTS
+    uses_blas = False
 
     def __init__(self, nlp: Language, name: str, algorithm: str | None) -> None:
         super().__init__(nlp, name)
         lang = nlp.lang or ""
-        self.algorithm = (algorithm or _SERVED_BY.get(lang, lang)).lower()
+        self.algorithm = (algorithm or _ALGORITHMS.get(lang, lang)).lower()
         try:
             Stemmer.Stemmer(self.algorithm)
         except (KeyError, UnicodeError):
@@ -42,12 +43,12 @@ class Stems(Annotator):
                 + ", ".join(Stemmer.algorithms())
             ) from None
         # A hash stands for the same string in any vocabulary, so a memory zone spoils nothing.
-        self._known: dict[int, str] = {}
+        self._cache: dict[int, str] = {}
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        if len(self._known) > _MAX_REMEMBERED:
-            self._known = {}
-        known = self._known
+        if len(self._cache) > _MAX_CACHED_STEMS:
+            self._cache = {}
+        known = self._cache
         for doc in docs:
             keys = doc.to_array(ORTH).tolist()
             if new := [key for key in keys if key not in known]:

@@ -46,3 +46,23 @@ def test_spacy_scores_it():
     gold = {"sent_starts": [1, 0, 1, 0, 1]}
     scores = nlp.evaluate([Example.from_dict(nlp.make_doc("Go. Run fast Stop"), gold)])
     assert (scores["sents_p"], scores["sents_r"]) == pytest.approx((1 / 2, 1 / 3))
+
+
+def sentences_of(lang, texts, **config):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("nlpext_sentences", config=config)
+    return [[sentence.text for sentence in doc.sents] for doc in nlp.pipe(texts)]
+
+
+@pytest.mark.parametrize("copies", [1, 50])
+def test_a_batch_is_split_as_one_doc_is(copies):
+    expected = [["Hello!", "How are you?"], [], ["It rained.", "We left."], ["ROOT"], []]
+    texts = ["Hello!How are you?", "", "It rained.   We left.", "ROOT", ""]
+    found = sentences_of("en", texts * copies)
+    assert [[text.strip() for text in own] for own in found] == expected * copies
+
+
+def test_abbreviations_are_a_setting_and_come_with_the_language():
+    assert sentences_of("en", ["Ask Gral. Soto."], abbreviations=["Gral."]) == [["Ask Gral. Soto."]]
+    assert sentences_of("es", ["Vino la Sra. Ruiz. Se fue."]) == [["Vino la Sra. Ruiz.", "Se fue."]]
+    assert sentences_of("de", ["Er kam am 3. April. Gut."]) == [["Er kam am 3. April.", "Gut."]]

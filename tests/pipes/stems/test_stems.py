@@ -56,6 +56,6 @@ def test_a_language_with_no_stemmer_is_told_the_choices():
 
 
 def test_forgetting_known_words_changes_nothing(monkeypatch):
-    monkeypatch.setattr(component, "_MAX_REMEMBERED", 1)
+    monkeypatch.setattr(component, "_MAX_CACHED_STEMS", 1)
     nlp = stemming()
     assert [nlp(text)._.stems for text in ("owls hunt", "owls")] == [["owl", "hunt"], ["owl"]]
