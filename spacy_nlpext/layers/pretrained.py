@@ -20,6 +20,7 @@ from . import checkpoint
 from .runtime.bert import BertNetwork
 from .runtime.config import Config, first_layers, inert
 from .runtime.gpt2 import Gpt2Network
+from .runtime.modernbert import ModernBertNetwork
 from .runtime.network import BARE, CAUSAL, MASKED, Network
 from .runtime.onnx_network import OnnxNetwork
 from .runtime.quantization import Weights, quantize
@@ -38,7 +39,7 @@ REVISIONS = {
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
 }
 
-_ONNX_CLASSES: tuple[type[OnnxNetwork], ...] = (BertNetwork, Gpt2Network)
+_ONNX_CLASSES: tuple[type[OnnxNetwork], ...] = (BertNetwork, ModernBertNetwork, Gpt2Network)
 _SENTENCE_MODELS = ("all-", "paraphrase-", "multi-qa-")
 _SMALL_FILES = ("*.json", "vocab.txt", "merges.txt", "README.md", "1_Pooling/config.json")
 

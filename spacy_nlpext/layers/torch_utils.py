@@ -1,7 +1,4 @@
-"""What every torch model here needs: storage without pickle, a device, mixed precision.
-
-Importing this module makes torch safe to use in a forked child, as ``n_process`` makes.
-"""
+"""What every torch model here needs: storage without pickle, a device, mixed precision."""
 
 import os
 from contextlib import AbstractContextManager
@@ -16,11 +13,6 @@ if TYPE_CHECKING:
     import torch
 else:
     torch = require("torch", "torch")
-
-if hasattr(os, "register_at_fork"):
-    # A child inherits the thread pool's state without its threads, and would wait for them.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
 
 _FIRST_PROCESS = os.getpid()
 

@@ -1,4 +1,3 @@
-import multiprocessing
 import pickle
 
 import numpy as np
@@ -105,14 +104,6 @@ def test_stored_settings_cannot_name_code(encoder):
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(ModelError, match=tmp_path.name):
         Encoder.load(tmp_path)
-
-
-def test_a_forked_child_uses_one_thread():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(2)
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        torch.set_num_threads(threads)
-        assert pool.apply(torch.get_num_threads) == 1
 
 
 def test_tied_weights_are_stored_once_and_checked():

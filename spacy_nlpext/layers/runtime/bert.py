@@ -155,7 +155,7 @@ class BertNetwork(OnnxNetwork):
     def _attention(self, graph: Graph, x: str, block: Block, bias: str) -> str:
         parts = [block.query, block.key, block.value]
         together = product(
-            graph, x, Source.NORM, self.weights, [f"{part}.weight" for part in parts]
+            graph, x, Source.OUTLIERS, self.weights, [f"{part}.weight" for part in parts]
         )
         shifts = np.concatenate([self._module(part)[1] for part in parts])
         inputs = *graph.split(together, len(parts)), shifts, "", bias
@@ -165,7 +165,7 @@ class BertNetwork(OnnxNetwork):
 
     def _linear(self, graph: Graph, x: str, module: str, activated: bool = False) -> str:
         gelu = FUSED + _GELUS[setting(self.config, "hidden_act", "gelu")]
-        found = product(graph, x, Source.NORM, self.weights, [f"{module}.weight"])
+        found = product(graph, x, Source.OUTLIERS, self.weights, [f"{module}.weight"])
         return graph.add(gelu if activated else "Add", found, self._module(module)[1])
 
     def _norm(self, graph: Graph, x: str, module: str) -> str:

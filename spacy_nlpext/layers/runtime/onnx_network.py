@@ -79,11 +79,11 @@ class OnnxNetwork(Network):
 
     def input_factors(self, probe: Array) -> Weights:
         graph, factors = self.graph(), {}
-        for value in graph.normalized:
+        for value in graph.to_smooth:
             graph.output(f"{value}.sample", value)
-        wanted = [f"{value}.sample" for value in graph.normalized]
+        wanted = [f"{value}.sample" for value in graph.to_smooth]
         samples = graph.session().run(wanted, self.inputs(probe[None], None))
-        for names, sample in zip(graph.normalized.values(), samples, strict=True):
+        for names, sample in zip(graph.to_smooth.values(), samples, strict=True):
             matrix = np.concatenate([self.weights[name] for name in names])
             # The special pieces at the ends are unlike any other.
             factors |= dict.fromkeys(names, smoothing_factors(sample[0, 1:-1], matrix))

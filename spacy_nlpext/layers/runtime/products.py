@@ -23,7 +23,8 @@ _MIN_GELU_RANGE = np.float32(0.171 * (255 - _GELU_ZERO) / _GELU_ZERO)
 class Source(Enum):
     """What gave a product's input, which tells how its values are spread."""
 
-    NORM = auto()
+    #: A normalization or a gate, after which a few channels are far larger than the rest.
+    OUTLIERS = auto()
     GELU = auto()
     OTHER = auto()
 
@@ -32,8 +33,8 @@ def product(graph: Graph, x: str, source: Source, weights: Weights, names: Seque
     """Multiply `x` by matrices ``[outputs, inputs]`` of one shape; the results lie side by side."""
     matrix = np.concatenate([weights[name] for name in names]).T
     if matrix.dtype != np.int8:
-        if source is Source.NORM:
-            graph.normalized[x] = names
+        if source is Source.OUTLIERS:
+            graph.to_smooth[x] = names
         return graph.add("MatMul", x, matrix)
     scales = np.concatenate([weights[name + SCALES] for name in names], dtype=np.float32)
     if names[0] + FACTORS in weights:

@@ -8,6 +8,7 @@ import spacy
 from spacy.training import Example
 
 from spacy_nlpext.core.errors import ModelError, NlpextError, NotTrainedError
+from tests.layers.toy import save_model
 from tests.pipes.neural_lm.toy import save_bert, save_gpt2
 
 torch = pytest.importorskip("torch")
@@ -174,3 +175,41 @@ def test_gpt2_itself_equals_transformers(hub_file):
     assert nlp(text)._.perplexity == pytest.approx(expected, rel=1e-4)
     halved = nlp.get_pipe("nlpext_neural_lm").engine.perplexity(text, half_precision=True)
     assert halved == pytest.approx(expected, rel=0.04)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "start"),
+    [
+        ("gemma2", {"final_logit_softcapping": 0.5}, 2),
+        ("qwen3", {"bos_token_id": None}, 3),
+        ("llama", {"bos_token_id": None, "eos_token_id": [3, 4]}, 3),
+    ],
+)
+def test_other_causal_models_equal_transformers(tmp_path, kind, settings, start):
+    save_model(tmp_path, kind, "AutoModelForCausalLM", **settings)
+    network = transformers.AutoModelForCausalLM.from_pretrained(tmp_path).requires_grad_(False)
+    network.config.bos_token_id = start
+    model = NeuralLm.from_bytes(NeuralLm.load(tmp_path).to_bytes())
+    texts = ["the owls hunt mice", "owl at night"]
+    for text, scored in zip(texts, model.pieces_many(texts), strict=True):
+        expected = causal_scores(network, model.subwords.encode(text))
+        np.testing.assert_allclose(scored.log10_probs, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["roberta", "distilbert", "mpnet", "albert", "modernbert"])
+def test_other_masked_models_equal_transformers(tmp_path, kind):
+    network, tokenizer = parts(
+        save_model(tmp_path, kind, "AutoModelForMaskedLM"), "AutoModelForMaskedLM"
+    )
+    [scored] = NeuralLm.load(tmp_path).pieces_many([TEXTS[0]])
+    expected = masked_scores(network, tokenizer, TEXTS[0])
+    np.testing.assert_allclose(scored.log10_probs, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("model", ["gpt2", "bert"])
+def test_torch_gives_the_same_scores_when_spacy_uses_a_gpu(model, request, monkeypatch):
+    folder = request.getfixturevalue(model)
+    expected = NeuralLm.load(folder).score_many(TEXTS)
+    monkeypatch.setattr("spacy_nlpext.layers.pretrained._uses_gpu", lambda: True)
+    found = NeuralLm.load(folder)
+    assert found.network.on_gpu and found.score_many(TEXTS) == pytest.approx(expected, abs=1e-4)
