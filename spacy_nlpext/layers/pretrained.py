@@ -56,8 +56,6 @@ def opened(name: PathLike, role: str) -> Iterator[Path]:
     name: a folder, a name on Hugging Face, or ``name@revision``.
     role: what the model is for, such as "encoder".
     """
-    import huggingface_hub.errors  # noqa: F401  (the client does not import it by itself)
-
     source = _full_name(name)
     choices = [(weights, *_SMALL_FILES) for weights in checkpoint.WEIGHT_FILES]
     try:

@@ -37,12 +37,14 @@ for folder in map(pathlib.Path, sys.argv[1:]):
 """
 TRAINED = """
 from spacy_nlpext import Nlu, Responder
+from spacy_nlpext.responder.entries import Entry
 from spacy_nlpext.textcat.model import TextClassifier
 
 texts, labels = ["owls hunt", "the owl", "owls", "mice at night", "the mice", "mice"], "aaabbb"
 print(Nlu.train(list(zip(texts, labels)), encoder=sys.argv[1]).parse("the owl")["intent"])
 print(TextClassifier.train(texts, labels, encoder=sys.argv[1]).probabilities(["mice"]).argmax())
-print(Responder.from_pairs(list(zip(texts, labels)), encoder=sys.argv[1]).respond("owls").text)
+entries = [Entry(text, label) for text, label in zip(texts, labels)]
+print(Responder.from_entries(entries, encoder=sys.argv[1]).respond("owls").text)
 """
 
 
