@@ -23,11 +23,14 @@ def make_encoder(
     pretrained: Path | None = None,
     shapes: bool = False,
 ) -> Any:
-    """A vector for each token, from ``cnn``, ``bilstm``, or a transformer's name or folder."""
+    """A vector for each token, from ``cnn``, ``bilstm``, or a transformer's name or folder.
+
+    `bfloat16` has no effect. It is accepted because stored pipelines' configs have it.
+    """
     from .model import build_encoder
     from .settings import Settings
 
-    tuning = frozen_layers, rate_share, peak_rate, window, bfloat16
+    tuning = frozen_layers, rate_share, peak_rate, window
     return build_encoder(Settings(name, width, n_layers, *tuning, vocabulary, pretrained, shapes))
 
 

@@ -17,7 +17,6 @@ class Settings:
     rate_share: float | None
     peak_rate: float
     window: int
-    bfloat16: bool
     vocabulary: Path | None
     pretrained: Path | None
     shapes: bool

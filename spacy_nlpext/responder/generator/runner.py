@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ...core.arrays import Array
 from ...core.errors import LimitError, ModelError
-from ...layers.torch_utils import has_fast_bfloat16
+from ...layers.torch_utils import has_fast_bfloat16, prepare_threads
 from ...learn.batching import by_length
 from .decoding import Decoding
 from .network import Network
@@ -26,6 +26,7 @@ MAX_PAIR_CELLS = 4_000_000
 
 def first_weights(shape: Shape, n_pieces: int, n_outputs: int, seed: int) -> dict[str, Array]:
     """Return the weights of an untrained network."""
+    prepare_threads()
     with torch.random.fork_rng(devices=[]):  # torch's layers draw from its global generator
         network = Network(shape, n_pieces, n_outputs)
     network.randomize(seed)
@@ -34,6 +35,7 @@ def first_weights(shape: Shape, n_pieces: int, n_outputs: int, seed: int) -> dic
 
 def build_network(generator: "Generator") -> Network:
     """Return a network with a copy of the generator's weights, on its device."""
+    prepare_threads()
     with torch.random.fork_rng(devices=[]):
         network = Network(
             generator.shape, len(generator.vocabulary), generator.vocabulary.n_outputs
@@ -72,6 +74,7 @@ def search_all(
     network: Network, sources: list[Array], limits: Array, decoding: Decoding, seeds: list[int]
 ) -> list[list[Hypothesis]]:
     """Return each source's hypotheses, best first."""
+    prepare_threads()
     found: dict[int, list[Hypothesis]] = {}
     lengths = [max(len(source), 16) for source in sources]
     for rows in by_length(lengths, int(_SEARCH_PIECES / decoding.beam**0.75)):
@@ -84,6 +87,7 @@ def search_all(
 @torch.inference_mode()
 def score_all(network: Network, sources: list[Array], targets: list[Array]) -> Array:
     """Return each target's log-probability given its source."""
+    prepare_threads()
     scores = np.zeros(len(sources))
     cells = attention_cells(sources, targets)
     for rows in by_length(cells, _SCORED_CELLS):
@@ -96,6 +100,7 @@ def score_all(network: Network, sources: list[Array], targets: list[Array]) -> A
 @torch.inference_mode()
 def attend_all(network: Network, sources: list[Array], outputs: list[Array]) -> list[Array]:
     """Return an (output pieces, source pieces) float32 matrix for each output that has no `END`."""
+    prepare_threads()
     found = {}
     read = [np.concatenate([[END, END], output]) for output in outputs]
     cells = attention_cells(sources, read)
