@@ -1,7 +1,8 @@
 """A seeded user who books flights with the demo's assistant, and sees only its replies.
 
-It answers out of order, takes values back and digresses. At the summary it confirms or corrects.
-A booking counts if the assistant's last word has the right values within `MAX_TURNS`.
+It answers out of order, takes values back, asks side questions and makes remarks that name places,
+days and numbers. At the summary it confirms, corrects, or says something that is nearly a yes.
+A booking is right if it has the right values, follows a real yes and comes within `MAX_TURNS`.
 
     python -m benchmarks.dialogue.simulation training/assistant-en
 """
@@ -34,6 +35,8 @@ class User:
     #: How often the summary showed a value that the user had not given, or had taken back.
     repairs: int = 0
     asides: int = 0
+    #: What its latest message was, where that matters: "yes", or an "aside" of any kind.
+    latest: str = ""
 
     def __post_init__(self) -> None:
         origin, destination, self.other_city = self.random.sample(self.say["city"], 3)
@@ -85,18 +88,22 @@ class User:
 
     def answer(self, replies: list[str]) -> str:
         """Return what to say to the assistant's latest replies."""
+        self.latest = ""
         asked = next((s for s in _KINDS if self.heard(f"utter_ask_{s}", replies[-1:])), None)
         summary = self.heard("utter_ask_confirmed", replies[-1:])
         if self.heard("utter_ask_city", replies[-1:]):
             return self.other_city
         if self.heard("utter_ask_change", replies[-1:]):
-            return self.fix(*self.objection) if self.objection else self.pick("yes")
+            if self.objection and self.chance(0.4):
+                return self.pick(f"{self.objection[0]} name")
+            return self.fix(*self.objection) if self.objection else self.judge({})
         if not asked and not summary:
             self.told = {"tickets": "1"}
             return self.open()
-        if self.asides < 2 and self.chance(0.2):
-            self.asides += 1
-            return self.pick("aside").format(self.other_city)
+        if self.asides < 3 and self.chance(0.3):
+            self.asides, self.latest = self.asides + 1, "aside"
+            kinds = ["aside", "distraction", *["near miss"] * 2 * bool(summary)]
+            return self.pick(self.random.choice(kinds)).format(self.other_city)
         if summary:
             return self.judge(self.wrong(summary))
         slips = [s for s, value in self.told.items() if value not in (self.goal[s], "1")]
@@ -113,7 +120,7 @@ class User:
 
     def judge(self, wrong: dict[str, str]) -> str:
         if not wrong:
-            self.objection = None
+            self.objection, self.latest = None, "yes"
             return self.pick("yes")
         slot, shown = next(iter(wrong.items()))
         as_told = shown == _meant(self.told.get(slot, ""))
@@ -130,6 +137,11 @@ def _pattern(template: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(template)))
 
 
+def _trip(assistant: Assistant, sender: str) -> list[object]:
+    slots = assistant.slots(sender)
+    return [slots[name] for name in _KINDS]
+
+
 def simulate(
     assistant: Assistant, bookings: int = 1000, split: str = "test", seed: int = 0
 ) -> tuple[dict[str, float], list[list[str]]]:
@@ -137,21 +149,25 @@ def simulate(
     lang, responses = assistant.dialogue.lang, assistant.dialogue.domain.responses
     texts = {name: [_pattern(v["text"]) for v in own] for name, own in responses.items()}
     say, flawed = wording(lang, split), []
-    n_right = n_clean = n_wrong = n_turns = 0
+    n_right = n_clean = n_wrong = n_turns = n_asides = n_disturbed = 0
     for number in range(bookings):
         sender = f"{split} {seed} {number}"
         user, transcript, booked = User(say, texts, Random(sender), lang), [], None
         text = user.open()
         while not booked and len(transcript) < MAX_TURNS:
+            before, latest = _trip(assistant, sender), user.latest
             replies = assistant.reply(text, sender)
-            transcript.append(f"{text} → {' '.join(replies)}")
+            is_disturbed = latest == "aside" and _trip(assistant, sender) != before
+            n_asides, n_disturbed = n_asides + (latest == "aside"), n_disturbed + is_disturbed
+            transcript.append(f"{'! ' * is_disturbed}{text} → {' '.join(replies)}")
             booked, text = user.heard("utter_booked", replies), user.answer(replies)
-        is_right = booked is not None and not user.wrong(booked)
+        is_right = booked is not None and latest == "yes" and not user.wrong(booked)
         n_right, n_wrong = n_right + is_right, n_wrong + (bool(booked) and not is_right)
         n_clean, n_turns = n_clean + (is_right and not user.repairs), n_turns + len(transcript)
         flawed += [transcript] * (not is_right or bool(user.repairs))
     counts = {"right": n_right, "right_unrepaired": n_clean, "wrong": n_wrong, "turns": n_turns}
-    return {name: count / bookings for name, count in counts.items()}, flawed
+    figures = {name: count / bookings for name, count in counts.items()}
+    return figures | {"asides_that_changed_a_slot": n_disturbed / max(n_asides, 1)}, flawed
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ Rasa does not install beside this package. Set NLPEXT_RASA_PYTHON to an interpre
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,6 +14,7 @@ from spacy_nlpext import Assistant, Nlu, Responder
 from spacy_nlpext.dialogue.model import Dialogue
 
 from ..harness import Row, seconds
+from .compare import read_recording, run_peer
 
 ROOT = Path(__file__).parents[2]
 CAFE = ROOT / "tests/dialogue/cafe"
@@ -41,14 +41,16 @@ def cafe_conversations(count: int = 40, turns: int = 12) -> list[list[str]]:
 
 
 def ask_rasa(python: str, conversations: list[list[str]]) -> tuple[list[list], float]:
-    """Return Rasa's replies, and its seconds."""
-    command = [python, str(Path(__file__).with_name("peer.py")), str(CAFE)]
-    given = "".join(f"{json.dumps(messages)}\n" for messages in conversations)
-    done = subprocess.run(command, input=given, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise RuntimeError(done.stderr[-2000:])
-    *replies, spent = map(json.loads, done.stdout.splitlines())
-    return replies, spent
+    """Return each message with Rasa's replies, and its seconds."""
+    with tempfile.TemporaryDirectory() as folder:
+        given = Path(folder) / "given.jsonl"
+        given.write_text("".join(f"{json.dumps(texts)}\n" for texts in conversations), "utf-8")
+        run_peer(python, CAFE, Path(folder), "--given", str(given))
+        header, replies = read_recording(Path(folder) / "recording.jsonl")
+    return [
+        [[text, [item["text"] for item in items]] for text, items in zip(*pair, strict=True)]
+        for pair in zip(conversations, replies, strict=True)
+    ], header["seconds"]
 
 
 def rows() -> list[Row]:

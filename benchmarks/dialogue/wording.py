@@ -44,6 +44,23 @@ ENGLISH = {
     "aside": "how many suitcases am I allowed?|can my cat come along?|will there be wifi on board?|"
     "do you give refunds?|what's the forecast for {}?|is it raining in {} at the moment?|"
     "who won the world cup?|tell me a joke|can I pay by card?|do they serve meals?",
+    "distraction": "hang on a second|just a minute, please|give me five minutes|I need two seconds|"
+    "let me check with Thomas|wait, I'll ask Priya|my brother lives in {}|my aunt is from {}|"
+    "I was in {} last year|I've been to {} before|I have three kids|I've got 2 dogs at home|"
+    "my birthday is on Saturday|I have an exam on Sunday|sorry, someone is at the door|"
+    "oops, my phone rang|a friend from {} recommended you|my boss went to {} once|"
+    "this is the 3rd time I try|I tried calling 4 times|I'm not sure yet|no idea|"
+    "Sarah says hello|Daniel told me about you|I hear {} is lovely|they say {} is expensive",
+    "near miss": "is that right?|are you sure that's correct?|yes if it's refundable|"
+    "ok, as long as I get a window seat|maybe|probably|hmm, let me think|I'll have to check first|"
+    "is it confirmed?|so it's all good?|sure, after I ask my wife|fine, but hold on|"
+    "correct?|did I say yes?|I'm not saying yes yet|good question|don't book it yet|"
+    "right, one moment",
+    "origin name": "the origin|the origin is wrong|I want to change the origin|origin",
+    "destination name": "the destination|the destination, please|change the destination|"
+    "destination",
+    "date name": "the date|the day|I need to change the date|the date is wrong",
+    "tickets name": "the tickets|the number of tickets|change the number of tickets|tickets",
     "city": "Oslo|Paris|New York|Hong Kong|Nairobi|São Paulo|Lima|Warsaw|Osaka|Cape Town|Milan|"
     "Dallas|Tallinn|Porto|Kyoto|Naples|San Diego|Kuala Lumpur|Glasgow|Marseille",
     "day": "tomorrow|the day after tomorrow|on Wednesday|on Thursday|March 20|April 2nd|"
@@ -74,6 +91,15 @@ CHINESE = {
     "no": "不对啊|不是这个|有问题，不对|搞错了",
     "aside": "行李能带多少？|能带宠物吗？|机上有网络吗？|能退票吗？|{}天气好不好？|{}会下雨吗？|"
     "世界杯谁赢了？|讲个笑话",
+    "distraction": "等一下|稍等啊|给我两分钟|等我三分钟|我问问小王|我先问一下李明|我姐姐住在{}|"
+    "我同事是{}人|去年我去过{}|我以前在{}上学|我有三个孩子|我家有2只猫|周六是我生日|我周日要考试|"
+    "不好意思，有人敲门|刚才接了个电话|听说{}很好玩|据说{}很贵|还没想好|不知道",
+    "near miss": "对吗？|这样没错吗？|能退票的话就订|如果有靠窗的就可以|也许吧|可能吧|让我想想|"
+    "我再考虑一下|订好了吗？|确认了吗|好的，等一下|先别订",
+    "origin name": "出发地|出发地不对|我要改出发地|改一下出发地",
+    "destination name": "目的地|目的地错了|我要改目的地|改一下目的地",
+    "date name": "日期|日期不对|我要改日期|改一下日期",
+    "tickets name": "票数|张数不对|我要改票数|改一下票数",
     "city": "北京|上海|成都|杭州|哈尔滨|乌鲁木齐|东京|纽约|洛阳|绵阳|珠海|张家界",
     "day": "明天|后天|周三|星期四|3月20日|4月2号|五月九日|六月十四号",
     "count": "2|3|四|五|七|八",

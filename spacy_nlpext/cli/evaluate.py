@@ -11,6 +11,7 @@ from ..core.atomic import atomic_file
 from ..core.errors import DataError, NlpextError
 from ..pipeline.task import Evaluation, Report, Table
 from .configs import parse_value
+from .console import say
 from .filters import Encoding
 from .outputs import Overwrite, check_output_file
 from .pipelines import Code, Pipeline, import_code
@@ -44,6 +45,12 @@ def command(
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A setting of the task's scorer."),
+    ] = None,
+    fail_under: Annotated[
+        float | None,
+        typer.Option(
+            min=0, max=1, help="Exit with status 1 if the score is lower: 1 fails on any story."
+        ),
     ] = None,
     encoding: Encoding = "utf-8",
     code: Code = None,
@@ -81,6 +88,11 @@ def command(
         with atomic_file(output) as file:
             file.write(orjson.dumps(metrics, option=_JSON))
     _print(report)
+    if fail_under is not None and not 0 <= report.score <= 1:
+        raise NlpextError(f"--fail-under needs a score from 0 to 1, which {scored.task} lacks")
+    if fail_under is not None and report.score < fail_under:
+        say(f"error: the score is {report.score:.4f}, and --fail-under asks for {fail_under:g}")
+        raise typer.Exit(1)
 
 
 class _Part(NamedTuple):

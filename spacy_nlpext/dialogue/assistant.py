@@ -2,23 +2,19 @@
 
 import json
 import os
-import time
-from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from ..core.errors import LimitError, ModelError
 from ..core.paths import PathLike
 from ..nlu.model import Nlu
 from ..text.dates.reader import DateReader
-from .actions import ActionRunner
-from .conversation import Conversation, Message
-from .domain import REQUESTED_SLOT
+from .actions import DEFAULT_TIMEOUT
+from .context import Context
 from .manager import Manager
 from .model import Dialogue
 from .stores import MemoryStore, SqliteStore, Store
 from .templates import rest_items
-from .turn import Turn
-from .understanding import Understanding
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -41,15 +37,23 @@ class Assistant:
         *,
         store: PathLike | Store | None = None,
         action_url: str | None = None,
-        action_timeout: float = 10.0,
+        action_timeout: float = DEFAULT_TIMEOUT,
         dates: DateReader | None = None,
         threshold: float | None = None,
+        repairs: bool | None = None,
     ) -> None:
         """`store` is a SQLite file, or None for memory. `dates` says what "tomorrow" means."""
         self.dialogue = dialogue
-        self.understanding = Understanding(dialogue, nlu, dates or DateReader(), threshold)
-        self._manager = Manager(dialogue, responder)
-        self._runner = ActionRunner(dialogue.domain, action_url, action_timeout)
+        self.manager = Manager(
+            dialogue,
+            nlu,
+            responder,
+            action_url=action_url,
+            action_timeout=action_timeout,
+            dates=dates,
+            threshold=threshold,
+            repairs=repairs,
+        )
         if isinstance(store, (str, os.PathLike)):
             store = SqliteStore(store)
         self._store = MemoryStore() if store is None else store
@@ -96,45 +100,20 @@ class Assistant:
             if length > limit:
                 raise LimitError(f"the {what} has {length:,} characters; the limit is {limit:,}")
         with self._store.lock(sender):
-            turn = self.play(self._conversation(sender), text, sender, metadata)
+            context = Context(sender, metadata or {}, checkpoint=partial(self._store.save, sender))
+            conversation = self.manager.load(self._store.load(sender))
+            turn = self.manager.handle_message(conversation, text, context)
             self._store.save(sender, turn.conversation.to_json())
         return rest_items(turn.messages, sender)
 
     def slots(self, sender: str = "default") -> dict[str, Any]:
         """Return a sender's slots. ``requested_slot`` names the one that was asked for."""
-        return json.loads(json.dumps(self._conversation(sender).slots))
-
-    def play(
-        self,
-        conversation: Conversation,
-        message: str | Message,
-        sender: str = "default",
-        metadata: dict[str, Any] | None = None,
-        make_turn: Callable[..., Turn] = Turn,
-    ) -> Turn:
-        """Play one turn of a conversation that no store keeps. The turn holds the new state."""
-        conversation = conversation.copy()
-        conversation.turns, conversation.time = conversation.turns + 1, time.time()
-        if isinstance(message, str):
-            message = self.understanding.read(message, conversation)
-        domain, lang = self.dialogue.domain, self.dialogue.lang
-        turn = make_turn(domain, lang, self._runner, sender, metadata or {}, message, conversation)
-        self._manager.play(turn)
-        return turn
+        conversation = self.manager.load(self._store.load(sender))
+        return json.loads(json.dumps(self.manager.slots(conversation)))
 
     def close(self) -> None:
         """Close the store."""
         self._store.close()
-
-    def _conversation(self, sender: str) -> Conversation:
-        domain, stored = self.dialogue.domain, self._store.load(sender)
-        if stored is None:
-            return Conversation(domain.initial_slots())
-        conversation = Conversation.from_fields(json.loads(stored), domain)
-        if 0 < domain.session_minutes < (time.time() - conversation.time) / 60:
-            carried = conversation.slots | {REQUESTED_SLOT: None}
-            return Conversation(carried if domain.carry_over_slots else domain.initial_slots())
-        return conversation
 
 
 def _pipes(nlp: "Language", task: str) -> list[Any]:

@@ -1,148 +1,258 @@
 """One sender's conversation. It keeps a bounded past, so a turn's cost does not grow."""
 
 import json
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple, Self
 
-from .domain import ANY, LISTEN, NLU_FALLBACK, REQUESTED_SLOT, Domain
+from .domain import LISTEN, SESSION_START, Domain
+from .events import REJECTED, Event, applied_events, extend_applied
+from .message import MAX_ENTITIES
+from .state import State, Tracker
 
-#: How many states rules and stories see, and how many events an action server sees.
-MAX_STATES = 32
-MAX_EVENTS = 100
-
-
-class State(NamedTuple):
-    """What a policy sees when it chooses an action."""
-
-    #: The action before. If it is `LISTEN`, the user has just spoken.
-    action: str
-    intent: str | None
-    entities: list[str]
-    form: str | None
-    slots: dict[str, str]
-
-    @property
-    def name(self) -> str:
-        """What has just happened: an action, or ``/`` and the user's intent."""
-        return f"/{self.intent}" if self.action == LISTEN else self.action
+FORMAT_VERSION = 2
+#: How many events an action server sees, and how many are kept whole if there is none.
+MAX_EVENTS, MAX_LOCAL_EVENTS = 500, 40
+#: How many of the applied events before those are kept in outline, for rules and stories.
+MAX_EARLIER_EVENTS = 120
+MAX_REMINDERS = 100
+#: The most characters of a text that are kept once its turn is over.
+MAX_KEPT_TEXT = 10_000
 
 
-@dataclass
-class Message:
-    """A user's turn, as understood."""
+class Step(NamedTuple):
+    """A state in which an action was chosen."""
 
-    text: str
-    intent: str = NLU_FALLBACK
-    confidence: float = 1.0
-    #: Each has ``entity`` and ``value``, and may have ``role``, ``group``, ``start`` and ``end``.
-    entities: list[dict[str, Any]] = field(default_factory=list)
-    #: The whole name of a retrieval intent, such as ``faq/hours``.
-    topic: str | None = None
-    #: What `stock_act` makes of the text.
-    act: str | None = None
-    is_payload: bool = False
-    #: What the learned tracker gives the slots that it fills.
-    tracked: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, text: str, intent: str, confidence: float, entities: list[dict[str, Any]]) -> Self:
-        """Build a message from an intent's whole name."""
-        name, slash, _ = intent.partition("/")
-        return cls(text, name, confidence, entities, intent if slash else None)
-
-    def labels(self, domain: Domain) -> list[str]:
-        """Return the entities, roles and groups that rules and stories see."""
-        unseen = domain.intents.get(self.intent, ())
-        labels = set()
-        for entity in () if ANY in unseen else self.entities:
-            if (name := entity["entity"]) not in unseen:
-                parts = filter(None, (entity.get("role"), entity.get("group")))
-                labels.update([name, *(f"{name}#{part}" for part in parts)])
-        return sorted(labels)
-
-    def to_rasa(self) -> dict[str, Any]:
-        """Return the shape of Rasa's ``latest_message``."""
-        intent = {"name": self.intent, "confidence": self.confidence}
-        entities = [{k: v for k, v in one.items() if v is not None} for one in self.entities]
-        return {
-            "text": self.text,
-            "intent": intent,
-            "intent_ranking": [intent],
-            "entities": entities,
-        }
+    state: State
+    #: Whether a rule that no story has chose the action. None: as in the step before.
+    is_rule_only: bool | None
 
 
-@dataclass
-class Conversation:
-    """The tracked state. Values are replaced and never changed in place, so copies share them."""
+class Conversation(Tracker):
+    """The current session's events, and the state that they give. Events are never changed."""
 
-    slots: dict[str, Any]
-    #: The running form, those that wait for it to end, and the one that ran last.
-    form: str | None = None
-    suspended: list[str] = field(default_factory=list)
-    last_form: str | None = None
-    #: The slots that the latest turn has filled.
-    just_filled: list[str] = field(default_factory=list)
-    history: list[State] = field(default_factory=list)
-    events: list[dict[str, Any]] = field(default_factory=list)
-    last_reply: str = ""
-    turns: int = 0
-    #: Seconds since the epoch, at the latest turn.
-    time: float = 0.0
-    paused: bool = False
-    #: What ``/back`` returns to.
-    before: dict[str, Any] | None = None
+    def __init__(
+        self, domain: Domain, events: Iterable[Event] = (), earlier: Sequence[Event] = ()
+    ) -> None:
+        super().__init__(domain)
+        #: What still applies of the events before `events`.
+        self.earlier = list(earlier)
+        self.events = list(events)
+        #: The events that have not been handed to a store's log yet.
+        self.unlogged: list[Event] = []
+        #: The ``reminder`` events that are still to be acted on.
+        self.reminders: list[Event] = []
+        #: The custom actions that a retry must not run again: see `retries`.
+        self.calls: dict[str, dict[str, Any]] = {}
+        self.turns = 0
+        #: Seconds since the epoch, at the user's latest message.
+        self.message_time: float | None = None
+        self.channel: str | None = None
+        self.last_reply = ""
+        self.applied: list[Event] = []
+        self._loops: frozenset[str] = frozenset()
+        self._steps: list[Step] = []
+        self._replayed, self._n_replayed = Tracker(domain), 0
+        for event in (*self.earlier, *self.events):
+            self.track(event)
 
-    @property
-    def requested_slot(self) -> str | None:
-        """The slot that the running form has asked for."""
-        return self.slots.get(REQUESTED_SLOT) if self.form else None
+    def add(self, *events: Event) -> None:
+        """Append new events, and apply them."""
+        for event in events:
+            kind = event["event"]
+            pending = self._scheduled() if kind in ("rewind", "undo") and self.reminders else None
+            self.events.append(event)
+            self.unlogged.append(event)
+            self.track(event)
+            if kind == "user":
+                self.message_time, self.channel = event["timestamp"], event["input_channel"]
+            elif kind == "bot" and event["text"]:
+                self.last_reply = str(event["text"])[-MAX_KEPT_TEXT:]
+            undone = pending - self._scheduled() if pending else ()
+            if self.reminders or kind == "reminder":
+                kept = [
+                    r for r in self.reminders if not _ends(event, r) and r["name"] not in undone
+                ]
+                self.reminders = (kept + [event] * (kind == "reminder"))[-MAX_REMINDERS:]
 
-    @property
-    def is_interrupted(self) -> bool:
-        """Whether a form is running, but something else had the last word."""
-        return bool(self.form and self.history and self.history[-1].action != self.form)
+    def _scheduled(self) -> set[str]:
+        return {event["name"] for event in self.applied if event["event"] == "reminder"}
 
-    def state(self, action: str, message: Message, domain: Domain) -> State:
-        """Return the state after an action, or after the user's message."""
-        slots = domain.features(self.slots)
-        if self.requested_slot:
-            slots[REQUESTED_SLOT] = str(self.requested_slot).lower()
-        if action == LISTEN:
-            return State(action, message.intent, message.labels(domain), self.form, slots)
-        return State(action, None, [], self.form, slots)
-
-    def record(self, state: State, action: str) -> None:
-        """Remember the state in which an action was chosen.
-
-        An answer that the running form takes leaves no trace, so a form is one step of a story.
-        """
-        goes_on = bool(self.history) and action == self.history[-1].action == state.form
-        if goes_on and state.action == LISTEN:
-            self.history = self.history[:-1]
+    def track(self, event: Event) -> None:
+        """Apply an event without appending it."""
+        kind = event["event"]
+        if kind == "active_loop":
+            self._loops |= {event["name"]}
+        if not extend_applied(self.applied, event, self._loops) and self._n_replayed:
+            self._steps, self._replayed, self._n_replayed = [], Tracker(self.domain), 0
+        if kind in ("rewind", "undo"):
+            self._reset()
+            for kept in self.applied:
+                self.apply(kept)
         else:
-            self.history = [*self.history[1 - MAX_STATES :], state]
+            self.apply(event)
 
-    def log(self, event: str, **fields: Any) -> None:
-        """Keep an event for action servers, in Rasa's shape."""
-        added = {"event": event, "timestamp": self.time, **fields}
-        self.events = [*self.events[1 - MAX_EVENTS :], added]
+    def after(self, *events: Event) -> Self:
+        """Return a copy with more events."""
+        other = self.copy()
+        other.add(*events)
+        return other
 
     def copy(self) -> Self:
-        """Return a conversation that can change without changing this one."""
-        return replace(self, slots=dict(self.slots))
+        other = super().copy()
+        other.events, other.applied, other._steps = self.events[:], self.applied[:], self._steps[:]
+        other.unlogged, other._replayed = self.unlogged[:], self._replayed.copy()
+        return other
+
+    def steps(self) -> list[Step]:
+        """Return the state before each applied action, and last the present one."""
+        past = self._replayed
+        for event in self.applied[self._n_replayed :]:
+            if event["event"] == "action":
+                self._steps.append(_step(past, event.get("hide_rule_turn", False)))
+            past.apply(event)
+        self._n_replayed = len(self.applied)
+        return [*self._steps, _step(past, False)]
+
+    @property
+    def rejected_action(self) -> str | None:
+        """The action that has refused to run, if none has run since."""
+        last = next((e for e in reversed(self.events) if e["event"] in ("action", REJECTED)), None)
+        return last["name"] if last and last["event"] == REJECTED else None
+
+    def slots_set(self, turns_back: int = 0) -> dict[str, Any]:
+        """Return the slots that were set since the latest message, or after an earlier one."""
+        found: list[Event] = []
+        for event in reversed(self.events):
+            kind = event["event"]
+            if kind == "restart" or (kind == "user" and not turns_back):
+                break
+            if kind == "user":
+                turns_back, found = turns_back - 1, []
+            elif kind == "slot":
+                found.append(event)
+        return {event["name"]: event["value"] for event in reversed(found)}
+
+    @property
+    def time(self) -> float:
+        """Seconds since the epoch, at the latest event."""
+        return self.events[-1]["timestamp"] if self.events else self.message_time or 0.0
+
+    @property
+    def next_reminder(self) -> float | None:
+        """Seconds since the epoch, at which the first reminder is due."""
+        return min(map(due_time, self.reminders), default=None)
+
+    def tracker_state(self, sender: str, events: list[Event] | None = None) -> dict[str, Any]:
+        """Return Rasa's JSON for a tracker, with these events or else the recent ones."""
+        loop = {
+            "name": self.form,
+            "is_interrupted": self.is_interrupted,
+            "rejected": self.is_rejected,
+            "trigger_message": self.trigger_message,
+        }
+        return {
+            "sender_id": sender,
+            "slots": self.slots,
+            "latest_message": self.message,
+            "latest_event_time": self.time or None,
+            "followup_action": self.follow_up,
+            "paused": self.paused,
+            "events": self.events if events is None else events,
+            "latest_input_channel": self.channel,
+            "active_loop": loop if self.form else {},
+            "latest_action": {"action_name": self.action} if self.action else {},
+            "latest_action_name": self.action,
+        }
+
+    def trim(self, max_events: int) -> None:
+        """Forget earlier sessions, and keep only an outline of the turns past `max_events`."""
+        events = self.events
+        kinds = [event["event"] for event in events]
+        if "session_started" in kinds:
+            start = len(kinds) - 1 - kinds[::-1].index("session_started")
+            actions = [i for i in range(start) if kinds[i] == "action"]
+            is_own = actions and events[actions[-1]]["name"] == SESSION_START
+            self.earlier, events = [], events[actions[-1] if is_own else start :]
+        if len(events) > max_events:
+            # The two-stage fallback looks back over three messages.
+            messages = [i for i, event in enumerate(events) if event["event"] == "user"][:-3]
+            cut = next((i for i in messages if len(events) - i <= max_events), None)
+            cut = max(messages, default=0) if cut is None else cut
+            cut = max(cut, len(events) - 2 * MAX_EVENTS)
+            older = applied_events([*self.earlier, *filter(None, map(_outline, events[:cut]))])
+            self.earlier, events = _folded(older, self.domain), events[cut:]
+        self.events = list(map(_shortened, events))
 
     def to_json(self) -> str:
-        """Return the text that a store keeps."""
-        return json.dumps(vars(self), separators=(",", ":"))
+        """Return the text that a store keeps. `snapshots.load` reads it."""
+        names = ("earlier", "events", "unlogged", "reminders", "calls", "turns", "message_time")
+        fields = {name: getattr(self, name) for name in (*names, "channel", "last_reply")}
+        header = {"version": FORMAT_VERSION, "domain": self.domain.fingerprint}
+        return json.dumps(header | fields, separators=(",", ":"))
 
-    @classmethod
-    def from_fields(cls, fields: dict[str, Any], domain: Domain) -> Self:
-        """Load stored fields, leaving out the slots and forms that the domain no longer has."""
-        loaded = cls(**fields)
-        loaded.history = [State(*state) for state in loaded.history]
-        loaded.slots = {n: loaded.slots.get(n, s.initial_value) for n, s in domain.slots.items()}
-        loaded.suspended = [form for form in loaded.suspended if form in domain.forms]
-        loaded.form = loaded.form if loaded.form in domain.forms else None
-        loaded.last_form = loaded.last_form if loaded.last_form in domain.forms else None
-        return loaded
+
+def due_time(reminder: Event) -> float:
+    """Return when a reminder is due, in seconds since the epoch. With no zone, it is local."""
+    return datetime.fromisoformat(reminder["date_time"]).timestamp()
+
+
+def _ends(event: Event, reminder: Event) -> bool:
+    """Say whether an event cancels or replaces a reminder."""
+    kind = event["event"]
+    if kind == "cancel_reminder":
+        return all(not event[k] or event[k] == reminder[k] for k in ("name", "intent", "entities"))
+    if kind == "user":
+        return reminder["kill_on_user_msg"] and not event["metadata"].get("is_external")
+    return kind == "restart" or (kind == "reminder" and event["name"] == reminder["name"])
+
+
+def _step(tracker: Tracker, is_rule_only: bool) -> Step:
+    is_forced = tracker.follow_up or tracker.action == (tracker.form or None)
+    return Step(tracker.state(), None if is_forced else is_rule_only)
+
+
+def _shortened(event: Event) -> Event:
+    text = event.get("text")
+    if not isinstance(text, str) or len(text) <= MAX_KEPT_TEXT:
+        return event
+    short = {"text": text[:MAX_KEPT_TEXT]}
+    if event["event"] != "user":
+        return event | short
+    parsed = event["parse_data"]
+    return (
+        event
+        | short
+        | {"parse_data": parsed | short | {"entities": parsed["entities"][:MAX_ENTITIES]}}
+    )
+
+
+def _outline(event: Event) -> Event | None:
+    """Return as much of an event as the state depends on."""
+    kind = event["event"]
+    if kind == "user":
+        parsed = {key: event["parse_data"][key] for key in ("text", "intent", "entities")}
+        return {"event": kind, "parse_data": parsed}
+    if kind in ("bot", "agent", "user_featurization", "reminder", "cancel_reminder"):
+        return None
+    kept = {key: event[key] for key in ("event", "name", "value", "is_interrupted") if key in event}
+    return kept | ({"hide_rule_turn": True} if event.get("hide_rule_turn") else {})
+
+
+def _folded(applied: list[Event], domain: Domain) -> list[Event]:
+    """Replace the events past `MAX_EARLIER_EVENTS` with the fewest that give the same state."""
+    if len(applied) <= MAX_EARLIER_EVENTS + len(domain.slots):
+        return applied
+    past, cut = Tracker(domain), len(applied) - MAX_EARLIER_EVENTS
+    for event in applied[:cut]:
+        past.apply(event)
+    changed = {k: v for k, v in past.slots.items() if v != domain.slots[k].initial_value}
+    forms = (*past.suspended, past.last_form, past.form)
+    return [
+        *({"event": "slot", "name": name, "value": value} for name, value in changed.items()),
+        *({"event": "active_loop", "name": name} for name in forms if any(forms)),
+        {"event": "action", "name": past.action or LISTEN},
+        *[{"event": REJECTED, "name": past.form}] * past.is_rejected,
+        *[{"event": "pause"}] * past.paused,
+        *applied[cut:],
+    ]

@@ -1,240 +1,325 @@
-"""One turn from start to end: track the state, then choose and run actions until it listens."""
+"""The dialogue manager: it logs a message, then chooses and runs actions until it listens.
+
+With repairs off, it gives the events that Rasa's ``MessageProcessor`` gives.
+"""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from . import domain as names
-from .actions import ActionError
-from .conversation import Conversation, State
-from .domain import COMMANDS, LISTEN, NLU_FALLBACK
+from ..core.errors import NlpextError
+from ..nlu.model import Nlu
+from ..text.dates.reader import DateReader
+from . import retries, snapshots
+from .actions import (
+    DEFAULT_TIMEOUT,
+    ActionError,
+    ActionRejectedError,
+    ActionRunner,
+    UnknownOutcomeError,
+)
+from .context import Context
+from .conversation import MAX_EVENTS, MAX_LOCAL_EVENTS, Conversation, due_time
+from .default_actions import run_action
+from .domain import (
+    BUILT_IN_INTENTS,
+    LISTEN,
+    REQUESTED_SLOT,
+    SESSION_METADATA,
+    SESSION_START,
+    STOP_FORM,
+)
+from .events import REJECTED, Event, checked, entity_list, event, slot_set, user_uttered
+from .forms import FormRun, extract_slots
+from .message import Message
 from .model import Dialogue
-from .phrases import QUESTION, YES_OR_NO
-from .tracking.answers import answered_values
-from .tracking.filling import mapped_values
-from .tracking.rereading import SURE
+from .policy.ensemble import Prediction
+from .repairs import REPAIR_ACTIONS, Repairs, stop_form
+from .templates import message_of
 from .turn import Turn
+from .understanding import Understanding
 
 if TYPE_CHECKING:
     from ..responder.model import Responder
 
 log = logging.getLogger(__name__)
-#: The most actions in one turn. Rules that call each other in a circle end here.
-MAX_ACTIONS = 30
-#: What a turn's list of actions shows for those that no domain names.
-ANSWER, CANCEL, START_AGAIN = "action_answer", "action_cancel", "action_start_again"
-_REFUSED = (NLU_FALLBACK, "out_of_scope")
-_FALLBACKS = (names.FALLBACK, names.TWO_STAGE_FALLBACK)
+#: The most actions in one turn, with repairs and as in Rasa. Rules in a circle end there.
+MAX_ACTIONS, MAX_RASA_ACTIONS = 30, 10
+_REPAIR = "Repairs"
 
 
-def _is_reply(turn: Turn) -> bool:
-    """Say whether a message is "yes" or "no" and little more; "great" may stand alone."""
-    return turn.message.act in ("yes", "no") and bool(YES_OR_NO.match(turn.message.text))
-
-
-@dataclass(frozen=True)
 class Manager:
-    """The order of choice: the running form, rules, stories, stock behaviour, asking again."""
+    """Plays the turns of any number of conversations, on any number of threads.
 
-    dialogue: Dialogue
-    responder: "Responder | None"
+    It keeps no conversation and changes none that it is given: each `Turn` holds the new state.
+    """
 
-    def play(self, turn: Turn) -> None:
-        """Play a turn. If an action fails, undo all since the last one that did its work."""
-        kept, n_said = turn.start, 0
+    def __init__(
+        self,
+        dialogue: Dialogue,
+        nlu: Nlu,
+        responder: "Responder | None" = None,
+        *,
+        action_url: str | None = None,
+        action_timeout: float = DEFAULT_TIMEOUT,
+        action_headers: Mapping[str, str] | None = None,
+        dates: DateReader | None = None,
+        threshold: float | None = None,
+        repairs: bool | None = None,
+    ) -> None:
+        """`dates` says what "tomorrow" means. `repairs` overrules the domain's own setting."""
+        self.dialogue, self.domain = dialogue, dialogue.domain
+        self.repairs = self.domain.repairs if repairs is None else repairs
+        self.runner = ActionRunner(self.domain, action_url, action_timeout, action_headers)
+        self.understanding = Understanding(
+            dialogue, nlu, dates or DateReader(lang=dialogue.lang), threshold, self.repairs
+        )
+        self._repairs = Repairs(dialogue, responder)
+
+    def load(self, stored: str | None) -> Conversation:
+        """Return a stored conversation as it fits this domain, or for None a new one."""
+        return snapshots.load(stored, self.domain)
+
+    def parse(self, text: str) -> dict[str, Any]:
+        """Return what a text means on its own, in the shape of Rasa's ``/model/parse``."""
+        return self.understanding.parse(text)
+
+    def read(self, text: str, conversation: Conversation) -> Message:
+        """Return what a text means at this point of a conversation."""
+        is_over = self._has_expired(conversation)
+        return self.understanding.read(text, Conversation(self.domain) if is_over else conversation)
+
+    def slots(self, conversation: Conversation) -> dict[str, Any]:
+        """Return a conversation's slots, or those that its next session would start with."""
+        if not self._has_expired(conversation):
+            return conversation.slots
+        carried = conversation.slots | {REQUESTED_SLOT: None}
+        return carried if self.domain.carry_over_slots else self.domain.initial_slots()
+
+    def handle_message(
+        self, conversation: Conversation, message: str | Message, context: Context
+    ) -> Turn:
+        """Play the turn that a user's message starts."""
+        with self._turn(conversation, context) as turn:
+            self._update_session(turn)
+            if isinstance(message, str):
+                message = self.read(message, turn.conversation)
+            turn.message = message
+            fields = {"metadata": context.metadata, "message_id": context.message_id}
+            parsed = turn.message.to_rasa()
+            said = user_uttered(turn.message.text, parsed, input_channel=context.channel, **fields)
+            self._respond(turn, said)
+        return turn
+
+    def trigger_intent(
+        self, conversation: Conversation, name: str, entities: Any, context: Context
+    ) -> Turn:
+        """Play a turn as if the user had given this intent, with a list or a map of entities."""
+        if name not in self.domain.intents and name not in BUILT_IN_INTENTS:
+            raise NlpextError(f"the intent {name!r} is not in the domain")
+        with _as_bad_input():
+            listed = entity_list(entities)
+        with self._turn(conversation, context) as turn:
+            self._trigger(turn, name, listed)
+        return turn
+
+    def fire_reminders(self, conversation: Conversation, context: Context) -> Turn:
+        """Trigger the intents of the reminders that are due, the earliest first."""
+        due = [one for one in conversation.reminders if due_time(one) <= time.time()]
+        with self._turn(conversation, context) as turn:
+            for reminder in sorted(due, key=due_time):
+                if reminder in (pending := turn.conversation.reminders):
+                    turn.conversation.reminders = [one for one in pending if one != reminder]
+                    turn.mark_safe()
+                    if reminder["intent"] in (*self.domain.intents, *BUILT_IN_INTENTS):
+                        self._trigger(turn, reminder["intent"], entity_list(reminder["entities"]))
+                    else:
+                        log.warning(
+                            "a reminder's intent %r is not in the domain", reminder["intent"]
+                        )
+        return turn
+
+    def append_events(
+        self,
+        conversation: Conversation,
+        events: Sequence[Any],
+        context: Context,
+        start_session: bool = True,
+    ) -> Turn:
+        """Apply events in Rasa's shapes, after starting a new conversation's session.
+
+        With `start_session` off they rebuild a past conversation, and keep their times.
+        """
+        with _as_bad_input():
+            given = list(map(checked, events))
+        for new, old in zip(given, events, strict=True) if not start_session else ():
+            if isinstance(old.get("timestamp"), (int, float)):
+                new["timestamp"] = old["timestamp"]
+        with self._turn(conversation, context) as turn:
+            if start_session and not (conversation.events or conversation.earlier):
+                self._update_session(turn)
+            turn.conversation.add(*given)
+        return turn
+
+    def execute(self, conversation: Conversation, name: str, context: Context) -> Turn:
+        """Run one action, and none after it."""
+        if not self.domain.is_action(name):
+            raise NlpextError(f"the action {name!r} is not in the domain")
+        with self._turn(conversation, context) as turn:
+            self._update_session(turn)
+            turn.mark_safe()
+            self.run(turn, Prediction(name))
+        return turn
+
+    @contextmanager
+    def _turn(self, conversation: Conversation, context: Context) -> Iterator[Turn]:
+        """Give a new turn. If an action fails, undo all since the last one that did its work."""
+        own = conversation.copy()
+        own.turns += 1
+        turn = Turn(own, context, self.runner, self.dialogue.lang, self.repairs)
         try:
-            for _ in self._steps(turn):
-                kept, n_said = turn.conversation.copy(), len(turn.messages)
+            yield turn
+            retries.settle(turn.conversation)
         except ActionError as error:
-            log.error("%s (sender %r)", error, turn.sender, exc_info=error.__cause__)
-            turn.conversation, turn.messages = kept.copy(), turn.messages[:n_said]
-            turn.say("utter_action_failed")
-            turn.conversation = kept
-        else:
-            if not turn.is_undone:
-                turn.conversation.before = {**vars(turn.start), "events": [], "before": None}
+            log.error("%s (sender %r)", error, context.sender, exc_info=error.__cause__)
+            _apologise(turn, error)
+        turn.events, turn.conversation.unlogged = turn.conversation.unlogged, []
+        new = turn.events[len(conversation.unlogged) :]
+        turn.messages = [message_of(one) for one in new if one["event"] == "bot"]
+        turn.conversation.trim(MAX_EVENTS if self.runner.is_remote else MAX_LOCAL_EVENTS)
 
-    def _steps(self, turn: Turn) -> Iterator[None]:
-        """Yield after each custom action that a policy has chosen."""
-        if turn.conversation.paused and turn.message.intent != "restart":
-            return
-        if turn.conversation.turns == 1 and names.SESSION_START in turn.domain.actions:
-            turn.run_custom(names.SESSION_START)
-            turn.is_undone, turn.start = False, turn.conversation.copy()
-            yield
-        turn.log_message()
-        if self._answers_aside(turn):
-            return
-        previous, action = LISTEN, self._first_action(turn)
-        while True:
-            turn.conversation.record(self._state(turn, previous), action)
-            if action == LISTEN:
-                turn.log("action", name=LISTEN)
-                return
-            if len(turn.actions) == MAX_ACTIONS:
-                raise ActionError(f"{MAX_ACTIONS} actions ran without a pause, the last {action}")
-            turn.actions.append(action)
-            self._run(turn, action)
-            if action in turn.domain.actions:
-                yield
-            if turn.is_undone and not turn.follow_up:
-                return
-            previous, action = action, self._next_action(turn, action)
+    def _has_expired(self, conversation: Conversation) -> bool:
+        since = conversation.message_time
+        return since is not None and 0 < self.domain.session_minutes < (time.time() - since) / 60
 
-    def _state(self, turn: Turn, previous: str) -> State:
-        return turn.conversation.state(previous, turn.message, turn.domain)
-
-    def _answers_aside(self, turn: Turn) -> bool:
-        """Give the responder's answer to a question that is none of the assistant's business."""
-        message = turn.message
-        if self.responder is None or message.is_payload or message.act or not message.text.strip():
-            return False
-        asks = QUESTION.search(message.text) or message.text.rstrip().endswith(("?", "？"))
-        is_refused = message.intent in _REFUSED
-        if not (asks or (is_refused and not turn.conversation.form)):
-            return False
-        response = self.responder.respond(message.text, n_best=1)
-        if response.text is None:
-            return False
-        if not is_refused and message.confidence > max(response.ranking[0]["score"], SURE):
-            return False
-        turn.actions.append(ANSWER)
-        turn.send({"text": response.text})
-        self._ask_again(turn)
-        return True
-
-    def _ask_again(self, turn: Turn) -> None:
-        if form := turn.conversation.form:
-            turn.actions.append(form)
-            turn.question_is_set = turn.conversation.requested_slot is not None
-            turn.run_form(form)
-            if turn.conversation.is_interrupted:
-                turn.conversation.record(self._state(turn, form), LISTEN)
-
-    def _first_action(self, turn: Turn) -> str:
-        message, domain, conversation = turn.message, turn.domain, turn.conversation
-        if message.intent in COMMANDS and message.is_payload:
-            return COMMANDS[message.intent]
-        form = conversation.form
-        # After a question of a story's own, such as "shall we go on?", a yes or no answers that.
-        is_bare = not message.entities and message.intent not in _REFUSED
-        if conversation.is_interrupted and is_bare and (chosen := self._policies(turn, LISTEN)):
-            return chosen
-        if form and not self._changes_subject(turn):
-            values = answered_values(domain, conversation, message)
-        else:
-            values = mapped_values(domain, conversation, message)
-        conversation.just_filled = []
-        turn.fill(values)
-        changed = [*values, *self._custom_values(turn)]
-        if form and self._form_accepts(turn, form, changed):
-            return form
-        chosen = self._policies(turn, LISTEN)
-        if message.act in ("cancel", "restart") and (chosen is None or message.intent in _REFUSED):
-            return CANCEL if message.act == "cancel" else START_AGAIN
-        return chosen or COMMANDS.get(message.intent, names.FALLBACK)
-
-    def _changes_subject(self, turn: Turn) -> bool:
-        """Say whether a rule starts another form for this message."""
-        rule = self.dialogue.rules.find([*turn.conversation.history, self._state(turn, LISTEN)])
-        return bool(rule and rule.action in turn.domain.forms.keys() - {turn.conversation.form})
-
-    def _custom_values(self, turn: Turn) -> list[str]:
-        """Run the actions of ``custom`` mappings, then the one that checks all slots."""
-        domain, conversation = turn.domain, turn.conversation
-        place = turn.message.intent, conversation.form, conversation.requested_slot
-        wanted = [
-            m.action
-            for s in domain.slots.values()
-            for m in s.mappings
-            if m.action and m.applies(*place)
-        ]
-        wanted.append("action_validate_slot_mappings")
-        own = f"validate_{conversation.form}"
-        actions = [name for name in dict.fromkeys(wanted) if name in domain.actions and name != own]
-        return [slot for name in actions for slot in turn.run_custom(name)]
-
-    def _form_accepts(self, turn: Turn, form: str, changed: list[str]) -> bool:
-        """Say whether the message has given the running form anything."""
-        domain, asked = turn.domain, turn.conversation.requested_slot
-        own = {*domain.forms[form].required_slots, asked}
-        if own.intersection(changed):
-            turn.validate()
-            return True
-        # A validating action may also extract values, or ask for slots of its own choice.
-        slot = domain.slots.get(asked or "")
-        if turn.message.intent in domain.forms[form].ignored_intents or slot is None:
-            return False
-        if slot.mappings and all(mapping.type != "custom" for mapping in slot.mappings):
-            return False
-        trial = replace(turn, conversation=turn.conversation.copy(), messages=[])
-        if not set(trial.validate()) - {names.REQUESTED_SLOT}:
-            return False
-        turn.conversation, turn.follow_up = trial.conversation, trial.follow_up
-        turn.messages += trial.messages
-        turn.question_is_set, turn.is_validated = trial.question_is_set, True
-        return True
-
-    def _next_action(self, turn: Turn, previous: str) -> str:
+    def _update_session(self, turn: Turn) -> None:
         conversation = turn.conversation
-        if turn.follow_up:
-            action, turn.follow_up = turn.follow_up, None
-            return action
-        if previous == conversation.form or conversation.paused:
-            return LISTEN
-        action = self._policies(turn, previous) or conversation.form or LISTEN
-        if action == LISTEN and not conversation.form and conversation.suspended:
-            return conversation.suspended[-1]
-        return action
+        is_new = conversation.action is None if self.repairs else not conversation.applied
+        if is_new or self._has_expired(conversation):
+            if turn.context.metadata:
+                conversation.add(slot_set(SESSION_METADATA, turn.context.metadata))
+            self.run(turn, Prediction(SESSION_START))
+            conversation.message_time = None
 
-    def _policies(self, turn: Turn, previous: str) -> str | None:
-        form = turn.conversation.form
-        states = [*turn.conversation.history, self._state(turn, previous)]
-        rule = self.dialogue.rules.find(states)
-        if rule is None:
-            return self.dialogue.stories.predict(states, _is_reply(turn))
-        if rule.action == LISTEN and form and rule.states[-1].form != form:
-            return form  # a rule that knows nothing of the form has ended, so the form resumes
-        return rule.action
+    def _trigger(self, turn: Turn, intent: str, entities: list[dict[str, Any]]) -> None:
+        self._update_session(turn)
+        text, channel = f"EXTERNAL: {intent}", turn.conversation.channel
+        turn.message = Message(text, intent, entities=entities, is_payload=True)
+        parsed = {"intent": {"name": intent}, "entities": entities}
+        fields = {"input_channel": channel, "metadata": {"is_external": True}}
+        self._respond(turn, user_uttered(text, parsed, **fields))
 
-    def _run(self, turn: Turn, action: str) -> None:
-        domain, conversation = turn.domain, turn.conversation
-        turn.log("action", name=action)
-        if action in domain.actions:
-            turn.run_custom(action)
-        elif action in domain.forms:
-            turn.run_form(action)
-        elif action in _FALLBACKS:
-            turn.go_back()
-            needed = turn.message.act == "dontcare" and conversation.form
-            turn.say("utter_value_needed" if needed else "utter_default")
-            self._ask_again(turn)
-        elif action == names.DEACTIVATE:
-            turn.set_form(None)
-        elif action == names.CLEAR_FORM:
-            turn.clear_form()
-        elif action == CANCEL and conversation.form:
-            turn.clear_form()
-            turn.set_form(None)
-            turn.say("utter_cancelled")
-        elif action == START_AGAIN and conversation.form:
-            turn.clear_form()
-            turn.say("utter_start_again")
-        elif action in (CANCEL, START_AGAIN):
-            turn.restart(keep_slots=action == CANCEL)
-            turn.say("utter_cancelled" if action == CANCEL else "utter_start_again")
-        elif action in (names.RESTART, names.SESSION_START):
-            if action == names.RESTART and "utter_restart" in domain.responses:
-                turn.say("utter_restart")
-            turn.restart(keep_slots=action == names.SESSION_START and domain.carry_over_slots)
-        elif action == names.BACK:
-            if before := turn.start.before:
-                fields = {**before, "turns": conversation.turns, "time": conversation.time}
-                turn.start = Conversation.from_fields(fields, domain)
-            turn.go_back()
-            if "utter_back" in domain.responses:
-                turn.say("utter_back")
-            self._ask_again(turn)
-        elif action not in names.IDLE_ACTIONS:
-            turn.say(action)
+    def _respond(self, turn: Turn, said: Event) -> None:
+        conversation = turn.conversation
+        is_held = conversation.paused and turn.message.intent != "restart"
+        if self.repairs and conversation.action != LISTEN and not is_held:
+            conversation.add(
+                event("action", name=LISTEN)
+            )  # a pause or a client has cut a turn short
+        turn.mark_safe(said)
+        conversation.add(said)
+        repair = self._repairs.choose(turn)
+        if repair.matches is not None:
+            conversation.add(*extract_slots(turn, conversation, repair.matches))
+        if repair.action is not None:
+            self.run(turn, Prediction(repair.action, _REPAIR, True), repair.events)
+        self._run_until_listening(turn)
+
+    def _run_until_listening(self, turn: Turn) -> None:
+        conversation, limit = turn.conversation, MAX_ACTIONS if self.repairs else MAX_RASA_ACTIONS
+        for _ in range(2 * MAX_ACTIONS):  # an action that rejects does not count
+            if conversation.paused and conversation.intent != "restart":
+                return
+            if len(turn.actions) >= limit:
+                break
+            prediction, events = self.predict(turn), None
+            if prediction.action == LISTEN and (form := self._form_to_resume(turn, prediction)):
+                prediction = Prediction(form, _REPAIR, True)
+                events = partial(FormRun(turn, form, conversation).events, resumes=True)
+            self.run(turn, prediction, events)
+            if prediction.action in (LISTEN, SESSION_START):
+                return
+        if self.repairs:
+            raise ActionError(
+                f"{limit} actions ran without a pause, the last {conversation.action}"
+            )
+
+    def predict(self, turn: Turn) -> Prediction:
+        """Return the action that is to run next."""
+        conversation = turn.conversation
+        if (name := conversation.follow_up) and name != conversation.rejected_action:
+            if self.domain.is_action(name):
+                return Prediction(name, "followup_action")
+            log.warning("the follow-up action %r is not in the domain", name)
+        if conversation.action in REPAIR_ACTIONS:
+            return Prediction(LISTEN, _REPAIR, True)
+        prediction = self.dialogue.policies.predict(conversation, turn.message.is_reply)
+        # A rewind leads back to where the assistant once listened, so nothing is to run again.
+        is_rewound = conversation.events[-1]["event"] == "rewind" and conversation.action != LISTEN
+        if self.repairs and is_rewound and prediction.action != LISTEN:
+            return Prediction(LISTEN, _REPAIR)
+        return prediction
+
+    def _form_to_resume(self, turn: Turn, listening: Prediction) -> str | None:
+        """Return the form that the one just ended had replaced, if no story covers that."""
+        conversation = turn.conversation
+        if not (self.repairs and conversation.suspended) or conversation.form:
+            return None
+        if self.dialogue.policies.switches_forms or listening.policy == "MemoizationPolicy":
+            return None
+        has_ended = any(one["event"] == "active_loop" for one in conversation.unlogged)
+        return conversation.suspended[-1] if has_ended else None
+
+    def run(
+        self, turn: Turn, prediction: Prediction, work: Callable[[], list[Event]] | None = None
+    ) -> None:
+        """Run an action and apply its events. `work` gives them, in place of the action's own."""
+        conversation, name = turn.conversation, prediction.action
+        try:
+            if work is not None or name == LISTEN:
+                events = work() if work else []
+            else:
+                events = run_action(turn, name, conversation.after(*prediction.events))
+        except ActionRejectedError:
+            conversation.add(event(REJECTED, name=name, policy=prediction.policy, confidence=1.0))
+            return
+        except ActionError as error:
+            if self.repairs or isinstance(error, (UnknownOutcomeError, retries.UnconfirmedError)):
+                raise
+            log.error("%s (sender %r)", error, turn.context.sender, exc_info=error.__cause__)
+            turn.failed, events = True, []
+        kinds = {one["event"] for one in events}
+        if REJECTED not in kinds:
+            conversation.add(*prediction.executed())
+            turn.actions += [name] * (name not in (LISTEN, SESSION_START))
+        now = time.time()
+        conversation.add(*(one | {"timestamp": now} for one in events))
+        if "user" in kinds:
+            conversation.add(*extract_slots(turn, conversation))
+        if name in self.domain.actions:
+            turn.mark_safe()
+
+
+def _apologise(turn: Turn, error: ActionError) -> None:
+    """End a turn in which an action has failed."""
+    is_unconfirmed = isinstance(error, retries.UnconfirmedError)
+    response = "utter_action_unconfirmed" if is_unconfirmed else "utter_action_failed"
+    if is_unconfirmed and turn.safe.form in turn.domain.forms:
+        # The form ends, so that no later "yes" submits it again.
+        turn.conversation = turn.abandoned()
+        stopped = event("action", name=STOP_FORM, hide_rule_turn=True), *stop_form(turn, response)
+        turn.conversation.add(event("undo"), *stopped, event("action", name=LISTEN))
+    else:
+        turn.conversation = turn.abandoned(*turn.utter(response, turn.safe))
+    turn.failed = True
+
+
+@contextmanager
+def _as_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise NlpextError(str(error)) from None

@@ -7,15 +7,13 @@ from typing import Any, Self, cast
 
 from pydantic import TypeAdapter
 
-from ..core.errors import DataError
 from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from .actions import registry
-from .domain import REQUESTED_SLOT, Domain
+from .domain import REQUESTED_SLOT, SESSION_METADATA, Domain
 from .phrases import stock_act
-from .policy.learned import StoryPolicy
-from .policy.rules import RulePolicy
+from .policy.ensemble import Policies
 from .project.reader import Project, read_project
 from .tracking.belief import BeliefTracker, train_tracker
 from .tracking.entities import BUILT_IN_ENTITIES
@@ -27,14 +25,14 @@ class Dialogue(Stored):
     """All of an assistant but its NLU and its responder."""
 
     kind = "dialogue"
+    format_version = 2
 
     lang: str
     domain: Domain
-    rules: RulePolicy
-    stories: StoryPolicy
+    policies: Policies
     #: By `Message.act`, the intents that have such phrases as examples, and how many.
     act_intents: dict[str, dict[str, int]]
-    #: The domain's entities that no example marks, and that are found without any.
+    #: The domain's entities that are found without examples, as Duckling finds them.
     built_in_entities: list[str]
     lexicon: Lexicon
     tracker: BeliefTracker | None = None
@@ -48,31 +46,45 @@ class Dialogue(Stored):
         encoding: str = "utf-8",
         encoder: str | None = None,
     ) -> Self:
-        """Check a project, and learn from its rules and stories."""
+        """Check a project, and learn from its rules and stories.
+
+        `encoder` names a pretrained model to fine-tune for slots that are filled ``from_dialogue``.
+        """
         project = read_project(folder, encoding)
         domain, findings = project.domain, project.findings
         if findings.faults:
             findings.report()
-        rules = RulePolicy.train(project.rules, domain, findings)
-        stories = StoryPolicy.train(project.stories, domain, findings)
+        policies = Policies.train(project)
         tracker = train_tracker(project.stories, domain, findings, lang, encoder)
         for name in domain.actions:
             if name not in registry:
                 cause = f"the action {name!r} has no implementation: use --code or --action-url"
-                findings.doubts.append(DataError(cause, *project.places["action", name]))
+                findings.note("actions with no code here", cause, *project.places["action", name])
         findings.report()
-        marked = {entity.name for u in project.nlu.utterances for entity in u.entities}
         used = {m.entity for slot in domain.slots.values() for m in slot.mappings}
-        built_in = [
-            name for name in BUILT_IN_ENTITIES if name in {*domain.entities, *used} - marked
-        ]
+        named = {*domain.entities, *used, *project.settings.duckling_entities}
+        built_in = [name for name in BUILT_IN_ENTITIES if name in named]
         lexicon = Lexicon.train(project.nlu)
-        return cls(lang, domain, rules, stories, _act_intents(project), built_in, lexicon, tracker)
+        return cls(lang, domain, policies, _act_intents(project), built_in, lexicon, tracker)
 
     def to_record(self) -> Record:
         record = Record(asdict(replace(self, tracker=None)))
         if self.tracker is not None:
             record.add_part("tracker", self.tracker.to_record())
+        return record
+
+    @classmethod
+    def migrate(cls, record: Record, version: int) -> Record:
+        """Version 1 had no memoization, and kept a rule's requested slot among its slots."""
+        if version != 1:
+            return super().migrate(record, version)
+        meta = record.meta
+        rules = meta.pop("rules")
+        for state in (s for own in rules["rules"].values() for rule in own for s in rule["states"]):
+            asked = state[4].pop(REQUESTED_SLOT, None)
+            state.append(next((n for n in meta["domain"]["slots"] if n.lower() == asked), None))
+        meta["policies"] = {"rules": rules, "memoization": {}, "stories": meta.pop("stories")}
+        meta["domain"]["slots"].setdefault(SESSION_METADATA, {})
         return record
 
     @classmethod
@@ -93,11 +105,14 @@ class Dialogue(Stored):
         domain, lexicon = self.domain, self.lexicon
         asked = {name for form in domain.forms.values() for name in form.required_slots}
         tracked = self.tracker.values if self.tracker else ()
-        if missing := {REQUESTED_SLOT, *asked, *tracked} - domain.slots.keys():
+        if missing := {REQUESTED_SLOT, SESSION_METADATA, *asked, *tracked} - domain.slots.keys():
             raise ValueError(f"the slot {min(missing)!r} is not in its domain")
         if missing := lexicon.values.keys() - lexicon.intents.keys():
             raise ValueError(f"the entity {min(missing)!r} has no intents")
-        if not all(rule.states for own in self.rules.rules.values() for rule in own):
+        rules = self.policies.rules
+        if not all(
+            r.states for own in (*rules.rules.values(), *rules.digressions.values()) for r in own
+        ):
             raise ValueError("a rule has no steps")
         for variant in chain.from_iterable(domain.responses.values()):
             if not all(isinstance(one["name"], str) for one in variant.get("condition") or ()):

@@ -13,7 +13,19 @@ _STOCK = {
         "Sorry, something went wrong on my side. Please try again.",
         "抱歉，我这边出了点问题，请再试一次。",
     ),
-    "utter_cancelled": ("All right, I have cancelled that.", "好的，已取消。"),
+    "utter_action_unconfirmed": (
+        "I can't tell whether your last request went through, so I have not sent it again. "
+        "Please check before you try once more.",
+        "我无法确认上一次请求是否已经完成，所以没有重复提交。请先核实，再决定是否重试。",
+    ),
+    "utter_form_stopped": (
+        "All right, I'll stop asking. Nothing has been submitted.",
+        "好的，那就不继续了，没有提交任何内容。",
+    ),
+    "utter_slot_changed": ("I have changed the {slot} to {value}.", "已将{slot}改为{value}。"),
+    "utter_take_your_time": ("Take your time.", "好的，不着急。"),
+    "utter_ask_rephrase": ("Could you put that in other words?", "能换个说法吗？"),
+    "utter_suggestions": ("Did you mean one of these?", "您是想问这些吗？"),
     "utter_start_again": ("All right, let's start again.", "好的，我们重新开始。"),
     "utter_value_needed": ("I do need an answer to this one.", "这一项需要您给个具体的答复。"),
     "utter_ask": ("What is the {slot}?", "请提供{slot}。"),
@@ -75,6 +87,23 @@ _ACTS = {
         "quit|never ?mind",
         "取消|算了|停止|退出|不办了",
     ),
+    "unsure": _whole(
+        r"(?:i )?(?:dunno|(?:don'?t|do not|can'?t|cannot) (?:know|remember|recall|say)"
+        r"(?: it| yet)?)|"
+        r"idk|(?:i have |i've got )?no (?:idea|clue)|(?:i'm |i am )?(?:not sure|unsure)(?: yet)?|"
+        r"i (?:forgot|forget|haven't decided)(?: it| yet)?",
+        "不知道|不清楚|不确定|不记得|忘了|没想好",
+    ),
+    "wait": _whole(
+        r"wait|(?:hold|hang) on|bear with me|(?:be right back|brb)|"
+        r"(?:(?:give me|gimme|i need|wait|hold on|hang on|just) "
+        r"\w+(?: (?:few|couple of|more))?|a|one) "
+        r"(?:moments?|min(?:ute)?s?|sec(?:ond)?s?)|"
+        r"(?:let me|i'll|i will|i (?:have|need) to|i'll have to) "
+        r"(?:just )?(?:think|see|look|(?:ask|check|call)(?: \w+){0,3})",
+        r"稍等|等等|等(?:一下|一会儿?)|(?:给我|等我?)\w{1,3}(?:分钟|秒钟?)|"
+        r"让?[先再]?(?:想想|看看|查查|考虑|问问?(?:一下)?\w{0,3})(?:一下)?",
+    ),
 }
 #: Signs that a user does not mind, in a text of folded words with single spaces.
 INDIFFERENCE = re.compile(
@@ -85,7 +114,12 @@ INDIFFERENCE = re.compile(
     "随 便|无 所 谓|不 限|都 行|都 可 以"
 )
 YES_OR_NO = re.compile(r"\W*(?:(?:y(?:es|eah|ep)|ok(?:ay)?|sure|no(?:pe)?)\b|[是对好不行])", re.I)
-_RESERVATION = re.compile(r"\b(?:no|not|never|but|except|wrong|wait)\b|n['’]t\b|[不别错但]|有问题")
+_RESERVATION = re.compile(
+    r"\b(?:no|not|never|but|except|wrong|wait|if|unless|provided|as long as|maybe|perhaps|probably|"
+    r"possibly|might|after|before|later|first|(?:hold|hang) on|moment|let me|question)\b|n['’]t\b|"
+    r"^\W*(?:is|are|was|does|did|will|would|can|could|should|do(?! (?:it|that|so)\b)) \w+ \w|"
+    r"[不别错但吗等]|有问题|如果|的话|也许|可能|大概|考虑|想想|\?\W*$"
+)
 _IDIOMS = re.compile(
     r"no (?:problem|worries|doubt)|why not|not bad|can['’]t wait|[没不]错|没有问题"
 )
@@ -93,6 +127,20 @@ _IDIOMS = re.compile(
 CORRECTION = re.compile(
     r"\b(?:actually|instead|rather|move|make it|make that|mean|meant|said|change|switch|"
     r"correction|oops|sorry|wait|mistake|wrong)\b|^no\b|改|换|错了|不对|不是|还是|应该是|我是说",
+    re.IGNORECASE,
+)
+#: Those of them that can hardly mean anything else.
+REPLACEMENT = re.compile(
+    r"\b(?:actually|instead|rather|move|make (?:it|that)|meant?|change|switch|correction|"
+    r"should be)\b|^no\b|改|换|错了|不对|不是|应该是|我是说",
+    re.IGNORECASE,
+)
+#: Signs that a text tells of other people, of the past or of hearsay.
+NARRATIVE = re.compile(
+    r"\b(?:he|she|they|his|her|him|friends?|sister|brother|mother|mum|mom|father|dad|son|daughter|"
+    r"wife|husband|partner|aunt|uncle|cousin|boss|colleague|neighbou?r|was|were|been|went|had|ago|"
+    r"used to|last|once|lives|born|told|says|hear|heard)\b|"
+    "[他她姐妹哥弟妈爸]|朋友|同事|老板|去年|上次|以前|去过|听说|据说",
     re.IGNORECASE,
 )
 #: How the text before a value ends if the value is being refused.
@@ -110,14 +158,20 @@ QUESTION = re.compile(
 _MAX_ACT_LENGTH = 80
 
 
-def is_reserved(text: str) -> bool:
-    """Say whether a text holds a negation or a "but"."""
+def is_question(text: str) -> bool:
+    """Say whether a text is worded or punctuated as a question."""
+    return bool(QUESTION.search(text)) or text.rstrip().endswith(("?", "？"))
+
+
+def is_hesitant(text: str) -> bool:
+    """Say whether a text holds a negation, a condition, a doubt or a question."""
     return bool(_RESERVATION.search(_IDIOMS.sub("", fold(text))))
 
 
 def stock_act(text: str) -> str | None:
-    """Return dontcare, yes, no, restart or cancel, if that is all that a message says."""
+    """Return dontcare, yes, no, restart, cancel, unsure or wait, if a message says no more."""
     if len(text) > _MAX_ACT_LENGTH:
         return None
     words = "".join(f"{word} " for word in re.findall(r"[\w']+", fold(text).replace("’", "'")))
-    return next((act for act, pattern in _ACTS.items() if pattern.fullmatch(words)), None)
+    act = next((act for act, pattern in _ACTS.items() if pattern.fullmatch(words)), None)
+    return None if act == "yes" and "?" in fold(text) else act

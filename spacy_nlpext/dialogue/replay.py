@@ -1,19 +1,30 @@
 """Replaying test stories, to find the turn at which each goes wrong."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from ..core.errors import DataError
 from ..core.progress import track
 from ..pipeline.task import Report, Table
+from . import domain as names
+from .actions import DEFAULT_TIMEOUT, ActionRejectedError, ActionRunner, Result
 from .assistant import Assistant
-from .conversation import Conversation, Message
+from .context import Context
+from .conversation import Conversation
+from .default_actions import DEFAULT_ACTIONS
 from .domain import ANY, LISTEN, REQUESTED_SLOT, Slot
+from .events import REJECTED, Event, event, slot_set
+from .forms import FormRun
+from .manager import Manager
+from .message import Message
+from .policy.ensemble import Prediction
 from .project.stories import Step, Story
 from .turn import Turn
 
+_CLEARING = {names.CLEAR_FORM, names.STOP_FORM, names.START_AGAIN, names.RESTART}
 _COLUMNS = ("story", "place", "turn", "user", "expected", "got")
 
 
@@ -24,9 +35,10 @@ def replay_stories(assistant: Assistant, stories: Sequence[Story]) -> Report:
     goal accuracy is the share of turns after which every slot that the story sets is right.
     """
     failures, n_turns, n_right, n_tracked = [], 0, 0, 0
+    player = _StoryPlayer(assistant.manager)
     for story in track(stories, "Replaying", len(stories)):
         faults = []
-        for number, (user, own, is_tracked) in enumerate(_replay(assistant, story), 1):
+        for number, (user, own, is_tracked) in enumerate(_replay(player, story), 1):
             said = user.text or f"/{user.name}"
             faults += [
                 (story.title, f"{story.path}:{at}", number, said, *rest) for at, *rest in own
@@ -45,63 +57,80 @@ def replay_stories(assistant: Assistant, stories: Sequence[Story]) -> Report:
     return Report(score, metrics, [Table("Where stories went wrong", _COLUMNS, failures)])
 
 
-@dataclass
-class _StoryTurn(Turn):
-    """A turn in which the story stands in for custom actions, so that a test books nothing."""
+class _StandIn(ActionRunner):
+    """Lets a story stand in for custom actions, so that a test books nothing."""
 
-    steps: list[Step] = field(default_factory=list)
-    #: The slots that the story expects so far, each with its value and line.
-    goal: dict[str, tuple[Any, int]] = field(default_factory=dict)
-    #: Every value that a slot has had during the turn.
-    held: list[tuple[str, Any]] = field(default_factory=list)
+    #: The steps of the turn, and those that follow the action which is running.
+    steps: Sequence[Step] = ()
+    outcome: Sequence[Step] = ()
+    running: str | None = None
 
-    def set_slot(self, name: str, value: Any) -> None:
-        super().set_slot(name, value)
-        self.held.append((name, value))
+    def run(
+        self, name: str, context: Context, conversation: Conversation, key: str | None = None
+    ) -> Result:
+        """Set the slots that the story has after this action, or those that no mapping fills."""
+        slots = conversation.domain.slots
+        if name == self.running:
+            return {"events": _stated_events(self.outcome), "responses": []}
+        stated = {k: v for step in self.steps for k, v in step.slots.items() if k in slots}
+        events = [slot_set(k, v) for k, v in stated.items() if _is_custom(slots[k], name)]
+        return {"events": events, "responses": []}
 
-    def fill(self, values: dict[str, Any]) -> None:
-        """An entity that a story names without a value fits a slot of any type."""
-        super().fill(values)
-        self.conversation.slots.update({name: ANY for name in values if values[name] == ANY})
 
-    def run_custom(self, name: str) -> list[str]:
-        """Set the slots that the story has after this action, and those that no mapping fills."""
-        slots = self.domain.slots
-        if name in self.actions[-1:]:
-            values = {k: v for step in self._outcome() for k, v in step.slots.items() if k in slots}
-        else:
-            stated = {k: v for step in self.steps for k, v in step.slots.items() if k in slots}
-            values = {k: v for k, v in stated.items() if _is_custom(slots[k], name)}
-        for slot, value in values.items():
-            self.set_slot(slot, value)
-        return list(values)
+def _stated_events(steps: Sequence[Step]) -> list[Event]:
+    slots = [slot_set(name, value) for step in steps for name, value in step.slots.items()]
+    return slots + [event("active_loop", name=step.name) for step in steps if step.kind == "loop"]
 
-    def run_form(self, name: str) -> None:
+
+class _StoryPlayer(Manager):
+    """A manager that takes a story's word for what custom actions and validators do."""
+
+    runner: _StandIn
+
+    def __init__(self, manager: Manager) -> None:
+        vars(self).update(vars(manager))
+        self.runner = _StandIn(self.domain, None, DEFAULT_TIMEOUT)
+        self.user = Step("user", 0)
+
+    def run(
+        self, turn: Turn, prediction: Prediction, work: Callable[[], list[Event]] | None = None
+    ) -> None:
+        name, steps, conversation = prediction.action, self.runner.steps, turn.conversation
+        places = [i for i, step in enumerate(steps) if step.kind == "action"]
+        count, expected, outcome = len(turn.actions), None, steps[:0]
+        if places[count:] and [steps[i].name for i in places[:count]] == turn.actions:
+            expected = steps[places[count]].name
+            if expected == name:
+                outcome = steps[places[count] + 1 : [*places, None][count + 1]]
+        self.runner.running, self.runner.outcome = name, outcome
+        if name in (names.SESSION_START, names.RESTART):
+            work = partial(DEFAULT_ACTIONS[name], turn, conversation)
+        elif name in self.domain.forms:
+            is_chosen_first = conversation.form == name and not (count or conversation.is_rejected)
+            if is_chosen_first and expected not in (None, name):
+                conversation.add(event(REJECTED, name=name))
+                return
+            own = work or FormRun(turn, name, conversation.after(*prediction.events)).events
+            work = partial(self._form_events, turn, name, own, expected == name)
+        super().run(turn, prediction, work)
+
+    def _form_events(
+        self, turn: Turn, name: str, work: Callable[[], list[Event]], is_expected: bool
+    ) -> list[Event]:
         """A story may leave out a form's questions and answers, and go straight to its end."""
-        super().run_form(name)
-        loops = [step.name for step in self._outcome() if step.kind == "loop"]
+        outcome = self.runner.outcome
+        try:
+            events = work()
+        except ActionRejectedError:
+            if not (is_expected and self.user.name in (turn.message.intent, turn.message.topic)):
+                raise
+            events = []
+        loops = [step.name for step in outcome if step.kind == "loop"]
         if loops[-1:] == [None]:
-            is_skipped = self.message.is_payload or name in loops
-            for step in self._outcome() if is_skipped else ():
-                for slot in step.slots.keys() & self.domain.slots.keys():
-                    self.set_slot(slot, step.slots[slot])
-            self.set_form(None)
-
-    def clear_form(self) -> None:
-        super().clear_form()
-        self.goal.clear()
-
-    def restart(self, keep_slots: bool = False) -> None:
-        super().restart(keep_slots)
-        self.goal.clear()
-
-    def _outcome(self) -> list[Step]:
-        """Return the steps that follow the action now running, if the story is still in step."""
-        places = [i for i, step in enumerate(self.steps) if step.kind == "action"]
-        count = len(self.actions)
-        if not count or [self.steps[i].name for i in places[:count]] != self.actions:
-            return []
-        return self.steps[places[count - 1] + 1 : [*places, None][count]]
+            is_skipped = turn.message.is_payload or name in loops
+            ending = event("active_loop", name=None), slot_set(REQUESTED_SLOT, None)
+            events += [*_stated_events(outcome if is_skipped else ()), *ending]
+        return events
 
 
 def _is_custom(slot: Slot, action: str) -> bool:
@@ -109,16 +138,15 @@ def _is_custom(slot: Slot, action: str) -> bool:
 
 
 def _replay(
-    assistant: Assistant, story: Story
+    player: _StoryPlayer, story: Story
 ) -> Iterator[tuple[Step, list[tuple[int, str, str]], bool]]:
     """Yield each user step, its faults (line, expected, got), and whether the slots were right."""
-    conversation = Conversation(assistant.dialogue.domain.initial_slots())
     starts = [i for i, step in enumerate(story.steps) if step.kind == "user"]
     if not starts:
         raise DataError("a test story needs a turn of the user's", story.path, story.line)
-    for step in story.steps[: starts[0]]:
-        conversation.slots.update(step.slots)
-        conversation.form = step.name if step.kind == "loop" else conversation.form
+    player.runner.steps, context = (), Context()
+    opening = _stated_events(story.steps[: starts[0]])
+    conversation = player.append_events(player.load(None), opening, context).conversation
     goal: dict[str, tuple[Any, int]] = {}
     for start, end in zip(starts, [*starts[1:], None], strict=True):
         user, steps = story.steps[start], story.steps[start + 1 : end]
@@ -127,20 +155,25 @@ def _replay(
         scripted = [step.text for step in steps if step.kind == "bot" and step.text]
         question = stated.pop(REQUESTED_SLOT, None) if scripted else None
         goal.update(stated)
-        make_turn = partial(_StoryTurn, steps=steps, goal=goal)
-        turn = assistant.play(conversation, user.text or _message(user), make_turn=make_turn)
-        assert isinstance(turn, _StoryTurn)
+        player.user, player.runner.steps = user, steps
+        if not user.text:  # with no text to take them from, the story's slots are given
+            given = takewhile(lambda step: step.kind == "slots", steps)
+            conversation.add(*_stated_events(list(given)))
+        turn = player.handle_message(conversation, user.text or _message(user), context)
         conversation, slots = turn.conversation, turn.conversation.slots
+        held = [(one["name"], one["value"]) for one in turn.events if one["event"] == "slot"]
+        if _CLEARING.intersection(turn.actions):
+            goal.clear()
         wrong = [
             (line, f"{name}: {value}", f"{name}: {slots.get(name)}")
             for name, (value, line) in (goal | stated).items()
             if not _same(value, slots.get(name))
-            and not (name not in goal and any(n == name and _same(value, v) for n, v in turn.held))
+            and not (name not in goal and any(n == name and _same(value, v) for n, v in held))
         ]
         goal.pop(REQUESTED_SLOT, None)
         conversation.last_reply = scripted[-1] if scripted else conversation.last_reply
         if question is not None:
-            slots[REQUESTED_SLOT] = question[0]
+            conversation.add(slot_set(REQUESTED_SLOT, question[0]))
         faults = [*_message_faults(user, turn.message), *_reply_faults(steps, turn), *wrong]
         yield user, faults, not wrong
 
@@ -165,7 +198,7 @@ def _message_faults(user: Step, message: Message) -> Iterator[tuple[int, str, st
             entity["role"] in (None, one.get("role"))
             and (
                 _same(entity["value"], one["value"])
-                or _same(entity["value"], message.text[one["start"] : one["end"]])
+                or _same(entity["value"], message.text[one.get("start") : one.get("end")])
             )
             for one in found
         ):

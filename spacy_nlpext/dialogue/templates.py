@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from .domain import DONT_CARE
-from .phrases import stock_text
+from .events import Event, event
 
-MESSAGE_KEYS = ("text", "buttons", "quick_replies", "custom", "image", "attachment")
-_FIELD = re.compile(r"\{\{|\}\}|\{([\w.-]+)\}")
-_CHANNEL = "rest"
+MESSAGE_KEYS = ("text", "buttons", "quick_replies", "custom", "image", "attachment", "elements")
+_FIELD = re.compile(r"\{\{|\}\}|\{([^\n{}\"']+)\}")
 
 
 def placeholders(template: Any) -> Iterator[str]:
@@ -23,10 +21,13 @@ def placeholders(template: Any) -> Iterator[str]:
 
 
 def choose(
-    variants: Sequence[dict[str, Any]], slots: Mapping[str, Any], draw: int
+    variants: Sequence[dict[str, Any]],
+    slots: Mapping[str, Any],
+    draw: int,
+    channels: Sequence[str] = (),
 ) -> dict[str, Any] | None:
-    """Return one of the fitting variants: those for this channel first, conditional ones first."""
-    for channel in (_CHANNEL, None):
+    """Return one of the fitting variants: those for a channel first, conditional ones first."""
+    for channel in (*channels, None):
         own = [variant for variant in variants if variant.get("channel") == channel]
         met = [v for v in own if v.get("condition") and _holds(v["condition"], slots)]
         if fitting := met or [variant for variant in own if not variant.get("condition")]:
@@ -41,32 +42,45 @@ def _holds(conditions: list[dict[str, Any]], slots: Mapping[str, Any]) -> bool:
     return all(folded(slots.get(c["name"])) == folded(c.get("value")) for c in conditions)
 
 
-def render(variant: dict[str, Any], values: Mapping[str, Any], lang: str) -> dict[str, Any]:
-    """Fill in a variant. Each template is read once, so a value is never taken for one."""
+def render(variant: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Fill in a variant. Each template is read once, so a value is never taken for one.
+
+    As in Rasa, a text with a name that has no value stays as it is.
+    """
 
     def fill(template: Any, is_payload: bool = False) -> Any:
         if isinstance(template, dict):
             return {key: fill(item, key == "payload") for key, item in template.items()}
         if isinstance(template, list):
             return [fill(item) for item in template]
-        if not isinstance(template, str):
+        if not isinstance(template, str) or not values.keys() >= set(placeholders(template)):
             return template
         in_json = is_payload and template.startswith("/") and '"' in template
         return _FIELD.sub(lambda match: field(match, in_json), template)
 
     def field(match: re.Match[str], in_json: bool) -> str:
-        if match[1] not in values:
-            return match[0] if match[1] else match[0][0]
-        value = values[match[1]]
-        return json.dumps(str(value), ensure_ascii=False)[1:-1] if in_json else _shown(value, lang)
+        if not match[1]:
+            return match[0][0]
+        text = str(values[match[1]])
+        return json.dumps(text, ensure_ascii=False)[1:-1] if in_json else text
 
-    return {key: fill(variant[key]) for key in MESSAGE_KEYS if variant.get(key)}
+    return variant | {key: fill(variant[key]) for key in MESSAGE_KEYS if key in variant}
 
 
-def _shown(value: Any, lang: str) -> str:
-    if isinstance(value, list):
-        return ", ".join(_shown(item, lang) for item in value)
-    return stock_text("any", lang) if value == DONT_CARE else str(value)
+def bot_uttered(message: dict[str, Any]) -> Event:
+    """Return the event of a message. What is not a part of it becomes its ``metadata``."""
+    data = {key: message.get(key) for key in MESSAGE_KEYS[1:]}
+    data["attachment"] = data["attachment"] or data["image"]
+    metadata = {key: value for key, value in message.items() if key not in MESSAGE_KEYS}
+    return event("bot", text=message.get("text"), data=data, metadata=metadata)
+
+
+def message_of(bot: Event) -> dict[str, Any]:
+    """Return the message of a ``bot`` event, with only the parts that it has."""
+    parts = bot["data"] | {"text": bot["text"]}
+    if parts.get("attachment") == parts.get("image"):
+        parts["attachment"] = None
+    return {key: parts[key] for key in MESSAGE_KEYS if parts.get(key)}
 
 
 def rest_items(messages: Sequence[dict[str, Any]], sender: str) -> list[dict[str, Any]]:
@@ -79,4 +93,7 @@ def rest_items(messages: Sequence[dict[str, Any]], sender: str) -> list[dict[str
         else:
             items += [{"text": part} for part in text.strip().split("\n\n") if part]
         items += [{k: message[k]} for k in ("custom", "image", "attachment") if message.get(k)]
+        for card in filter(lambda card: isinstance(card, dict), message.get("elements") or ()):
+            title = f"{card.get('title', '')} : {card.get('subtitle', '')}"
+            items.append({"text": title, "buttons": card.get("buttons", [])})
     return [{"recipient_id": sender, **item} for item in items]

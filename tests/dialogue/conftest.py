@@ -26,7 +26,7 @@ def demo(root):
             with warnings.catch_warnings(action="error"):
                 dialogue = Dialogue.train(folder, lang=lang)
             faq = Responder.from_file(folder / "faq.csv")
-            models[lang] = dialogue, Nlu.train(folder, lang=lang), faq
+            models[lang] = dialogue, Nlu.train(folder, lang=lang, encoder=None), faq
         return Assistant(*models[lang], dates=MONDAY, **options)
 
     return make
@@ -34,7 +34,7 @@ def demo(root):
 
 @pytest.fixture(scope="package")
 def cafe_nlu():
-    return Nlu.train(CAFE)
+    return Nlu.train(CAFE, encoder=None)
 
 
 @pytest.fixture

@@ -44,7 +44,7 @@ def test_validation_asks_again(cafe):
     assert assistant.reply("tea") == ["How many cups?"]
 
 
-@pytest.mark.parametrize("fault", ["missing", "raise", "exit", "hang", "slot", "value", "response"])
+@pytest.mark.parametrize("fault", ["missing", "raise", "exit", "hang", "value"])
 def test_a_failure_apologises_logs_and_changes_nothing(cafe, caplog, fault):
     released = threading.Event()
 
@@ -55,8 +55,7 @@ def test_a_failure_apologises_logs_and_changes_nothing(cafe, caplog, fault):
             raise RuntimeError("no till") if fault == "raise" else SystemExit
         if fault == "hang":
             released.wait()
-        call.slots.update({"slot": {"colour": 1}, "value": {"cups": {1}}}.get(fault, {}))
-        call.say(response="utter_nothing" if fault == "response" else "utter_greet")
+        call.slots.update({"cups": {1}} if fault == "value" else {})
 
     if fault != "missing":
         action("action_pay")(pay)

@@ -20,7 +20,7 @@ TEA = '/order{"drink": "tea"}'
         ([TEA, "/stop", "/affirm"], ["How many cups?"]),
         ([TEA, "2", "/stop", "no"], ["Stopped."]),
         ([TEA, "2", "/stop", "yes"], ["With sugar?"]),
-        ([TEA, "2", "/stop", "xkqzvw", "no"], ["2 × tea."]),
+        ([TEA, "2", "/stop", "xkqzvw", "no"], ["Stopped."]),
         ([TEA, "/stop", "/deny"], ["Stopped."]),
         (
             ["/greet", "/order", '/inform{"drink": "tea"}', "/thanks", "/stop", "/stop"],
@@ -110,7 +110,7 @@ def test_a_value_is_never_a_template(cafe, value):
 def test_a_value_stays_inside_its_payload():
     value = 'x", "admin": "yes'
     button = {"title": "{a}", "payload": '/inform{{"drink": "{a}"}}'}
-    [filled] = render({"buttons": [button]}, {"a": value}, "en")["buttons"]
+    [filled] = render({"buttons": [button]}, {"a": value})["buttons"]
     assert [e["value"] for e in parse_payload(filled["payload"])["entities"]] == [value]
 
 

@@ -45,14 +45,21 @@ def test_rules_that_contradict(project):
 
 def test_what_is_not_supported_is_named(project):
     files = {
-        "config.yml": "policies: [name: TEDPolicy]",
+        "config.yml": "policies: [name: TEDPolicy, name: UnexpecTEDIntentPolicy]",
         "domain/more.yml": "slots: {size: {type: my.SizeSlot}}\nmagic: 1",
         "data/more.yml": "stories: [{story: s, steps: [user: hello, bot: hi]}]\nflows: {}",
         "data/old.md": "## intent:greet",
     }
     with pytest.warns(NlpextWarning, match="not supported") as caught:
         Dialogue.train(project(files))
-    for name in ("TEDPolicy", "my.SizeSlot", "'magic'", "'flows'", "end-to-end", "old.md"):
+    for name in (
+        "UnexpecTEDIntentPolicy",
+        "my.SizeSlot",
+        "'magic'",
+        "'flows'",
+        "end-to-end",
+        "old.md",
+    ):
         assert name in str(caught[0].message)
 
 

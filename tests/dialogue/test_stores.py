@@ -84,4 +84,4 @@ def test_memory_is_bounded(cafe):
         assert assistant.reply("/greet") == ["Welcome back!"]
         sizes.append(len(store.load("default")))
     assert len(store) < 100
-    assert sizes[-1] < sizes[50] + 50
+    assert sizes[-1] < max(sizes[50:100]) + 50

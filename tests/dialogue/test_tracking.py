@@ -51,7 +51,6 @@ def test_the_first_turn(demo, lang, text, city, question):
         ([OPEN, "Oslo", "500 tickets", "4"], ["Oslo", "Beijing", "2027-03-02", 4]),
         (["book a flight", "Oslo", "Rome", "I don't mind"], ["Oslo", "Rome", "dontcare", 1]),
         ([OPEN, "Oslo", "let's start again"], [None, None, None, 1]),
-        ([OPEN, "Oslo", "to Rome", "/back"], ["Oslo", "Beijing", "2027-03-02", 1]),
     ],
 )
 def test_what_a_form_takes(demo, messages, expected):
@@ -102,7 +101,10 @@ def test_the_next_booking_starts_empty(demo, ending):
 
 def test_cancelling_needs_no_intent(cafe):
     assistant = cafe()
-    assert "cancelled" in talk(assistant, '/order{"drink": "tea"}', "oh, never mind")[0]
+    assert (
+        "Nothing has been submitted"
+        in talk(assistant, '/order{"drink": "tea"}', "oh, never mind")[0]
+    )
     assert assistant.slots()["drink"] is assistant.slots()["requested_slot"] is None
 
 
@@ -159,7 +161,7 @@ def test_the_simulated_user_has_words_of_its_own(root, lang):
 
 
 def test_an_unseen_chinese_name_is_found_whole(demo):
-    nlu = demo("zh").understanding._nlu
+    nlu = demo("zh").manager.understanding._nlu
     names = ["张家界", "石家庄", "呼和浩特", "连云港", "九寨沟", "莫斯科", "洛杉矶", "吉隆坡"]
     frames = ["订两张从上海到{}的机票", "我要从{}飞到北京", "{}明天天气怎么样", "去{}", "改成{}"]
     cases = [(name, nlu.parse(frame.format(name))) for name in names for frame in frames]

@@ -22,19 +22,20 @@ entities:
 slots:
   origin:
     type: text
+    names: [origin, departure city]
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: city, role: origin, conditions: [active_loop: flight_form]}
   destination:
     type: text
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: city, role: destination, conditions: [active_loop: flight_form]}
   date:
     type: text
+    names: [date, day]
     influence_conversation: false
+    allow_dontcare: true
     mappings:
     - {type: from_entity, entity: date, conditions: [active_loop: flight_form]}
   tickets:
@@ -42,8 +43,8 @@ slots:
     initial_value: 1
     min_value: 1
     max_value: 9
+    names: [number of tickets, tickets, seats, passengers]
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: tickets, conditions: [active_loop: flight_form]}
   confirmed:
@@ -57,7 +58,6 @@ slots:
   city:
     type: text
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: city, conditions: [active_loop: weather_form]}
   day:
@@ -66,6 +66,11 @@ slots:
     influence_conversation: false
     mappings:
     - {type: from_entity, entity: date, conditions: [active_loop: weather_form]}
+  # Rules can tell whether the confirmation is the open question.
+  requested_slot:
+    type: categorical
+    values: [confirmed]
+    mappings: [type: custom]
 
 forms:
   flight_form:
@@ -115,3 +120,8 @@ responses:
   - text: "{city}, {day}: sunny and 21 °C (a made-up forecast)."
   utter_anything_else:
   - text: "Is there anything else that I can do?"
+
+# A booking that was left half done is not offered again in the next session.
+session_config:
+  session_expiration_time: 60
+  carry_over_slots_to_new_session: false

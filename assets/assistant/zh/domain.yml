@@ -22,19 +22,21 @@ entities:
 slots:
   origin:
     type: text
+    names: [出发地, 起点]
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: city, role: origin, conditions: [active_loop: flight_form]}
   destination:
     type: text
+    names: [目的地, 终点]
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: city, role: destination, conditions: [active_loop: flight_form]}
   date:
     type: text
+    names: [日期, 时间]
     influence_conversation: false
+    allow_dontcare: true
     mappings:
     - {type: from_entity, entity: date, conditions: [active_loop: flight_form]}
   tickets:
@@ -42,8 +44,8 @@ slots:
     initial_value: 1
     min_value: 1
     max_value: 9
+    names: [票数, 张数, 人数]
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: tickets, conditions: [active_loop: flight_form]}
   confirmed:
@@ -56,16 +58,22 @@ slots:
       conditions: [{active_loop: flight_form, requested_slot: confirmed}]
   city:
     type: text
+    names: [城市]
     influence_conversation: false
-    allow_dontcare: false
     mappings:
     - {type: from_entity, entity: city, conditions: [active_loop: weather_form]}
   day:
     type: text
     initial_value: 今天
+    names: [日期]
     influence_conversation: false
     mappings:
     - {type: from_entity, entity: date, conditions: [active_loop: weather_form]}
+  # Rules can tell whether the confirmation is the open question.
+  requested_slot:
+    type: categorical
+    values: [confirmed]
+    mappings: [type: custom]
 
 forms:
   flight_form:
@@ -115,3 +123,8 @@ responses:
   - text: "{city}，{day}：晴，21 °C（虚构的预报）。"
   utter_anything_else:
   - text: "还有什么可以帮您？"
+
+# A booking that was left half done is not offered again in the next session.
+session_config:
+  session_expiration_time: 60
+  carry_over_slots_to_new_session: false

@@ -9,13 +9,12 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from ...core.arrays import utf8
-from ...core.errors import DataError
 from ...learn.softmax import softmax
-from ..conversation import State
 from ..domain import ANY, LISTEN, REQUESTED_SLOT, Domain
+from ..log_linear import Choices
 from ..project.findings import Findings
 from ..project.stories import Story
-from ..softmax import Choices
+from ..state import State
 from .traces import trace
 
 #: A predicted action must be likelier than this.
@@ -50,13 +49,13 @@ class StoryPolicy:
         cases: dict[tuple[tuple[str, ...], str], str] = {}
         firsts: dict[str, tuple[str, str]] = {}
         for story in stories:
-            for states, action, line in trace(story, domain, is_rule=False):
+            for (_, *states), action, line in trace(story, domain, is_rule=False):
                 digest = _digest(states[-_RECALLED_STATES:])
                 votes[digest][action] += 1
                 first = firsts.setdefault(digest, (action, f"{story.path}:{line}"))
                 if first[0] != action and states[-1].form not in (action, first[0]):
                     cause = f"the story {story.title!r} has {action} where {first[1]} has"
-                    findings.doubts.append(DataError(f"{cause} {first[0]}", story.path, line))
+                    findings.note("stories that disagree", f"{cause} {first[0]}", story.path, line)
                 candidates[states[-1].name].add(action)
                 before = f"{states[-2].name}>" if states[1:] else ANY
                 settings[states[-1].name].update([states[-1].form or "", before])
@@ -77,6 +76,8 @@ class StoryPolicy:
 
         With `is_reply`, the user has said a bare yes or no, which means nothing out of its place.
         """
+        if not states:
+            return None
         now = states[-1]
         actions, settings = self.candidates.get(now.name), self.settings.get(now.name, [])
         if not actions:
@@ -113,7 +114,8 @@ class StoryPolicy:
 def _details(state: State) -> list[str]:
     # A story need not say what a form is asking for, while a live conversation always does.
     slots = sorted(f"{name}={v}" for name, v in state.slots.items() if name != REQUESTED_SLOT)
-    return [f"form={state.form}", *(f"entity={label}" for label in state.entities), *slots]
+    entities = state.entities if state.action == LISTEN else ()
+    return [f"form={state.form}", *(f"entity={label}" for label in entities), *slots]
 
 
 def _digest(states: Sequence[State]) -> str:
@@ -126,8 +128,8 @@ def _features(states: Sequence[State]) -> list[str]:
     names = [state.name for state in reversed(states[-_PREDICTING_STATES:])]
     user = next((state for state in reversed(states) if state.action == LISTEN), states[-1])
     features = ["", *_details(states[-1]), *(f"said {label}" for label in user.entities)]
-    if REQUESTED_SLOT in states[-1].slots:
-        features.append(f"asked {states[-1].slots[REQUESTED_SLOT]}")
+    if states[-1].question:
+        features.append(f"asked {states[-1].question.lower()}")
     features += [" ".join(names[1:end]) for end in range(2, len(names) + 1)]
     features += [f"after {name}" for name in dict.fromkeys(names[1:])]
     return [f"{names[0]} {feature}" for feature in features]

@@ -1,50 +1,65 @@
-"""Rules: of those whose states end the conversation, the longest and most specific decides."""
+"""Rules, as in Rasa's ``RulePolicy``: of those that match, the one that says the most decides."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 from ...core.errors import DataError
-from ..conversation import MAX_STATES, State
-from ..domain import ANY, Domain
+from ..conversation import Conversation
+from ..domain import ANY, COMMANDS, LISTEN, REQUESTED_SLOT, Domain
+from ..events import REJECTED
 from ..project.findings import Findings
 from ..project.stories import Story
-from .traces import UNSET, trace
+from ..state import SHOULD_NOT_BE_SET, UNSET, State
+from .traces import ELLIPSIS, Decision, story_events, trace, without_initial_values
+
+MAX_RULE_STEPS = 31
+#: What `RulePolicy.digressions` say: the form goes on without the message, or it does not go on.
+_RETURNS, _STAYS_AWAY = "returns", "stays away"
 
 
 @dataclass
 class Rule:
-    """One step of a rule: after these states, this action."""
+    """One step of a rule: after these states, this action. A state lists only what it demands."""
 
     states: list[State]
     action: str
     at_start: bool = False
-
-    @property
-    def rank(self) -> tuple[int, int]:
-        """Higher for the rule that goes first."""
-        demands = sum(len(s.entities) + len(s.slots) + (s.form is not None) for s in self.states)
-        return len(self.states), demands + self.at_start
+    #: Whether no story takes this step, so that stories do not see it.
+    is_rule_only: bool = False
 
     def matches(self, states: Sequence[State]) -> bool:
-        """Say whether a conversation ends in the rule's states."""
+        """Say whether a conversation's states, the one before any action first, end in these."""
         spare = len(states) - len(self.states)
-        if spare < 0 or (self.at_start and spare):
+        if spare < 1 or (self.at_start and spare > 1):
             return False
         return all(map(_fits, self.states, states[spare:]))
 
 
 def _fits(wanted: State, state: State) -> bool:
     return (
-        wanted[:2] == state[:2]
+        wanted.action == state.action
+        and wanted.intent in (None, state.intent)
         and wanted.form in (None, state.form or UNSET)
-        and all(entity in state.entities for entity in wanted.entities)
+        and wanted.question in (None, state.question)
+        and (not wanted.entities or wanted.entities == state.entities)
         and all(
-            name in state.slots if value == ANY else value == state.slots.get(name, UNSET)
+            state.slots.get(name) if value == ANY else value == state.slots.get(name, UNSET)
             for name, value in wanted.slots.items()
         )
     )
+
+
+class Choice(NamedTuple):
+    """What the rules say."""
+
+    action: str | None
+    #: The rule that applies, or the name of a built-in one.
+    source: Rule | str | None
+    #: Whether the form is to go on without looking at the message.
+    returns_to_form: bool = False
 
 
 @dataclass
@@ -52,28 +67,157 @@ class RulePolicy:
     """Rule steps by the intent or action that they follow, the first to apply first."""
 
     rules: dict[str, list[Rule]]
+    #: The steps that rules and stories take while a form has been turned down.
+    digressions: dict[str, list[Rule]] = field(default_factory=dict)
+    #: The built-in rules that some story relies on.
+    told: list[str] = field(default_factory=list)
+    #: The slots and forms that rules mention and stories do not.
+    own_slots: list[str] = field(default_factory=list)
+    own_forms: list[str] = field(default_factory=list)
 
     @classmethod
-    def train(cls, rules: Sequence[Story], domain: Domain, findings: Findings) -> Self:
+    def train(
+        cls, rules: Sequence[Story], stories: Sequence[Story], domain: Domain, findings: Findings
+    ) -> Self:
         """Index the rules, and note those that contradict each other."""
-        index, firsts = defaultdict(list), {}
-        for story in rules:
-            for states, action, line in trace(story, domain, is_rule=True):
-                rule = Rule(states, action, story.at_start)
-                key = repr([story.at_start, *((*s[:4], sorted(s.slots.items())) for s in states)])
-                if len(states) >= MAX_STATES:
-                    cause = f"a rule may have {MAX_STATES - 1} steps: make this one a story"
-                    findings.faults.append(DataError(cause, story.path, story.line))
-                elif key not in firsts:
-                    firsts[key] = action, f"{story.title!r} ({story.path}:{line})"
-                    index[states[-1].name].append(rule)
-                elif firsts[key][0] != action:
-                    cause = f"the rule {story.title!r} has {action} where {firsts[key][1]} has"
-                    findings.faults.append(DataError(f"{cause} {firsts[key][0]}", story.path, line))
-        for own in index.values():
-            own.sort(key=lambda rule: rule.rank, reverse=True)
-        return cls(dict(index))
+        bare = without_initial_values(domain)
+        ruled = [(rule, step) for rule in rules for step in trace(rule, bare, is_rule=True)]
+        index, faults = _index(ruled, domain, sees_questions=False)
+        if faults:  # Rasa refuses these, though the question that they name may tell them apart
+            index, faults = _index(ruled, domain, sees_questions=True)
+        findings.faults += faults
+        told = [step for story in stories for step in trace(story, domain, is_rule=False)]
+        steps = [step for _, step in ruled]
+        policy = cls(index, _digressions([*steps, *told]))
+        slots, forms = zip(_mentioned(steps), _mentioned(told), strict=True)
+        policy.own_slots, policy.own_forms = (
+            sorted(slots[0] - slots[1]),
+            sorted(forms[0] - forms[1]),
+        )
+        for choice, _ in policy._replay(rules, domain, is_rule=True):
+            if isinstance(choice.source, Rule):
+                choice.source.is_rule_only = True
+        for choice, action in policy._replay(stories, domain, is_rule=False):
+            if choice.action == action and isinstance(choice.source, Rule):
+                choice.source.is_rule_only = False
+            elif choice.action == action and choice.source not in policy.told:
+                policy.told.append(str(choice.source))
+        return policy
 
-    def find(self, states: Sequence[State]) -> Rule | None:
-        """Return the rule that applies now, if any does."""
-        return next((r for r in self.rules.get(states[-1].name, ()) if r.matches(states)), None)
+    def _replay(
+        self, stories: Sequence[Story], domain: Domain, is_rule: bool
+    ) -> Iterator[tuple[Choice, str]]:
+        """Yield what the rules say at each step of some paths, and what the path does there."""
+        for story in stories:
+            events = Conversation(
+                domain, earlier=list(story_events(story, domain, is_rule))
+            ).applied
+            running = Conversation(domain)
+            for event in events:
+                if event["event"] == "action" and running.action not in (None, ELLIPSIS):
+                    choice = self.choose(running)
+                    if running.form and choice.action == running.form != event["name"]:
+                        running.track({"event": REJECTED, "name": running.form})
+                        choice = self.choose(running)
+                    yield choice, event["name"]
+                running.track(event)
+
+    def choose(self, conversation: Conversation) -> Choice:
+        """Return what the built-in rules say, or else the project's."""
+        form, previous, intent = conversation.form, conversation.action, conversation.intent
+        if previous == LISTEN and intent in COMMANDS:
+            return Choice(COMMANDS[intent], f"/{intent}")
+        if form and not conversation.is_rejected:
+            return Choice(LISTEN, f"{form} listens") if previous == form else Choice(form, form)
+        states = [step.state for step in conversation.steps()]
+        name = states[-1].name
+        rule = next((rule for rule in self.rules.get(name, ()) if rule.matches(states)), None)
+        action = rule.action if rule else None
+        if not form:
+            return Choice(action, rule)
+        marks = {own.action for own in self.digressions.get(name, ()) if own.matches(states)}
+        if rule and action == LISTEN and not rule.states[-1].form:
+            # A rule that knows nothing of the form has ended.
+            if _STAYS_AWAY not in marks:
+                return Choice(form, rule)
+            action = None
+        return Choice(action, rule, _RETURNS in marks)
+
+    def is_rule_only(self, choice: Choice) -> bool:
+        """Say whether stories do not see a step."""
+        source = choice.source
+        return source.is_rule_only if isinstance(source, Rule) else source not in (None, *self.told)
+
+
+def _own_states(step: Decision) -> list[State]:
+    """Return a decision's states without those before the first step of its rule or story."""
+    return step.states[2 if step.states[1].action == ELLIPSIS else 1 :]
+
+
+def _index(
+    steps: list[tuple[Story, Decision]], domain: Domain, sees_questions: bool
+) -> tuple[dict[str, list[Rule]], list[DataError]]:
+    sized, firsts, faults = defaultdict(list), {}, []
+    for story, step in steps:
+        states = [
+            state._replace(question=state.question if sees_questions else None)
+            for state in _own_states(step)
+        ]
+        states = [
+            s._replace(question=None) if s.question == SHOULD_NOT_BE_SET else s for s in states
+        ]
+        key = repr([story.at_start, *states])
+        if len(states) > MAX_RULE_STEPS:
+            cause = f"a rule may have {MAX_RULE_STEPS} steps: make this one a story"
+            faults.append(DataError(cause, story.path, story.line))
+        elif states and key not in firsts:
+            firsts[key] = step.action, f"{story.title!r} ({story.path}:{step.line})"
+            size = _size([*step.states[: story.at_start], *states], domain)
+            sized[states[-1].name].append((size, Rule(states, step.action, story.at_start)))
+        elif states and firsts[key][0] != step.action:
+            cause = f"the rule {story.title!r} has {step.action} where {firsts[key][1]} has"
+            faults.append(DataError(f"{cause} {firsts[key][0]}", story.path, step.line))
+    return {
+        name: [rule for _, rule in sorted(own, key=lambda pair: -pair[0])]
+        for name, own in sized.items()
+    }, faults
+
+
+def _size(states: list[State], domain: Domain) -> int:
+    """Return the length of Rasa's JSON for a rule's states, by which it ranks rules."""
+
+    def vector(name: str, feature: str) -> str | list[float]:
+        slot = domain.slots[name]
+        width = {"bool": 2, "float": 2, "categorical": len(slot.values) + 1}.get(slot.type, 1)
+        return SHOULD_NOT_BE_SET if feature == UNSET else [1.0] * width
+
+    spelled = []
+    for state in states:
+        parts = {
+            "user": {"intent": state.intent, "entities": state.entities},
+            "slots": {name: vector(name, own) for name, own in state.slots.items()}
+            | ({REQUESTED_SLOT: state.question} if state.question else {}),
+            "prev_action": {"action_name": state.action},
+            "active_loop": {"name": SHOULD_NOT_BE_SET if state.form == UNSET else state.form},
+        }
+        filled = {key: {k: v for k, v in part.items() if v} for key, part in parts.items()}
+        spelled.append({key: part for key, part in filled.items() if part})
+    return len(json.dumps(spelled))
+
+
+def _digressions(steps: Iterable[Decision]) -> dict[str, list[Rule]]:
+    found: dict[str, dict[str, Rule]] = defaultdict(dict)
+    for step in steps:
+        now, states = step.states[-1], _own_states(step)
+        if states and now.form and (now.action == LISTEN) == (step.action == now.form):
+            before = [State(state.action, None, [], None, {}) for state in states[-2:-1]]
+            mark = _RETURNS if now.action == LISTEN else _STAYS_AWAY
+            rule = Rule([*before, now._replace(question=None)], mark)
+            found[now.name][repr(rule)] = rule
+    return {name: list(own.values()) for name, own in found.items()}
+
+
+def _mentioned(steps: Sequence[Decision]) -> tuple[set[str], set[str]]:
+    """Return the slots and the forms in the states of some decisions."""
+    states = [state for step in steps for state in (step.states[0], step.states[-1])]
+    return {name for s in states for name in s.slots}, {s.form for s in states if s.form}

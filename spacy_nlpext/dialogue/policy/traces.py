@@ -1,15 +1,17 @@
-"""Playing a rule or a story through, for the states in which its actions are chosen."""
+"""The events that a rule or a story stands for, and the states in which its actions are chosen."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from ..conversation import Conversation, Message, State
-from ..domain import ANY, LISTEN, REQUESTED_SLOT, Domain
-from ..project.stories import Story
-from ..tracking.filling import mapped_values
+from ..conversation import Conversation
+from ..domain import ANY, LISTEN, Domain
+from ..events import Event
+from ..project.stories import Step, Story
+from ..state import SHOULD_NOT_BE_SET, State
 
-#: In a rule's state: the slot must be empty, or no form may be running.
-UNSET = ""
+#: Stands for whatever comes before a rule.
+ELLIPSIS = "..."
 
 
 class Decision(NamedTuple):
@@ -20,46 +22,51 @@ class Decision(NamedTuple):
     line: int
 
 
-def trace(story: Story, domain: Domain, is_rule: bool) -> Iterator[Decision]:
-    """Yield a path's decisions. A rule's states hold only what the rule mentions."""
-    conversation = Conversation({} if is_rule else domain.initial_slots())
-    message, previous, line = Message(""), None, story.line
-    said_form = False
-
-    def decide(action: str) -> Iterator[Decision]:
-        if previous is not None:
-            state = conversation.state(previous, message, domain)
-            if is_rule:
-                form = state.form or (UNSET if said_form else None)
-                state = state._replace(form=form, slots=_expected(conversation, domain))
-            yield Decision([*conversation.history, state], action, line)
-            conversation.record(state, action)
-
-    for step in (*story.conditions, *story.steps):
+def story_events(story: Story, domain: Domain, is_rule: bool) -> Iterator[Event]:
+    """Yield a path's events as Rasa spells them out. Each action has the ``line`` that names it."""
+    unset = SHOULD_NOT_BE_SET if is_rule else None
+    opening = [Step("action", story.line, ELLIPSIS)] * (is_rule and not story.at_start)
+    listens, line = False, story.line
+    for step in (*story.conditions, *opening, *story.steps):
         line = step.line
         if step.kind == "loop":
-            conversation.form, said_form = step.name, True
+            yield {"event": "active_loop", "name": step.name or unset}
         elif step.kind == "slots":
-            conversation.slots.update(step.slots)
+            for name, value in step.slots.items():
+                yield {"event": "slot", "name": name, "value": unset if value is None else value}
         elif step.kind == "user":
-            if previous != LISTEN:
-                yield from decide(LISTEN)
-            message = Message.of(step.text or "", step.name or "", 1.0, step.entities)
-            previous = LISTEN
-            if not is_rule:
-                conversation.slots.update(mapped_values(domain, conversation, message))
+            if not listens:
+                yield {"event": "action", "name": LISTEN, "line": line}
+            intent = {"name": (step.name or "").partition("/")[0]}
+            yield {"event": "user", "parse_data": {"intent": intent, "entities": step.entities}}
+            for name, value in _entity_slots(domain, step.entities):
+                yield {"event": "slot", "name": name, "value": value}
         elif step.kind == "action" and step.name is not None:
-            yield from decide(step.name)
-            previous = step.name
-    if story.then_listens and previous != LISTEN:
-        yield from decide(LISTEN)
+            yield {"event": "action", "name": step.name, "line": line}
+        listens = step.kind == "action" and step.name == LISTEN
+    if story.then_listens and not listens:
+        yield {"event": "action", "name": LISTEN, "line": line}
 
 
-def _expected(conversation: Conversation, domain: Domain) -> dict[str, str]:
-    expected = {}
-    for name, value in conversation.slots.items():
-        if name == REQUESTED_SLOT:
-            expected[name] = str(value or UNSET).lower()
-        elif domain.slots[name].influences:
-            expected[name] = ANY if value == ANY else domain.slots[name].feature(value) or UNSET
-    return expected
+def _entity_slots(domain: Domain, entities: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """Yield the slots that entities fill outside forms. A story must state the others."""
+    for name, slot in domain.slots.items() if entities else ():
+        mappings = [m for m in slot.mappings if not m.conditions or m.conditions[0][0] is None]
+        if found := [e["value"] for m in mappings for e in entities if m.takes(e)]:
+            yield name, found if slot.type == "list" and found != [ANY] else found[-1]
+
+
+def trace(story: Story, domain: Domain, is_rule: bool) -> Iterator[Decision]:
+    """Yield a path's decisions, each with all the states since its start."""
+    played = Conversation(domain, earlier=list(story_events(story, domain, is_rule)))
+    states = [step.state for step in played.steps()]
+    actions = (event for event in played.applied if event["event"] == "action")
+    for count, action in enumerate(actions, 1):
+        if count > 1:
+            yield Decision(states[:count], action["name"], action["line"])
+
+
+def without_initial_values(domain: Domain) -> Domain:
+    """Return the domain in which rules are traced, so that they hold only what they mention."""
+    slots = {name: replace(slot, initial_value=None) for name, slot in domain.slots.items()}
+    return replace(domain, slots=slots)

@@ -1,7 +1,6 @@
 """The domain, from one file or several."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...core.errors import DataError
 from ...formats.yaml import YamlMap
@@ -9,11 +8,12 @@ from ..domain import ANY, REQUESTED_SLOT, Domain, Form, Mapping, Slot
 from ..templates import MESSAGE_KEYS, placeholders
 from .findings import Findings, flag, named_items, number, plain
 
-DOMAIN_KEYS = ("intents", "entities", "slots", "forms", "responses", "actions", "session_config")
+_SENT_AS_WRITTEN = ("intents", "entities", "slots", "forms", "actions")
+DOMAIN_KEYS = (*_SENT_AS_WRITTEN, "responses", "session_config", "repairs")
 _SLOT_TYPES = ("text", "bool", "categorical", "float", "list", "any")
 _SLOT_KEYS = (
     *("type", "mappings", "initial_value", "influence_conversation", "auto_fill", "values"),
-    *("min_value", "max_value", "allow_dontcare"),
+    *("min_value", "max_value", "allow_dontcare", "names"),
 )
 _MAPPING_TYPES = (
     *("from_entity", "from_text", "from_intent", "from_trigger_intent", "custom"),
@@ -35,15 +35,28 @@ class DomainReader:
         self._unseen_entities: list[str] = []
         sections = (
             *(self._entities, self._intents, self._actions, self._slots, self._forms),
-            *(self._responses, self._session),
+            *(self._responses, self._session, self._as_written),
         )
         for read in sections:
             for root in roots:
                 with findings.item():
                     read(root)
-        self.domain.slots[REQUESTED_SLOT] = replace(
-            self.domain.slots.get(REQUESTED_SLOT, Slot()), mappings=[]
-        )
+        self.domain.add_built_in_slots()
+        if isinstance(intents := self.domain.written.get("intents"), list):
+            intents.sort(key=lambda one: str(next(iter(one), "") if isinstance(one, dict) else one))
+        if any(str(root.get("version")).startswith("2") for root in roots if "forms" in root):
+            for key in ("slots", "forms"):  # action servers read these in format 3
+                self.domain.written.pop(key, None)
+
+    def _as_written(self, root: YamlMap) -> None:
+        self.domain.repairs = flag(root, "repairs", self.domain.repairs)
+        for key in _SENT_AS_WRITTEN:
+            if own := plain(root.get(key)):
+                held = self.domain.written.setdefault(key, type(own)())
+                if isinstance(own, dict) and isinstance(held, dict):
+                    held.update(own)
+                elif isinstance(own, list) and isinstance(held, list):
+                    held += own
 
     def _define(self, kind: str, name: str, owner: YamlMap) -> None:
         place = (owner.path, owner.line_of(name))
@@ -108,8 +121,9 @@ class DomainReader:
         mappings = [self._mapping(listed.mapping(index)) for index in range(len(listed))]
         if "mappings" not in item and flag(item, "auto_fill", True):
             mappings = [Mapping("from_entity", name)] * (name in self.domain.entities)
-        values = plain(item.sequence("values"))
-        if not values and any(mapping.type == "from_dialogue" for mapping in mappings):
+        values, names = plain(item.sequence("values")), item.sequence("names")
+        is_tracked = any(mapping.type == "from_dialogue" for mapping in mappings)
+        if is_tracked and not values:
             raise item.error("'from_dialogue' needs a categorical slot with 'values'", "mappings")
         return Slot(
             kind,
@@ -119,7 +133,8 @@ class DomainReader:
             values,
             number(item, "min_value"),
             number(item, "max_value"),
-            flag(item, "allow_dontcare", True),
+            flag(item, "allow_dontcare", is_tracked),
+            [names.text(index).strip() for index in range(len(names))],
         )
 
     def _mapping(self, item: YamlMap) -> Mapping:
@@ -141,10 +156,12 @@ class DomainReader:
         conditions = item.sequence("conditions")
         for condition in map(conditions.mapping, range(len(conditions))):
             found.only(condition, ("active_loop", REQUESTED_SLOT), "of a mapping's condition")
-            unnamed = None if "active_loop" in condition else ANY
-            loop = next(iter(found.names("form", condition, "active_loop")), unnamed)
+            loop = next(iter(found.names("form", condition, "active_loop")), None)
             asked = next(iter(found.names("slot", condition, REQUESTED_SLOT)), None)
             mapping.conditions.append((loop, asked))
+            if asked and "active_loop" not in condition:
+                cause = "a condition with no 'active_loop' holds only while no form is running"
+                found.doubts.append(condition.error(cause))
         return mapping
 
     def _forms(self, root: YamlMap) -> None:
@@ -176,7 +193,8 @@ class DomainReader:
             for mapping in (self._mapping(listed.mapping(i)) for i in range(len(listed))):
                 unasked = mapping.type in ("from_entity", "from_trigger_intent")
                 mapping.conditions = [(name, None if unasked else slot)]
-                self.domain.slots.get(slot, Slot()).mappings.append(mapping)
+                own = self.domain.slots.get(slot, Slot()).mappings
+                own.insert(sum(bool(m.conditions) for m in own), mapping)  # before auto_fill
         return Form(slots, ignored)
 
     def _responses(self, root: YamlMap) -> None:

@@ -17,6 +17,8 @@ class Findings:
     faults: list[DataError] = field(default_factory=list)
     doubts: list[DataError] = field(default_factory=list)
     unsupported: list[DataError] = field(default_factory=list)
+    #: Findings that large projects have by the dozen, by kind. Each kind is given as a count.
+    routine: dict[str, list[DataError]] = field(default_factory=dict)
     #: Each use of a name that the domain must define: its kind, the name, the file and the line.
     uses: list[tuple[str, str, str, int]] = field(default_factory=list)
 
@@ -27,6 +29,10 @@ class Findings:
             yield
         except DataError as fault:
             self.faults.append(fault)
+
+    def note(self, kind: str, cause: str, path: str | None, line: int | None) -> None:
+        """Note a routine finding. `kind` names several of them, such as "unused slots"."""
+        self.routine.setdefault(kind, []).append(DataError(cause, path, line))
 
     def use(self, kind: str, name: str, owner: YamlMap | YamlList, key: Any = None) -> str:
         """Note that an item names an intent, a slot, an action or a form, and return the name."""
@@ -53,21 +59,30 @@ class Findings:
 
     def report(self) -> None:
         """Give the warnings, then raise one error for all the faults."""
-        for title, found in (
-            ("not supported, and so without effect", self.unsupported),
-            ("worth a look", self.doubts),
+        counts = [_counted(kind, found) for kind, found in self.routine.items()]
+        for title, lines in (
+            ("not supported, and so without effect", _lines(self.unsupported)),
+            ("worth a look", _lines(self.doubts) + counts),
         ):
-            if found:
-                warnings.warn(_listed(title, found), NlpextWarning, stacklevel=2)
+            if lines:
+                warnings.warn(_listed(title, lines), NlpextWarning, stacklevel=2)
         if len(self.faults) == 1:
             raise self.faults[0]
         if self.faults:
-            raise DataError(_listed("the project has faults", self.faults))
+            raise DataError(_listed("the project has faults", _lines(self.faults)))
 
 
-def _listed(title: str, found: list[DataError]) -> str:
+def _lines(found: list[DataError]) -> list[str]:
     ordered = sorted(found, key=lambda one: (str(one.path), one.line or 0))
-    lines = list(dict.fromkeys(map(str, ordered)))
+    return list(dict.fromkeys(map(str, ordered)))
+
+
+def _counted(kind: str, found: list[DataError]) -> str:
+    first, *others = _lines(found)
+    return f"{len(others) + 1} {kind}, such as {first}" if others else first
+
+
+def _listed(title: str, lines: list[str]) -> str:
     return "\n  ".join([f"{title} ({len(lines)}):", *lines])
 
 

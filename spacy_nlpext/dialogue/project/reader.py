@@ -7,17 +7,18 @@ from pathlib import Path
 from ...core.errors import DataError, NlpextWarning
 from ...core.paths import PathLike
 from ...formats.files import list_files, suffix_of
-from ...formats.yaml import YAML_SUFFIXES, YamlMap, read_yaml
+from ...formats.yaml import YAML_SUFFIXES, read_yaml
 from ...nlu.data import TrainingData
 from ...nlu.formats.any_format import read_data
-from ..domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, IDLE_ACTIONS, TWO_STAGE_FALLBACK, Domain
+from ..domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, TWO_STAGE_FALLBACK, Domain
 from ..tracking.entities import BUILT_IN_ENTITIES
 from .domain_reader import DOMAIN_KEYS, DomainReader
 from .findings import Findings
+from .settings import Settings, read_settings
 from .stories import Story, read_stories
 
 _DATA_KEYS = ("version", "nlu", "rules", "stories", "responses")
-_LENIENT = ("entity", "placeholder", "mapped intent", "listed response")
+_LENIENT = ("entity", "mapped intent", "listed response")
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Project:
     findings: Findings
     #: Where each name was defined, by its kind and the name.
     places: dict[tuple[str, str], tuple[str, int]]
+    settings: Settings
 
 
 def read_project(path: PathLike, encoding: str = "utf-8") -> Project:
@@ -39,19 +41,21 @@ def read_project(path: PathLike, encoding: str = "utf-8") -> Project:
     domain_roots = [read_yaml(file, encoding) for file in _domain_files(folder)]
     data_roots = [read_yaml(file, encoding) for file in _data_files(folder, findings)]
     for root in domain_roots:
-        findings.only(root, ("version", *DOMAIN_KEYS), "of a domain")
+        findings.only(root, ("version", "e2e_actions", "config", *DOMAIN_KEYS), "of a domain")
     for root in data_roots:
         findings.only(root, _DATA_KEYS, "of a data file")
     with_responses = [root for root in data_roots if "responses" in root]
     reader = DomainReader(domain_roots + with_responses, findings)
     rules = read_stories(data_roots, "rules", findings)
     stories = read_stories(data_roots, "stories", findings)
-    project = Project(reader.domain, rules, stories, TrainingData(), findings, reader.places)
+    settings = read_settings(folder, encoding, findings)
+    project = Project(
+        reader.domain, rules, stories, TrainingData(), findings, reader.places, settings
+    )
     with findings.item():
         project.nlu = read_examples(folder, encoding)
     _check_uses(project)
     _check_definitions(project)
-    _list_settings(folder, encoding, findings)
     return project
 
 
@@ -125,27 +129,28 @@ def _check_uses(project: Project) -> None:
             cause = f"the {called} {name!r} is not in the domain"
             if kind == "placeholder":
                 cause = f"the slot {name!r} is not in the domain: only an action can fill it in"
-            found = findings.doubts if kind in _LENIENT else findings.faults
-            found.append(DataError(cause, path, line))
-        elif kind == "action" and name in IDLE_ACTIONS and name not in domain.actions:
+                findings.note("names in responses that are no slots", cause, path, line)
+            elif kind in _LENIENT:
+                findings.note(f"uses of {called} names that the domain lacks", cause, path, line)
+            else:
+                findings.faults.append(DataError(cause, path, line))
+        elif name == "action_send_text" and name not in domain.actions:
             findings.unsupported.append(DataError(name, path, line))
-        elif kind == "action" and name == TWO_STAGE_FALLBACK:
-            cause = f"the second stage of {name}: the user is asked to rephrase"
-            findings.unsupported.append(DataError(cause, path, line))
 
 
 def _check_definitions(project: Project) -> None:
-    domain, doubts = project.domain, project.findings.doubts
+    domain, doubts, note = project.domain, project.findings.doubts, project.findings.note
     firsts = {u.intent: u for u in reversed(project.nlu.utterances) if u.intent}
     for intent, utterance in firsts.items():
         if not {intent, intent.split("/")[0]} & {*domain.intents, *BUILT_IN_INTENTS}:
-            doubts.append(utterance.error(f"the intent {intent!r} is not in the domain"))
+            cause = f"the intent {intent!r} is not in the domain"
+            note("intents that the domain lacks", cause, utterance.path, utterance.line)
         if "/" in intent and f"utter_{intent}" not in domain.responses:
             doubts.append(utterance.error(f"the response 'utter_{intent}' is not in the domain"))
     taught = {name.split("/")[0] for name in firsts} | firsts.keys() | BUILT_IN_INTENTS
     for intent in domain.intents.keys() - taught:
         cause = f"the intent {intent!r} has no examples: only '/{intent}' gives it"
-        doubts.append(DataError(cause, *project.places["intent", intent]))
+        note("intents with no examples", cause, *project.places["intent", intent])
     for name, form in domain.forms.items():
         for slot in form.required_slots:
             if slot in domain.slots and domain.question(name, slot) is None:
@@ -155,22 +160,4 @@ def _check_definitions(project: Project) -> None:
     for name, own in domain.slots.items():
         for entity in {m.entity for m in own.mappings} - {None, *found, *BUILT_IN_ENTITIES}:
             cause = f"no example marks the entity {entity!r}, which fills the slot {name!r}"
-            doubts.append(DataError(cause, *project.places["slot", name]))
-
-
-def _list_settings(folder: Path, encoding: str, findings: Findings) -> None:
-    """Name what Rasa's own settings ask for: the config of ``nlpext train`` takes their place."""
-    for name in ("config.yml", "endpoints.yml", "credentials.yml"):
-        if not (folder / name).is_file():
-            continue
-        root = read_yaml(folder / name, encoding)
-        for key, value in root.items():
-            if value is None or key in ("recipe", "assistant_id", "version", "rest", "rasa"):
-                continue
-            listed = value if isinstance(value, list) else []
-            parts = [str(item.get("name")) for item in listed if isinstance(item, YamlMap)]
-            advice = {"language": "--lang", "action_endpoint": "--action-url"}
-            advice["tracker_store"] = "--store"
-            cause = f"{key}: use {advice[key]}" if key in advice else key
-            named = f"{cause}: {', '.join(dict.fromkeys(parts))}" if parts else cause
-            findings.unsupported.append(root.error(named, key))
+            note("entities that no example marks", cause, *project.places["slot", name])

@@ -8,7 +8,7 @@ delexicalised trackers of Henderson et al. (2014), most features are shared by a
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -18,23 +18,21 @@ from ...core.progress import track
 from ...core.record import Record
 from ...nlu.embedders import Embedder, embedder_from_record, make_embedder
 from ..domain import DONT_CARE, REQUESTED_SLOT, Domain
+from ..log_linear import Choices
 from ..project.findings import Findings
 from ..project.stories import Story
-from ..softmax import Choices
 from .evidence import FEW_VALUES, KEEP, Exchange, Spellings
-
-if TYPE_CHECKING:
-    from .listener import Listener
+from .slot_classifier import SlotClassifier
 
 _L2 = 0.3
 _VECTOR_WEIGHT = 1.5
 #: A missed value spoils every later turn, and a wrong one is often corrected: lean to a change.
-_LEAN = 1.0
-_LISTENER_WEIGHT = 2.0
+_CHANGE_BIAS = 1.0
+_CLASSIFIER_WEIGHT = 2.0
 #: The one outcome for all the values of a slot that has many.
 _SOME_VALUE = "*"
 #: The characters of a message that are read.
-_READ = 1000
+_MAX_CHARACTERS = 1000
 
 
 class LabelledTurn(NamedTuple):
@@ -56,8 +54,8 @@ class BeliefTracker:
     weights: dict[str, float]
     #: How a text's vector speaks for a slot's `DONT_CARE` or value (float32, width × heads).
     heads: Array
-    listener: "Listener | None" = None
-    #: The outcomes that no turn had, of which the listener knows nothing.
+    classifier: SlotClassifier | None = None
+    #: The outcomes that no turn had, of which the classifier knows nothing.
     untaught: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -83,7 +81,7 @@ class BeliefTracker:
     ) -> Self:
         """Learn from turns whose slots are known."""
         tracker, choices = cls(values, embedder, {}, np.zeros((0, 0), np.float32)), Choices()
-        embedded = tracker._embed([turn.text[:_READ] for turn in turns])
+        embedded = tracker._embed([turn.text[:_MAX_CHARACTERS] for turn in turns])
         vectors: list[Array] = []
         for turn, (vector, words) in track(
             zip(turns, embedded, strict=True), "Tracking", len(turns)
@@ -99,10 +97,8 @@ class BeliefTracker:
         tracker.weights, tracker.heads = choices.fit(_L2, np.array(vectors), n_heads, 2)
         return tracker
 
-    def add_listener(self, turns: Sequence[LabelledTurn], encoder: str) -> None:
+    def add_classifier(self, turns: Sequence[LabelledTurn], encoder: str) -> None:
         """Fine-tune a pretrained encoder, whose scores are then added to the model's."""
-        from .listener import Listener
-
         right = np.zeros((len(turns), len(self._outcomes)), bool)
         for row, turn in zip(right, turns, strict=True):
             for slot, value in turn.after.items():
@@ -110,8 +106,8 @@ class BeliefTracker:
                 row[self._outcome(slot, value)] |= value is not None
         self.untaught = np.flatnonzero(~right.any(axis=0)).tolist()
         slot_of = np.array([list(self.values).index(slot) for slot, _ in self._outcomes])
-        exchanges = [(turn.reply, turn.text[:_READ]) for turn in turns]
-        self.listener = Listener.fit(encoder, exchanges, slot_of, right)
+        exchanges = [(turn.reply, turn.text[:_MAX_CHARACTERS]) for turn in turns]
+        self.classifier = SlotClassifier.fit(encoder, exchanges, slot_of, right)
 
     def _outcome(self, slot: str, value: str | None) -> int:
         some_value = self._outcomes.get((slot, _SOME_VALUE), self._outcomes[slot, KEEP])
@@ -121,10 +117,10 @@ class BeliefTracker:
         self, reply: str, requested: str | None, text: str, slots: Mapping[str, Any]
     ) -> dict[str, str]:
         """Return the values that a message gives, after the assistant's `reply`."""
-        [(vector, words)] = self._embed([text[:_READ]])
+        [(vector, words)] = self._embed([text[:_MAX_CHARACTERS]])
         head_scores, weight = (vector @ self.heads).tolist(), self.weights.get
         held = {slot: None if slots[slot] is None else str(slots[slot]) for slot in self.values}
-        heard = self.listener.scores(reply, text[:_READ]) if self.listener else None
+        tuned = self.classifier.scores(reply, text[:_MAX_CHARACTERS]) if self.classifier else None
         changes = {}
         for slot, candidates in self._candidates(reply, requested, text, held, words):
             scores = {
@@ -132,17 +128,17 @@ class BeliefTracker:
                 + sum([weight(name, 0.0) * size for name, size in features.items()])
                 for value, features in candidates.items()
             }
-            scores[KEEP] -= _LEAN
-            if heard:
-                own = {value: heard[self._outcome(slot, value)] for value in scores}
+            scores[KEEP] -= _CHANGE_BIAS
+            if tuned:
+                own = {value: tuned[self._outcome(slot, value)] for value in scores}
                 # A value that no story has is as likely as the likeliest of the slot's others.
                 values = [value for value in own if value not in (KEEP, DONT_CARE)]
                 best_value = max((own[value] for value in values), default=0.0)
                 own.update(
                     (v, best_value) for v in values if self._outcome(slot, v) in self.untaught
                 )
-                own[KEEP] = max(own[KEEP], heard[self._outcome(slot, held[slot])])
-                scores = {value: s + _LISTENER_WEIGHT * own[value] for value, s in scores.items()}
+                own[KEEP] = max(own[KEEP], tuned[self._outcome(slot, held[slot])])
+                scores = {value: s + _CLASSIFIER_WEIGHT * own[value] for value, s in scores.items()}
             if (best := max(scores, key=scores.__getitem__)) != KEEP:
                 changes[slot] = best
         return changes
@@ -155,7 +151,7 @@ class BeliefTracker:
         held: Mapping[str, str | None],
         words: Array,
     ) -> Iterator[tuple[str, dict[str, dict[str, float]]]]:
-        exchange = Exchange(reply, text[:_READ], requested, self._spellings)
+        exchange = Exchange(reply, text[:_MAX_CHARACTERS], requested, self._spellings)
         for slot, values in self.values.items():
             similarities = (self._value_vectors[slot] @ words.T).max(axis=1, initial=0)
             yield slot, exchange.candidates(slot, values, held[slot], similarities)
@@ -174,8 +170,8 @@ class BeliefTracker:
         """Return the tracker, for `Record.add_part`."""
         record = Record({"values": self.values, "embedder_name": self.embedder.name})
         record.add_part("embedder", self.embedder.to_record())
-        if self.listener is not None:
-            record.add_part("listener", self.listener.to_record())
+        if self.classifier is not None:
+            record.add_part("listener", self.classifier.to_record())
             record.meta["untaught"] = self.untaught
         record.add_strings("features", list(self.weights))
         record.arrays.update(weights=np.array(list(self.weights.values())), heads=self.heads)
@@ -190,10 +186,10 @@ class BeliefTracker:
         tracker = cls(record.meta["values"], embedder, named, record.arrays["heads"])
         record.array("heads", np.float32, (embedder.width, len(tracker._head_ids) + 1), finite=True)
         if "listener" in record.meta:
-            from .listener import Listener
-
             tracker.untaught = list(record.meta.get("untaught", ()))
-            tracker.listener = Listener.from_record(record.part("listener"), len(tracker._outcomes))
+            tracker.classifier = SlotClassifier.from_record(
+                record.part("listener"), len(tracker._outcomes)
+            )
         return tracker
 
 
@@ -225,8 +221,8 @@ def train_tracker(
     if findings.faults:
         return None
     tracker = BeliefTracker.train(turns, values, make_embedder(lang, None))
-    if encoder is not None:
-        tracker.add_listener(turns, encoder)
+    if encoder not in (None, "auto", "none"):
+        tracker.add_classifier(turns, str(encoder))
     return tracker
 
 

@@ -1,6 +1,5 @@
 """What a turn says for each value of a categorical slot, as features for `BeliefTracker`."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from ...core.arrays import Array
 from ...text.terms import fold
+from ...text.word_patterns import ALPHANUMERIC, word_pattern
 from ..domain import DONT_CARE
 from ..phrases import INDIFFERENCE, QUESTION
 
@@ -18,7 +18,7 @@ KEEP = ""
 _LEXICAL = 0.7
 #: A slot with up to this many values weighs them all, and learns each one's own words.
 FEW_VALUES = 12
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+|[?？,，.。]")
+_WORD = word_pattern(letters=ALPHANUMERIC, symbols="[?？,，.。]")
 _MIN_SIMILAR = 0.4
 _MAX_SIMILAR = 3
 

@@ -1,17 +1,24 @@
 """What the examples tell about entities: their values, and the words that mark their roles."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import regex
+
 from ...nlu.data import TrainingData
+from ...text.chinese import is_han
 from ...text.terms import fold
+from ...text.word_lists import word_list
+from ...text.word_patterns import ALPHANUMERIC, word_pattern
 from ..phrases import OPEN_QUESTION
 
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+(?:['’][a-z]+)?")
+_WORD = word_pattern(letters=ALPHANUMERIC, suffix="['’][a-z]+")
+ANSWER_WORDS = word_list("function_words", "answers")
 _MAX_WORDS = 8
+_MAX_PATTERN_SECONDS = 1.0
 _STOCK_CUES = {
     **dict.fromkeys(
         ("origin", "from", "departure", "source"), ("from", "leaving", "departing", "从")
@@ -34,12 +41,18 @@ def _surroundings(text: str, start: int, end: int, others: list[tuple[int, int]]
     before = words_in(text[left:start])[::-1]
     before = ["from"] if before[:2] == ["of", "out"] else before
     after = words_in(text[end:right])[: _AFTER * (right == end + 30)]
-    nearby = [*before[:1], *(word for word in before[1:_BEFORE] if _is_chinese(word))]
-    return [*nearby, *(f"+{word}" for word in after if _is_chinese(word))]
+    nearby = [*before[:1], *(word for word in before[1:_BEFORE] if is_han(word))]
+    return [*nearby, *(f"+{word}" for word in after if is_han(word))]
 
 
-def _is_chinese(word: str) -> bool:
-    return "\u3400" <= word <= "\u9fff"
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _fullmatch(pattern: str, text: str) -> bool:
+    with suppress(TimeoutError):
+        return bool(regex.fullmatch(pattern, text, regex.IGNORECASE, timeout=_MAX_PATTERN_SECONDS))
+    return False
 
 
 def _cues(cases: list[tuple[list[str], str | None]], frequencies: Counter[str]) -> dict[str, str]:
@@ -77,9 +90,21 @@ class Lexicon:
     plain_words: list[str]
     #: The intents of which over a tenth of the examples are open questions.
     asking: list[str] = field(default_factory=list)
+    #: By intent, the words of its examples that stand outside entities.
+    intent_words: dict[str, list[str]] = field(default_factory=dict)
+    #: The project's regular expressions that all the examples of their entity match.
+    patterns: dict[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._plain = frozenset(self.plain_words)
+        self._intent_words = {name: frozenset(own) for name, own in self.intent_words.items()}
+        try:
+            self._patterns = {
+                name: [regex.compile(pattern, regex.IGNORECASE) for pattern in own]
+                for name, own in self.patterns.items()
+            }
+        except regex.error as error:
+            raise ValueError(f"a pattern is malformed: {error}") from None
 
     @classmethod
     def train(cls, data: TrainingData) -> Self:
@@ -88,13 +113,17 @@ class Lexicon:
         cases: dict[str, list[tuple[list[str], str | None]]] = defaultdict(list)
         shares: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         plain: Counter[str] = Counter()
+        by_intent: dict[str, set[str]] = defaultdict(set)
+        spelled: dict[str, set[str]] = defaultdict(set)
         for utterance in data.utterances:
             text, spans = utterance.text, [(e.start, e.end) for e in utterance.entities]
             bounds = [0, *(bound for span in spans for bound in span), len(text)]
             for start, end in zip(bounds[::2], bounds[1::2], strict=True):
-                plain.update(words_in(text[start:end]))
+                plain.update(words := words_in(text[start:end]))
+                by_intent[utterance.intent or ""].update(words)
             for start, end, name, role, _, value in utterance.entities:
                 key = " ".join(words_in(text[start:end]))
+                spelled[name].add(text[start:end])
                 values[name][key] = (
                     values[name].get(key, text[start:end]) if value is None else value
                 )
@@ -116,7 +145,48 @@ class Lexicon:
         totals = Counter(utterance.intent for utterance in data.utterances)
         questions = Counter(u.intent for u in data.utterances if OPEN_QUESTION.search(u.text))
         asking = [name for name, count in questions.items() if name and 10 * count > totals[name]]
-        return cls(dict(values), cues, intents, sorted(plain), asking)
+        intent_words = {name: sorted(own) for name, own in by_intent.items()}
+        patterns = {
+            name: own
+            for name, own in data.regexes.items()
+            if all(any(_fullmatch(pattern, text) for pattern in own) for text in spelled[name])
+        }
+        return cls(dict(values), cues, intents, sorted(plain), asking, intent_words, patterns)
+
+    def answer_words(self, entities: list[str], intents: list[Any]) -> list[frozenset[str]]:
+        """Return the words that may stand around these entities, also in these intents."""
+        if not self._intent_words:  # a model of release 0.2.0
+            return [ANSWER_WORDS, self._plain]
+        plainest = [own[0] for name in entities if (own := self.intents.get(name))]
+        named = dict.fromkeys([*plainest, *intents, "inform"])
+        return [ANSWER_WORDS, *(self._intent_words[n] for n in named if n in self._intent_words)]
+
+    def matches_pattern(self, name: str, text: str) -> bool:
+        """Say whether a text is all of a match for one of an entity's regular expressions."""
+        return any(_fullmatch(pattern.pattern, text) for pattern in self._patterns.get(name, ()))
+
+    def has_shape_of(self, name: str, text: str) -> bool:
+        """Say whether a text fits an entity's patterns, or has a digit if all its values have."""
+        if name in self._patterns:
+            return self.matches_pattern(name, text)
+        known = self.values.get(name)
+        return _has_digit(text) or not known or not all(map(_has_digit, known))
+
+    def is_numeric(self, name: str) -> bool:
+        """Say whether all the known values of an entity with no pattern are whole numbers."""
+        known = self.values.get(name)
+        return bool(known and name not in self._patterns and all(map(str.isdecimal, known)))
+
+    def find_matches(self, text: str, names: Iterable[str]) -> Iterator[dict[str, Any]]:
+        """Yield the whole words of a text that these entities' regular expressions match."""
+        for name in names:
+            for pattern in self._patterns.get(name, ()):
+                with suppress(TimeoutError):
+                    for match in pattern.finditer(text, timeout=_MAX_PATTERN_SECONDS):
+                        start, end = match.span()
+                        beside = text[start - 1 : start] + text[end : end + 1]
+                        if match[0] and not any(c.isascii() and c.isalnum() for c in beside):
+                            yield {"entity": name, "value": match[0], "start": start, "end": end}
 
     def find(self, text: str, names: Collection[str]) -> Iterator[dict[str, Any]]:
         """Yield the known values of these entities in a text, the longest at each place."""
@@ -132,6 +202,11 @@ class Lexicon:
                     break
             start = end
 
+    def word_spans(self, text: str, start: int, end: int) -> list[tuple[int, int, bool]]:
+        """Return where the words of a span are, and whether each is one of `ANSWER_WORDS`."""
+        words = _WORD.finditer(text, start, end)
+        return [(*word.span(), fold(word[0]).replace("’", "'") in ANSWER_WORDS) for word in words]
+
     def knows(self, name: str, text: str) -> bool:
         """Say whether a text is a known value of an entity."""
         return " ".join(words_in(text)) in self.values.get(name, ())
@@ -140,7 +215,7 @@ class Lexicon:
         """Say whether all of a text's words are known outside entities, as in "good morning"."""
         words = words_in(text)
         # Chinese characters make new words, so those that are known say nothing of a pair.
-        return not (words[1:] and _is_chinese(words[0])) and self._plain.issuperset(words)
+        return not (words[1:] and is_han(words[0])) and self._plain.issuperset(words)
 
     def marked_roles(
         self, text: str, entity: dict[str, Any], entities: list[dict[str, Any]]

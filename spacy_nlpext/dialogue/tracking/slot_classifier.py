@@ -15,7 +15,7 @@ _RATE = 1.5e-4
 _REPLY_READ = 70
 
 
-class Listener:
+class SlotClassifier:
     """A linear layer over each piece of a message, max-pooled to a score for each outcome."""
 
     def __init__(self, encoder: Encoder, weight: Array, bias: Array) -> None:

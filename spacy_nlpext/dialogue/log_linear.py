@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.threads import one_blas_thread
 
 #: The names of features whose value is 1, or a value for each name.
 Features = Sequence[str] | Mapping[str, float]
@@ -38,11 +39,11 @@ class Choices:
         self._vector_rows += [vector] * len(candidates)
 
     def fit(
-        self, l2: float, vectors: Array | None = None, n_heads: int = 1, least_count: int = 1
+        self, l2: float, vectors: Array | None = None, n_heads: int = 1, min_count: int = 1
     ) -> tuple[dict[str, float], Array]:
         """Return the features' weights and the heads (``[width, n_heads]``), by L-BFGS.
 
-        Features seen fewer than `least_count` times are left out.
+        Features seen fewer than `min_count` times are left out.
         """
         from scipy.optimize import minimize
         from scipy.sparse import csr_array
@@ -51,7 +52,7 @@ class Choices:
         shape = (dense.shape[1], n_heads)
         if not self._chosen:
             return {}, np.zeros(shape, np.float32)
-        kept = np.flatnonzero(np.bincount(self._columns) >= least_count)
+        kept = np.flatnonzero(np.bincount(self._columns) >= min_count)
         parts = np.array(self._values, np.float64), np.array(self._columns), self._row_ends
         matrix = csr_array(parts)[:, kept]
         starts, sizes = np.array(self._starts[:-1]), np.diff(self._starts)
@@ -71,7 +72,8 @@ class Choices:
 
         start = np.zeros(len(kept) + shape[0] * n_heads)
         options = {"maxiter": 200, "ftol": 1e-4, "maxcor": 6}
-        fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+        with one_blas_thread:
+            fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
         names = list(self._ids)
         weights = {names[i]: round(w, 4) for i, w in zip(kept, fitted.tolist(), strict=False)}
         return weights, fitted[len(kept) :].reshape(shape).astype(np.float32)

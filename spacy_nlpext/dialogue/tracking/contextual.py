@@ -1,4 +1,4 @@
-"""A second look at a message, knowing which form is running and what it has asked.
+"""Entity extraction that knows which form is running and what it has asked.
 
 The NLU reads a text alone, and doubts a short answer with a name that it has never seen.
 """
@@ -13,11 +13,14 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...nlu.model import Nlu
+from ...text.chinese import HAN
 from ...text.dates.reader import DateReader
-from ..conversation import Conversation, Message
-from ..domain import NLU_FALLBACK, Domain
-from ..phrases import CORRECTION, OPEN_QUESTION, QUESTION, YES_OR_NO
+from ..conversation import Conversation
+from ..domain import NLU_FALLBACK, Domain, Slot
+from ..message import MAX_ENTITIES, Message
+from ..phrases import CORRECTION, OPEN_QUESTION, QUESTION, YES_OR_NO, stock_act
 from .belief import unit
+from .entities import BUILT_IN_ENTITIES
 from .lexicon import Lexicon
 
 #: During a form, an intent less likely than `SURE` gives way to values for the form, and one less
@@ -35,7 +38,7 @@ _MENTIONS = {
 _CLOSE = 0.6
 #: The highest rarity of an everyday word: one of the commonest few thousand.
 _EVERYDAY = 6
-_BARE_CHINESE = re.compile(r"[\u3400-\u9fff]{2,5}")
+_BARE_CHINESE = re.compile(f"[{HAN}]{{2,5}}")
 _MAX_COMPARED = 200
 _MAX_ANSWER_LENGTH = 300
 
@@ -43,11 +46,21 @@ _MAX_ANSWER_LENGTH = 300
 def entity_of(slot: dict[str, Any]) -> dict[str, Any]:
     """Return a slot of the NLU's frame as an entity."""
     kept = {key: slot[key] for key in ("value", "role", "group", "start", "end")}
-    return {"entity": slot["name"], **kept}
+    return {
+        "entity": slot["name"],
+        **kept,
+        "confidence_entity": slot["confidence"],
+        "extractor": "nlpext_nlu",
+    }
+
+
+def overlaps(entity: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Say whether two entities share a character."""
+    return entity["start"] < other["end"] and other["start"] < entity["end"]
 
 
 @dataclass(frozen=True)
-class Rereader:
+class ContextualExtractor:
     """Finds the values that the NLU has missed, and checks the roles that it has given."""
 
     domain: Domain
@@ -57,27 +70,75 @@ class Rereader:
     #: For each entity, the mean vector of its values and the cosine that is typical of one.
     _centres: dict[str, tuple[Array, float]] = field(default_factory=dict)
 
-    def is_readable(self, slot: dict[str, Any]) -> bool:
-        """Say whether a slot of a frame is a value.
+    def clean(self, message: Message) -> None:
+        """Cut the NLU's entities down to their values, and drop those that are none."""
+        trimmed = (
+            self._trimmed(message.text, entity) for entity in message.entities[:MAX_ENTITIES]
+        )
+        message.entities = [one for one in trimmed if self._is_value(message.text, one)]
 
-        A date that spells no date is none, nor is an everyday word among names: "to leave".
-        """
-        name, text = slot["name"], slot["text"]
+    def has_value(self, text: str, act: str, asked: Slot | None) -> bool:
+        """Say whether a stock phrase holds a value after all, as "any Friday" does."""
+        names = [str(m.entity) for m in asked.mappings if m.entity] if asked else []
+        if act == "wait":
+            return "duration" in (self.nlu.values.kinds.get(name, name) for name in names) and (
+                self.dates.normalize(text) is not None
+            )
+        known = self.lexicon.find(text, self.lexicon.values.keys() - self.nlu.values.kinds.keys())
+        dated = (m for m in self.dates.find(text) if m.kind.startswith(("date", "time")))
+        return any(entity["entity"] in names for entity in known) or any(dated)
+
+    def _trimmed(self, text: str, entity: dict[str, Any]) -> dict[str, Any]:
+        """Narrow an unknown value such as "meant high" to the known one in it."""
+        name, start, end = entity["entity"], entity["start"], entity["end"]
+        if (
+            name in self.nlu.values.kinds
+            or name not in self.lexicon.values
+            or self.lexicon.knows(name, text[start:end])
+        ):
+            return entity
+        words = self.lexicon.word_spans(text, start, end)
+        for inner in self.lexicon.find(text[start:end], [name]):
+            first, last = start + inner["start"], start + inner["end"]
+            if all(is_filler or first <= at < last for at, _, is_filler in words):
+                return entity | {"value": inner["value"], "start": first, "end": last}
+        while words[1:] and words[0][2] and text[slice(*words[0][:2])].islower():
+            start, words = words[1][0], words[1:]
+        return (
+            entity
+            if start == entity["start"]
+            else entity | {"value": text[start:end], "start": start}
+        )
+
+    def _is_value(self, whole: str, entity: dict[str, Any]) -> bool:
+        """A date that spells none is no value, nor is an everyday word among names: "leave"."""
+        name, text = entity["entity"], whole[entity["start"] : entity["end"]]
         if self.lexicon.knows(name, text):
             return True
         if name in self.nlu.values.kinds:
-            return "kind" in slot
+            return (
+                entity["value"] != text
+                or self.dates.normalize(text, self.nlu.values.kinds[name]) is not None
+            )
+        if not self._may_be_value(name, text):
+            return False
         known = list(islice(self.lexicon.values.get(name, {}).values(), _MAX_COMPARED))
         if not text.islower() or sum(str(value).istitle() for value in known) <= 0.8 * len(known):
             return True
         closeness, rarities = self._closeness(name, text)
         return closeness > _CLOSE or not all(0 < rarity <= _EVERYDAY for rarity in rarities)
 
-    def reread(self, message: Message, conversation: Conversation) -> None:
-        """Change a message in the light of the running form, if there is one."""
+    def _may_be_value(self, name: str, text: str) -> bool:
+        """Say whether an unknown text has an entity's shape, and is more than a stock phrase."""
+        words = self.lexicon.word_spans(text, 0, len(text))
+        is_filler = all(own for *_, own in words) and not text[1:].isupper() and not text.istitle()
+        return self.lexicon.has_shape_of(name, text) and not (is_filler or stock_act(text))
+
+    def extract(self, message: Message, conversation: Conversation) -> None:
+        """Change a message's entities and intent to fit the running form, if there is one."""
         form = self.domain.forms.get(conversation.form or "")
         asked = self._entities([conversation.requested_slot])
-        if form is not None and not message.act:
+        if form is not None and not message.act and not self._takes_text(message, conversation):
             wanted = list(dict.fromkeys([*asked, *self._entities(form.required_slots)]))
             informing = [own[0] for name in wanted if (own := self.lexicon.intents[name])]
             found = self._values(message, wanted, asked, informing) if informing else []
@@ -87,9 +148,40 @@ class Rereader:
                     message.intent, message.topic = informing[0], None
             elif message.confidence < UNSURE:
                 message.intent, message.topic, message.entities = NLU_FALLBACK, None, []
+            if not found and len(message.text) <= _MAX_ANSWER_LENGTH:
+                message.entities += self._untaught_values(message, conversation)
         if len(message.text) <= _MAX_ANSWER_LENGTH:
             for entity in message.entities:
                 self._check_role(entity, message, asked)
+
+    def _takes_text(self, message: Message, conversation: Conversation) -> bool:
+        """Say whether the open question takes this whole message, and no entity."""
+        slot = self.domain.slots.get(conversation.requested_slot or "", Slot())
+        return not any(mapping.entity for mapping in slot.mappings) and any(
+            m.type == "from_text"
+            and message.intent in (m.intents or [message.intent])
+            and message.intent not in m.not_intents
+            for m in slot.mappings
+        )
+
+    def _untaught_values(
+        self, message: Message, conversation: Conversation
+    ) -> list[dict[str, Any]]:
+        """Return the answer for an entity that no example marks: a pattern's match, or a name."""
+        slot, text = self.domain.slots.get(conversation.requested_slot or "", Slot()), message.text
+        for mapping in slot.mappings:
+            name = mapping.entity
+            if name is None or name in self.lexicon.values or name in BUILT_IN_ENTITIES:
+                continue
+            if name in self.lexicon.patterns:
+                return list(self.lexicon.find_matches(text, [name]))
+            spans = [self._without_lead(text, *match.span()) for match in _NAME.finditer(text)]
+            names = [(a, b) for a, b in spans if not self.lexicon.is_plain(text[a:b])]
+            if len(names) == 1 and not QUESTION.search(text):
+                [(start, end)] = names
+                if self._may_be_value(name, text[start:end]):
+                    return [{"entity": name, "value": text[start:end], "start": start, "end": end}]
+        return []
 
     def _values(
         self, message: Message, wanted: list[str], asked: list[str], informing: list[str]
@@ -105,7 +197,7 @@ class Rereader:
         may_answer = informs or ((is_doubtful or YES_OR_NO.match(text)) and not asks)
         if may_answer and len(text) <= _MAX_ANSWER_LENGTH:
             for entity in self._candidates(message, wanted, asked, informing[0]):
-                if all(e["end"] <= entity["start"] or entity["end"] <= e["start"] for e in found):
+                if not any(overlaps(entity, other) for other in found):
                     found.append(entity)
         return found
 
@@ -139,6 +231,23 @@ class Rereader:
         text, kinds, lexicon = message.text, self.nlu.values.kinds, self.lexicon
         names = [name for name in wanted if name not in kinds]
         yield from lexicon.find(text, names)
+        yield from lexicon.find_matches(text, wanted)
+        # Asked for a number, a numeral is one, though it could be a year or is in no example.
+        for name in asked:
+            is_numeric = kinds.get(name) == "number" or (name in names and lexicon.is_numeric(name))
+            if (
+                is_numeric
+                and (mention := self.dates.normalize(text, "number"))
+                and mention.kind == "number"
+            ):
+                value = (
+                    mention.value
+                    if name in kinds
+                    else mention.text
+                    if mention.text.isdecimal()
+                    else str(mention.value)
+                )
+                yield {"entity": name, "value": value, "start": mention.start, "end": mention.end}
         if message.intent == intent and message.entities and message.confidence >= SURE:
             return
         for mention in self.dates.find(text) if len(names) < len(wanted) else ():
@@ -158,14 +267,15 @@ class Rereader:
             if "kind" in slot and slot["name"] in wanted and not lexicon.is_plain(slot["text"]):
                 yield entity_of(slot)
         spans = [self._without_lead(text, *match.span()) for match in _NAME.finditer(text)]
-        spans += [(slot["start"], slot["end"]) for slot in tagged if slot["name"] in names]
+        trimmed = [self._trimmed(text, entity_of(slot)) for slot in tagged if slot["name"] in names]
+        spans += [(entity["start"], entity["end"]) for entity in trimmed]
         for (start, end), name in product(spans, names):
             entity = {"entity": name, "value": text[start:end], "start": start, "end": end}
             is_marked = bool(lexicon.marked_roles(text, entity, []) or CORRECTION.search(text))
             if (is_marked or name in asked) and self._resembles(name, text, start, end, is_marked):
                 yield entity
         if message.intent == intent and _BARE_CHINESE.fullmatch(text):
-            for name in (name for name in asked if name in names):
+            for name in (n for n in asked if n in names and self._may_be_value(n, text)):
                 yield {"entity": name, "value": text, "start": 0, "end": len(text)}
 
     def _without_lead(self, text: str, start: int, end: int) -> tuple[int, int]:
@@ -178,7 +288,7 @@ class Rereader:
     def _resembles(self, name: str, text: str, start: int, end: int, is_marked: bool) -> bool:
         """Say whether unknown words could be a value: a rare name, or near the known values."""
         value = text[start:end]
-        if self.lexicon.is_plain(value):
+        if self.lexicon.is_plain(value) or not self._may_be_value(name, value):
             return False
         closeness, rarities = self._closeness(name, value)
         if value[0].isupper():
