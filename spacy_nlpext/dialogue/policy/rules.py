@@ -69,8 +69,8 @@ class RulePolicy:
     rules: dict[str, list[Rule]]
     #: The steps that rules and stories take while a form has been turned down.
     digressions: dict[str, list[Rule]] = field(default_factory=dict)
-    #: The built-in rules that some story relies on.
-    told: list[str] = field(default_factory=list)
+    #: The built-in rules whose steps no story takes, so that stories do not see them.
+    own_defaults: list[str] = field(default_factory=list)
     #: The slots and forms that rules mention and stories do not.
     own_slots: list[str] = field(default_factory=list)
     own_forms: list[str] = field(default_factory=list)
@@ -94,14 +94,19 @@ class RulePolicy:
             sorted(slots[0] - slots[1]),
             sorted(forms[0] - forms[1]),
         )
-        for choice, _ in policy._replay(rules, domain, is_rule=True):
-            if isinstance(choice.source, Rule):
-                choice.source.is_rule_only = True
-        for choice, action in policy._replay(stories, domain, is_rule=False):
-            if choice.action == action and isinstance(choice.source, Rule):
-                choice.source.is_rule_only = False
-            elif choice.action == action and choice.source not in policy.told:
-                policy.told.append(str(choice.source))
+        defaults = {f"/{intent}" for intent in COMMANDS}
+        defaults |= {name for form in domain.forms for name in (form, f"{form} listens")}
+        for (_, source, _), _ in policy._replay(rules, domain, is_rule=True):
+            if isinstance(source, Rule):
+                source.is_rule_only = True
+            elif source is not None:
+                defaults.add(source)
+        for (chosen, source, _), action in policy._replay(stories, domain, is_rule=False):
+            if chosen == action and isinstance(source, Rule):
+                source.is_rule_only = False
+            elif chosen == action:
+                defaults.discard(str(source))
+        policy.own_defaults = sorted(defaults)
         return policy
 
     def _replay(
@@ -146,7 +151,7 @@ class RulePolicy:
     def is_rule_only(self, choice: Choice) -> bool:
         """Say whether stories do not see a step."""
         source = choice.source
-        return source.is_rule_only if isinstance(source, Rule) else source not in (None, *self.told)
+        return source.is_rule_only if isinstance(source, Rule) else source in self.own_defaults
 
 
 def _own_states(step: Decision) -> list[State]:

@@ -19,6 +19,8 @@ from .mappings import Match, mappings_in_force
 Entity = dict[str, Any]
 #: How far before a value a negation or a slot's name is looked for, in characters.
 _REACH = 32
+#: A longer text can answer the question, and fills no other slot.
+_MAX_ANSWER_LENGTH = 1000
 _CLAUSE_END = re.compile(r"[,.;!?，。；！？]")
 
 
@@ -155,7 +157,8 @@ class Answer:
 
     def _likeliest(self, names: list[str]) -> str | None:
         """Choose among slots that take the same entity. With no sign of which is meant, none."""
-        corrects = not self._message.is_payload and CORRECTION.search(self._message.text)
+        text = "" if self._message.is_payload else self._message.text[:_MAX_ANSWER_LENGTH]
+        corrects = CORRECTION.search(text)
         empty = [name for name in names if self._slots[name] is None]
         just_set = self._conversation.slots_set(turns_back=1) if corrects else {}
         for choice in (
@@ -174,6 +177,8 @@ class Answer:
         """Say whether a text gives a slot a value. It takes more to change one than to fill one."""
         if self._message.is_payload:
             return True
+        if len(self._message.text) > _MAX_ANSWER_LENGTH:
+            return name == self._asked
         text, n_stray, held = self._message.text, self._n_stray, self._slots[name]
         is_story = n_stray > 0 and bool(NARRATIVE.search(" ".join(self._around)))
         if self._is_guess(entity) and self._stray(_last_words(self._before(entity))):
