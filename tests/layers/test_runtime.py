@@ -98,7 +98,7 @@ def test_the_graph_is_what_the_onnx_library_reads(wide):
     data = Encoder.load(wide).network.graph().to_bytes()
     model = onnx.load_model_from_string(data)
     assert [output.name for output in model.graph.output] == ["1", "2", "3"]
-    assert sum(node.op_type == "MatMulIntegerToFloat" for node in model.graph.node) == 3 * 4
+    assert sum(node.op_type == "MatMulIntegerToFloat" for node in model.graph.node) == 3 * 6
     model.DiscardUnknownFields()
     assert model.ByteSize() == len(data)
 

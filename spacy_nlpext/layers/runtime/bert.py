@@ -10,7 +10,7 @@ from .config import MAX_LAYERS, Config, attention_heads, setting, size
 from .graph import FUSED, Graph
 from .network import BARE, MASKED, MAX_WINDOW, READER, SPAN_LOGITS
 from .onnx_network import OnnxNetwork, Shapes, with_biases
-from .products import Source, product
+from .products import Source
 from .quantization import Weights, rows_of
 
 
@@ -138,7 +138,7 @@ class BertNetwork(OnnxNetwork):
             block = _block(self._kind, layer)
             x = self._attention(graph, x, block, bias)
             inner = self._linear(graph, x, block.expand, activated=True)
-            found = product(graph, inner, Source.GELU, self.weights, [f"{block.contract}.weight"])
+            found = self._product(graph, inner, Source.GELU, block.contract)
             x = self._add_and_norm(graph, found, block.contract, x, block.output_norm)
             graph.output(str(layer + 1), x)
         if self.head == READER:
@@ -154,18 +154,16 @@ class BertNetwork(OnnxNetwork):
 
     def _attention(self, graph: Graph, x: str, block: Block, bias: str) -> str:
         parts = [block.query, block.key, block.value]
-        together = product(
-            graph, x, Source.OUTLIERS, self.weights, [f"{part}.weight" for part in parts]
-        )
+        found = [self._product(graph, x, Source.OUTLIERS, part) for part in parts]
         shifts = np.concatenate([self._module(part)[1] for part in parts])
-        inputs = *graph.split(together, len(parts)), shifts, "", bias
+        inputs = *found, shifts, "", bias
         attended = graph.add(FUSED + "MultiHeadAttention", *inputs, num_heads=self._n_heads)
-        mixed = product(graph, attended, Source.OTHER, self.weights, [f"{block.mix}.weight"])
+        mixed = self._product(graph, attended, Source.OTHER, block.mix)
         return self._add_and_norm(graph, mixed, block.mix, x, block.attention_norm)
 
     def _linear(self, graph: Graph, x: str, module: str, activated: bool = False) -> str:
         gelu = FUSED + _GELUS[setting(self.config, "hidden_act", "gelu")]
-        found = product(graph, x, Source.OUTLIERS, self.weights, [f"{module}.weight"])
+        found = self._product(graph, x, Source.OUTLIERS, module)
         return graph.add(gelu if activated else "Add", found, self._module(module)[1])
 
     def _norm(self, graph: Graph, x: str, module: str) -> str:

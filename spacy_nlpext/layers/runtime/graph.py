@@ -26,8 +26,8 @@ class Graph:
     def __init__(self) -> None:
         self._fields: list[bytes] = [_field(2, "network")]
         self._external: dict[str, Array] = {}
-        #: The values with outlier channels, each with the float matrices that multiply it.
-        self.to_smooth: dict[str, Sequence[str]] = {}
+        #: The float matrices whose input has outlier channels, each with that input.
+        self.to_smooth: dict[str, str] = {}
 
     def input(self, name: str, dtype: str = "float32") -> str:
         """Declare an input of any shape."""

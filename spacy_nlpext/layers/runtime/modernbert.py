@@ -7,7 +7,7 @@ from .config import MAX_LAYERS, Config, attention_heads, setting, size
 from .graph import FUSED, Graph
 from .network import BARE, MAX_WINDOW
 from .onnx_network import OnnxNetwork, Shapes
-from .products import Source, product
+from .products import Source
 from .quantization import Weights, rows_of
 
 _GLOBAL, _LOCAL = "full_attention", "sliding_attention"
@@ -81,7 +81,7 @@ class ModernBertNetwork(OnnxNetwork):
             return graph.add("LayerNormalization", x, scale, epsilon=self._epsilon)
 
         def linear(x: str, module: str, source: Source = Source.OUTLIERS) -> str:
-            return product(graph, x, source, self.weights, [f"{module}.weight"])
+            return self._product(graph, x, source, module)
 
         x, far = norm(graph.input("embedded"), "embeddings.norm"), graph.input("far")
         for layer, kind in enumerate(self._kinds[: self.n_layers]):

@@ -14,6 +14,7 @@ from ...core.arrays import Array
 from .config import Config
 from .graph import Graph
 from .network import VOCABULARY_BLOCK, Network, Output
+from .products import Source, product
 from .quantization import Weights, check_array, owner_of, rows_of
 from .smoothing import smoothing_factors
 
@@ -78,16 +79,15 @@ class OnnxNetwork(Network):
         return np.minimum(logits + self._output_bias()[targets] - log_sums[:, 0], 0)
 
     def input_factors(self, probe: Array) -> Weights:
-        graph, factors = self.graph(), {}
-        for value in graph.to_smooth:
-            graph.output(f"{value}.sample", value)
-        wanted = [f"{value}.sample" for value in graph.to_smooth]
-        samples = graph.session().run(wanted, self.inputs(probe[None], None))
-        for names, sample in zip(graph.to_smooth.values(), samples, strict=True):
-            matrix = np.concatenate([self.weights[name] for name in names])
-            # The special pieces at the ends are unlike any other.
-            factors |= dict.fromkeys(names, smoothing_factors(sample[0, 1:-1], matrix))
-        return factors
+        graph = self.graph()
+        for name, value in graph.to_smooth.items():
+            graph.output(name, value)
+        samples = graph.session().run(list(graph.to_smooth), self.inputs(probe[None], None))
+        # The special pieces at the ends are unlike any other.
+        return {
+            name: smoothing_factors(sample[0, 1:-1], self.weights[name])
+            for name, sample in zip(graph.to_smooth, samples, strict=True)
+        }
 
     def _open(self) -> Any:
         # Two threads may both open a session. That is harmless, and a lock could be held at a fork.
@@ -97,6 +97,9 @@ class OnnxNetwork(Network):
 
     def _module(self, name: str) -> tuple[Array, Array]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+
+    def _product(self, graph: Graph, x: str, source: Source, module: str) -> str:
+        return product(graph, x, source, self.weights, f"{module}.weight")
 
     def _output_bias(self) -> Array:
         return np.zeros(self.n_pieces, np.float32)

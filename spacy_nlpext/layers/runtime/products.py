@@ -4,7 +4,6 @@ The input is quantized as it comes, with a scale for each token (Yao et al. 2022
 With one scale for a whole batch, a text's vectors would depend on the texts beside it.
 """
 
-from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cache
 
@@ -29,16 +28,16 @@ class Source(Enum):
     OTHER = auto()
 
 
-def product(graph: Graph, x: str, source: Source, weights: Weights, names: Sequence[str]) -> str:
-    """Multiply `x` by matrices ``[outputs, inputs]`` of one shape; the results lie side by side."""
-    matrix = np.concatenate([weights[name] for name in names]).T
+def product(graph: Graph, x: str, source: Source, weights: Weights, name: str) -> str:
+    """Multiply `x` by the matrix of this name, which is ``[outputs, inputs]``."""
+    matrix = weights[name].T
     if matrix.dtype != np.int8:
         if source is Source.OUTLIERS:
-            graph.to_smooth[x] = names
+            graph.to_smooth[name] = x
         return graph.add("MatMul", x, matrix)
-    scales = np.concatenate([weights[name + SCALES] for name in names], dtype=np.float32)
-    if names[0] + FACTORS in weights:
-        x = graph.add("Mul", x, weights[names[0] + FACTORS].astype(np.float32))
+    scales = weights[name + SCALES].astype(np.float32)
+    if name + FACTORS in weights:
+        x = graph.add("Mul", x, weights[name + FACTORS].astype(np.float32))
     if source is Source.GELU:
         zero, least, sizes = _GELU_ZERO, _MIN_GELU_RANGE, x
     else:
