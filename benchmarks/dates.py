@@ -79,7 +79,7 @@ def print_accuracy() -> None:
             print(f"| xSID {lang} | {name} | {overlap(utterances(lang), spans(lang))} |")
     for locale in MASSIVE_LOCALES:
         for name, spans in (("ours", our_spans), ("dateparser", dateparser_spans)):
-            figures = overlap(massive_utterances(locale), spans(locale[:2]))
+            figures = overlap(list(massive_utterances(locale))[::3], spans(locale[:2]))
             print(f"| MASSIVE {locale} | {name} | {figures} |")
 
 

@@ -1,5 +1,6 @@
 """Languages other than English and Chinese, read on Monday 1 March 2027."""
 
+import random
 import subprocess
 import sys
 from datetime import date
@@ -10,6 +11,7 @@ from babel.numbers import format_decimal
 
 from spacy_nlpext.text.dates.locales import reads_language
 from spacy_nlpext.text.dates.reader import DateReader
+from spacy_nlpext.text.dates.rules import grammar
 
 NOW = "2027-03-01T10:00Z"
 
@@ -101,3 +103,16 @@ def test_english_loads_none_of_the_libraries():
         "sys.exit(bool({'babel', 'dateparser', 'unicode_rbnf'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("lang", [None, "de", "ja", "pt", "th"])
+def test_any_run_of_the_grammars_words_gives_mentions_in_order(lang):
+    rng, reader = random.Random(0), DateReader(NOW, lang=lang)
+    rules = grammar(lang)
+    groups = [sorted(rules.neighbours | rules.coordinators), sorted(rules.vocabulary)]
+    groups.append(["0", "1", "05", "12", "31", "2027", "3/4", "9:30", "08:15:00", "1.5", "0400"])
+    for _ in range(1000):
+        text, end = " ".join(rng.choice(rng.choice(groups)) for _ in range(6)), 0
+        for mention in reader.find(text):
+            assert end <= mention.start < mention.end, text
+            end = mention.end
