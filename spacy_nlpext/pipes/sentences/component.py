@@ -104,7 +104,8 @@ def _split_glued_tokens(doc: Doc, text: str, starts: list[int]) -> None:
         return
     if any(map(doc.has_annotation, ("TAG", "POS", "LEMMA", "ENT_IOB"))):
         return
-    offsets, cuts = doc.to_array(IDX).tolist(), defaultdict(set)
+    offsets = doc.to_array(IDX).tolist()
+    cuts: dict[int, set[int]] = defaultdict(set)
     for start in glued:
         token = bisect_right(offsets, start) - 1
         if offsets[token] < start:

@@ -243,7 +243,8 @@ def _completed(match: Match, source: Any, forward: bool) -> Match:
     item = match.value
     if not isinstance(item, When) or item.step:
         return match
-    cycle, completed = cycle_of(item), None
+    cycle = cycle_of(item)
+    completed: Any = None
     if isinstance(source, Repeat) and cycle == "day" and source.when.clock is not None:
         when = _on_the_same_day(item, source.when, forward)
         completed = when and not when.zone and replace(source, when=when)

@@ -84,7 +84,7 @@ _AFTER_A_DAY = _after(
 )
 _COUNTED = _before(r"\b(?:\d+|two|three|four|five|six|few|several) ")
 #: What joins two spelled numbers into one that the grammar does not know.
-_NUMBER_JOINTS = ([], ["-"], ["point"])
+_NUMBER_JOINTS: tuple[list[str], ...] = ([], ["-"], ["point"])
 
 
 def whole_mentions(
@@ -111,7 +111,7 @@ def whole_mentions(
             is_fragment = folded[end - 1] == "s" and _COUNTED.match(folded, start)
         else:
             is_fragment = _is_part_of_a_size(value, folded, start, end) or any(
-                _are_one_number(*matches[j : j + 2], tokens)
+                _are_one_number(matches[j], matches[j + 1], tokens)
                 for j in range(max(i - 1, 0), min(i + 1, len(matches) - 1))
             )
         if not is_fragment:

@@ -193,7 +193,7 @@ class Locale:
         cardinals = {number: spell(number) for number in round_numbers}
         for number in (*range(101, 1000), *range(1900, 2051), *range(25_000, 100_001, 5000)):
             cardinals.setdefault(number, spell(number, ruleset_names=["spellout-numbering"]))
-        scales = defaultdict(set)
+        scales: dict[int, set[str]] = defaultdict(set)
         for scale in _SCALES:
             for count in (1, 2, 5):
                 for text in spell(count * scale):
