@@ -98,7 +98,9 @@ def command(
     selector = None
     if like or percentile is not None or (min_perplexity, max_perplexity) != (0, math.inf):
         # The sample is plain text or JSON Lines by its own name.
-        sample = like and _texts(TextReader(None, reader.field), read_batches([like], encoding))
+        sample = (
+            _texts(TextReader(None, reader.field), read_batches([like], encoding)) if like else None
+        )
         with naming(like) if like else nullcontext():
             selector = Selector(
                 scorer,

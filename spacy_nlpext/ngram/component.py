@@ -1,12 +1,12 @@
 """The ``nlpext_ngram`` pipe."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IDX, LENGTH
+from spacy.attrs import IDX, LENGTH, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -19,11 +19,12 @@ from ..pipeline.corpus import running_text_examples
 from ..pipeline.lm_scores import N_WORDS, OWN, RESULTS, WITH_END
 from ..pipeline.results import STAMPED
 from ..pipeline.sentences import first_tokens
+from ..pipeline.texts import TokenTexts
 from .corpus import read_sentences, read_words
 from .model import NgramModel, is_model_file
 
-_COLUMNS = [*STAMPED, LENGTH]
-_START, _LENGTH = _COLUMNS.index(IDX), _COLUMNS.index(LENGTH)
+_COLUMNS = [*STAMPED, LENGTH, SPACY]
+_ORTH, _START, _LENGTH, _SPACY = map(_COLUMNS.index, (ORTH, IDX, LENGTH, SPACY))
 _STAMP_BYTES = 8 * len(STAMPED)
 _NO_TOKENS = np.empty((0, len(_COLUMNS)), np.uint64)
 
@@ -36,6 +37,10 @@ class NgramScorer(EnginePipe[NgramModel]):
     bundled_lang = "en"
     results = RESULTS
     uses_blas = False
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        super().__init__(nlp, name)
+        self._texts = TokenTexts(nlp.vocab)
 
     def initialize(
         self,
@@ -93,18 +98,20 @@ class NgramScorer(EnginePipe[NgramModel]):
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Score the Docs. A word's score goes to the token in which the word starts."""
         model, tokenizer = self.engine, self.engine.tokenizer
-        texts, sentences, tables = _sentences(docs, whole=bool(tokenizer.normalization))
+        tables = [doc.to_array(_COLUMNS) for doc in docs]
+        table = tables[0] if len(tables) == 1 else np.concatenate([_NO_TOKENS, *tables])
+        ranges = list(pairwise([0, *accumulate(map(len, tables))]))
+        pieces = self._texts.of(docs, table[:, _ORTH], table[:, _SPACY])
+        texts, sentences = _sentences(docs, pieces, ranges, whole=bool(tokenizer.normalization))
         tokens = tokenizer.split_one(texts[0]) if len(texts) == 1 else tokenizer.split(texts)
         data, places = tokens.data, tokens.starts
         if not tokenizer.keeps_characters:
             data, places = data[:0], tokenizer.locate(texts, tokens)
-        table = tables[0] if len(tables) == 1 else np.concatenate([_NO_TOKENS, *tables])
         rows, totals = np.zeros((len(table), 3), np.float32), np.zeros((len(docs), 2))
         scores = model.marked_scores(tokens)
         _assign_scores(sentences, table, data, places, tokens.firsts, scores, rows, totals)
-        stamps, end = table[:, : len(STAMPED)].tobytes(), 0
-        for doc, own, (total, size) in zip(docs, tables, totals.tolist(), strict=True):
-            start, end = end, end + len(own)
+        stamps = table[:, : len(STAMPED)].tobytes()
+        for doc, (start, end), (total, size) in zip(docs, ranges, totals.tolist(), strict=True):
             if not size:
                 total, size = model.score(""), 1
             result = total, int(size), rows[start:end].copy()
@@ -127,31 +134,29 @@ def read_examples(nlp: Language, *, path: Path | None, encoding: str) -> Iterato
     return running_text_examples(nlp, read_sentences(path, encoding) if path else ())
 
 
-def _sentences(docs: Sequence[Doc], whole: bool) -> tuple[list[str], Array, list[Array]]:
-    """Return the sentences of all Docs, which join to their texts, and each Doc's `_COLUMNS`.
+def _sentences(
+    docs: Sequence[Doc], pieces: list[str], ranges: list[tuple[int, int]], whole: bool
+) -> tuple[list[str], Array]:
+    """Return the sentences of all Docs, which join to their texts, and a row (int64) for each.
 
-    In between comes a row (int64) for each sentence: its Doc, where that starts in the joined
-    texts, and the sentence's first and last token among those of all Docs. If `whole`, as for
-    CCNet's models, each Doc is one sentence.
+    `pieces` are all tokens with their spaces, and `ranges` each Doc's part of them. A row holds
+    the sentence's Doc, where that starts in the joined texts, and the sentence's first and last
+    token. If `whole`, as for CCNet's models, each Doc is one sentence.
     """
-    texts, tables = [], []
+    texts, n_characters = [], 0
     rows: list[int] = []
-    n_tokens = n_characters = 0
-    for number, doc in enumerate(docs):
-        text = doc.text
-        table: Array = doc.to_array(_COLUMNS)
-        firsts = [0] if whole and len(table) else first_tokens(doc, text)
+    for number, (doc, (start, end)) in enumerate(zip(docs, ranges, strict=True)):
+        text = "".join(pieces[start:end])
+        firsts = [0] if whole and text else first_tokens(doc, text)
         if len(firsts) == 1:
             texts.append(text)
-            rows += number, n_characters, n_tokens, n_tokens + len(table) - 1
+            rows += number, n_characters, start, end - 1
         else:
-            for first, end in pairwise([*firsts, len(table)]):
-                stop = table.item(end, _START) if end < len(table) else None
-                texts.append(text[table.item(first, _START) : stop])
-                rows += number, n_characters, n_tokens + first, n_tokens + end - 1
-        tables.append(table)
-        n_tokens, n_characters = n_tokens + len(table), n_characters + len(text)
-    return texts, np.array(rows, np.int64).reshape(-1, 4), tables
+            for first, stop in pairwise([*firsts, end - start]):
+                texts.append("".join(pieces[start + first : start + stop]))
+                rows += number, n_characters, start + first, start + stop - 1
+        n_characters += len(text)
+    return texts, np.array(rows, np.int64).reshape(-1, 4)
 
 
 @kernel(_nrt=False)

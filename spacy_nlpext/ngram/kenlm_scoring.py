@@ -87,17 +87,17 @@ def find_words(
             continue
         key, word = np.uint64(work[i - _AHEAD]), 0
         if is_probing:
-            entry = _probe(data, base, SHORT_ENTRY, size, np.int64(key % np.uint64(size)), key)
+            entry = _probe(data, base, SHORT_ENTRY, size, int(np.int64(key % np.uint64(size))), key)
             word = int(np.int64(load_word(data, entry + 4) >> _HALF)) if entry else 0
         else:
             first, end, lowest, highest = 0, size, 0, _LOW_HALF
             while first < end and not word:
-                at = _pivot(first, end, lowest, highest, np.int64(key >> _HALF))
+                at = _pivot(first, end, lowest, highest, int(np.int64(key >> _HALF)))
                 found = load_word(data, base + 8 * at)
                 if found < key:
-                    first, lowest = at + 1, np.int64(found >> _HALF)
+                    first, lowest = at + 1, int(np.int64(found >> _HALF))
                 elif found > key:
-                    end, highest = at, np.int64(found >> _HALF)
+                    end, highest = at, int(np.int64(found >> _HALF))
                 else:
                     word = at + 1
         ids[i - _AHEAD] = word if word < vocabulary[N_WORDS] else 0
@@ -126,13 +126,13 @@ def _take(model: Any, level: int, node: int, i: int, scores: Array, work: Array)
             weights = np.int64(load_word(data, node + 4) >> _HALF)
         else:
             weights = np.int64(load_word(data, node + 8 * (level > 0)))
-        prob, backoff = np.uint32(weights).view(np.float32), weights >> 32 & _LOW_HALF
+        prob, backoff = np.uint32(weights).view(np.float32), int(weights >> 32 & _LOW_HALF)
         work[_END, i] = not weights & _SIGN  # the sign of the probability is a flag
     else:
         prob, backoff = weight(data, field_of(levels, level, PROB), node), 0
         if not is_top:
             stored = np.float32(weight(data, field_of(levels, level, BACKOFF), node))
-            backoff = np.int64(stored.view(np.uint32))
+            backoff = int(np.int64(stored.view(np.uint32)))
             work[_FIRST, i] = _pointer(data, levels, level, node)
             work[_END, i] = _pointer(data, levels, level, node + 1)
     scores[i], work[_BACKOFF, i] = -abs(prob), backoff

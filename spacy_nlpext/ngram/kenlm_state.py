@@ -38,11 +38,11 @@ def write_state(foreign: Any, state: State) -> None:
             "package's, with spacy_nlpext.ngram.kenlm.install()"
         )
     words[:length], words[length:] = state.nodes[:length] + 1, 0
-    _view_of(type(foreign))(foreign).length = length
+    _view_of(foreign.__class__)(foreign).length = length
 
 
 def _words_of(foreign: Any) -> Array:
-    return np.frombuffer(_view_of(type(foreign))(foreign).words, np.uint32)
+    return np.frombuffer(_view_of(foreign.__class__)(foreign).words, np.uint32)
 
 
 @cache

@@ -153,7 +153,8 @@ class Selector:
 
     def select(self, texts: Iterable[str]) -> list[str]:
         """Return the texts that pass every test."""
-        kept, perplexities = [], [np.empty(0)]
+        kept: list[str] = []
+        perplexities = [np.empty(0)]
         for given in batches(texts, _BATCH):
             batch = list(map(as_text, given))
             scored = score_texts(self.model, batch)
