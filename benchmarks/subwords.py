@@ -1,10 +1,12 @@
 """Subwords beside tiktoken, tokenizers, SentencePiece and gigatoken, on ELTeC.
 
-    python -m benchmarks.subwords [encoding] [other_text] [loading] [short] [docs] [training]
+    python -m benchmarks.subwords [encoding] [recent] [other_text] [loading] [short] [docs] ...
 
 tokenizers 1.0.1 cannot be installed beside 0.23, which alone has offsets and trainers.
 ``make bench`` puts it and gigatoken in a folder, and names that in ``NLPEXT_PEERS``.
-"Cold" is the first pass of a freshly loaded model; loading is not timed.
+``recent`` takes o200k from tiktoken's cache or downloads it, and Llama 3's ``tokenizer.model``
+from the path in ``NLPEXT_LLAMA3``. "Cold" is the first pass of a freshly loaded model; loading is not
+timed.
 """
 
 import gc
@@ -23,8 +25,9 @@ import tiktoken
 import tokenizers
 from huggingface_hub import hf_hub_download
 
-from spacy_nlpext import SubwordModel
+from spacy_nlpext import NlpextError, SubwordModel
 from spacy_nlpext.formats.files import read_lines
+from spacy_nlpext.subwords.patterns import published
 
 from .harness import CORPORA, Row, compare, print_rows, seconds
 
@@ -129,9 +132,38 @@ def encoding() -> Iterator[Row]:
     yield from cold_and_warm("T5's .model, lists", mine, "SentencePiece", peer, 2, texts)
 
 
+def recent() -> Iterator[Row]:
+    """Larger vocabularies, with other patterns."""
+    llama = os.environ.get("NLPEXT_LLAMA3", "llama3/tokenizer.model")
+    for name, source, pattern in [
+        ("o200k", "o200k_base", published.O200K),
+        ("Llama 3", llama, published.GPT4),
+    ]:
+        try:
+            model = SubwordModel.from_file(source)
+        except NlpextError as error:
+            print(f"{name} is left out: {error}", file=sys.stderr)
+            continue
+        ranks = {
+            piece: i for i, piece in enumerate(model.piece_bytes[: min(model.special_ids)]) if piece
+        }
+        encode = tiktoken.Encoding(
+            name, pat_str=pattern, mergeable_ranks=ranks, special_tokens={}
+        ).encode_ordinary
+        assert model.encode_many(lines()) == list(map(encode, lines()))
+        yield from cold_and_warm(
+            f"{name}, lists",
+            lambda spec=model.spec: SubwordModel(spec).encode_many,
+            "tiktoken",
+            lambda encode=encode: lambda texts: list(map(encode, texts)),
+            6,
+            lines(),
+        )
+
+
 def other_text() -> Iterator[Row]:
     chinese = [line.replace(" ", "") for line in lines("sighan2005/msr_test_gold.utf8.gz")]
-    yield from against_tokenizers("GPT-2 on Chinese", GPT2, None, chinese)
+    yield from against_tokenizers("GPT-2 on Chinese", GPT2, 1.5, chinese)
     yield from against_tokenizers("WordPiece on Chinese", BERT, None, chinese)
     yield from against_tokenizers(
         "GPT-2 on German", GPT2, None, lines("multi30k/train.lc.norm.tok.de.gz")
@@ -235,7 +267,7 @@ def training() -> Iterator[Row]:
                 )
 
 
-JOBS = {job.__name__: job for job in (encoding, other_text, loading, short, docs, training)}
+JOBS = {job.__name__: job for job in (encoding, recent, other_text, loading, short, docs, training)}
 
 
 def rows(*names: str) -> list[Row]:

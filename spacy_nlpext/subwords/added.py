@@ -91,7 +91,7 @@ class AddedTokens:
         parts = [*self._raw.split(text), *self._normalized.split(normalized)]
         return any(token is not None for _, _, token in parts)
 
-    def encode(self, texts: Sequence[str], noise: float, seeds: Array) -> Encoded:
+    def encode(self, texts: Sequence[str], sampling: float, seeds: Array) -> Encoded:
         """Encode texts, with offsets."""
         parts = [(i, *part) for i, text in enumerate(texts) for part in self._raw.split(text)]
         plain = [texts[i][start:end] for i, start, end, token in parts if token is None]
@@ -122,7 +122,7 @@ class AddedTokens:
         is_text = tokens < 0
         encoder = self._bare_encoder if self._must_normalize else self._encoder
         segment_seeds = seeds[owners[is_text]] + row_starts[is_text]
-        inner = encoder.encode(segments, True, noise, segment_seeds, row_starts[is_text] == 0)
+        inner = encoder.encode(segments, True, sampling, segment_seeds, row_starts[is_text] == 0)
 
         counts = np.ones(len(rows), np.int64)
         counts[is_text] = np.diff(inner.bounds)

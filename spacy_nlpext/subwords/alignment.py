@@ -2,7 +2,7 @@
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
-from .spelling import LENGTH, SPACED
+from .doc_texts import LENGTH, SPACED
 
 
 @kernel(_nrt=False)
@@ -11,7 +11,7 @@ def align(
 ) -> None:
     """Write each token's first piece and the end of its last, counted within its Doc.
 
-    `tokens` (int64) is laid out as in `spelling`.
+    `tokens` (int64) is laid out as in `doc_texts`.
     A piece belongs to every token that it overlaps. One that overlaps none, such as a lone
     space, goes to the next token, or at the end of the text to the last.
     """

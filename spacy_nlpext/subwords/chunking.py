@@ -14,7 +14,7 @@ from ..core.arrays import Array, utf8_many
 from . import characters as ch
 from .kernels.cache import CHUNK_MARKS
 from .kernels.cells import BOUNDARY, SYMBOL
-from .kernels.steps import FIRST, LAST, OPENING, WHOLE_TEXT
+from .kernels.steps import ACCEPTS, FIRST, LAST, OPENING, WHOLE_TEXT
 from .patterns import sets
 from .patterns.automaton import BETWEEN_WORDS, INSIDE_WORD, MAX_CLASSES, UNSAFE
 from .program import Program, word_characters
@@ -68,6 +68,22 @@ def character_cuts(program: Program, keys: Array, offsets: Array, inside_words: 
     return np.concatenate([table, safety.ravel(), thresholds])
 
 
+def one_word_automaton(program: Program) -> Array:
+    """Return the DFA of `kernels.steps.is_one_word`, which accepts words of ASCII."""
+    if not (program.only_patterns and len(program.splits) == 1 and program.splits[0].keeps_matches):
+        return np.empty((0, 256), np.uint8)
+    dfa, points = program.splits[0].automaton, np.arange(0x80)
+    if 2 * len(dfa.targets) > 256:
+        return np.empty((0, 256), np.uint8)
+    classes = ch.characters().classes[points]
+    # State s becomes 2s, or 2s + 1 after a space, where a chunk may not end. State 1 is the start.
+    targets = dfa.targets[:, dfa.classes_of(points)] * (classes & program.normalized_classes == 0)
+    table = np.zeros((2 * len(targets), 256), np.uint8)
+    table[:, :0x80] = np.repeat(2 * targets + (classes & ch.SPACE != 0) * (targets != 0), 2, axis=0)
+    table[1], table[::2, ACCEPTS] = table[2 * dfa.start], dfa.accepts_at_end[:, 0]
+    return table
+
+
 def _try_cuts(
     program: Program, safeties: Iterable[int], lefts: Iterable[str], rights: Iterable[str]
 ) -> int | None:
@@ -79,6 +95,8 @@ def _try_cuts(
     safety = next((found for found in safeties if found != INSIDE_WORD), INSIDE_WORD)
     if safety == UNSAFE:
         return None
+    if safety == BETWEEN_WORDS and program.only_patterns:
+        return BOUNDARY
     if safety != BETWEEN_WORDS:  # the patterns part some pairs only, and the samples may be those
         program = program.without_splits()
     texts = [text for a, b in product(lefts, rights) for text in (a + b, a, b)]

@@ -11,8 +11,8 @@ from spacy.tokens import Doc
 from ..core.arrays import Array, offsets_of
 from ..pipeline.results import STAMPED
 from .alignment import align
+from .doc_texts import HASH, LENGTH, SPACED, TextBuilder
 from .model import SubwordModel
-from .spelling import HASH, LENGTH, SPACED, Speller
 
 _ATTRIBUTES = [*STAMPED, attrs.SPACY, attrs.LENGTH]
 
@@ -27,7 +27,7 @@ class Aligned(NamedTuple):
     token_bounds: Array
     #: Each token's first piece and the end of its last, counted within its Doc (int32, n × 2).
     ranges: Array
-    #: The tokens, laid out as in `spelling`.
+    #: The tokens, laid out as in `doc_texts`.
     tokens: Array
 
 
@@ -35,7 +35,7 @@ class DocEncoder:
     """Encodes the text of Docs, or each token by itself."""
 
     def __init__(self) -> None:
-        self._spell = Speller()
+        self._texts_of = TextBuilder()
 
     def __call__(self, model: SubwordModel, docs: Sequence[Doc], by_token: bool) -> Aligned:
         arrays = [doc.to_array(_ATTRIBUTES) for doc in docs]
@@ -46,7 +46,7 @@ class DocEncoder:
             hashes = tokens[places, HASH].view(np.uint64).tolist()
             return [docs[i].vocab.strings[key] for i, key in zip(owners, hashes, strict=True)]
 
-        joined, offsets = self._spell(tokens, token_bounds, look_up)
+        joined, offsets = self._texts_of(tokens, token_bounds, look_up)
         if by_token:
             return _encode_tokens(model, joined, tokens, token_bounds)
         texts = [joined[start:end] for start, end in pairwise(offsets.tolist())]

@@ -13,8 +13,8 @@ from thinc.types import Floats2d
 from ..bundled import bundled_languages
 from ..core.errors import NotTrainedError
 from ..pipeline.stored_attr import StoredAttr
-from .framing import ranges
 from .model import SubwordModel
+from .postprocessing import ranges
 
 _INITIAL_SPREAD = 0.1
 
@@ -43,7 +43,7 @@ def _init(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
             )
         model = SubwordModel.from_file(path) if path else SubwordModel.default(lang or "en")
         layer.attrs["vocabulary"] = StoredAttr(SubwordModel, model)
-        layer.attrs["path"] = None  # attrs are saved, and a path is nobody else's business
+        layer.attrs["path"] = None  # attrs are saved with the pipeline
         layer.set_dim("nV", len(model))
     shape = layer.get_dim("nV"), layer.get_dim("nO")
     weights: Any = np.random.uniform(-_INITIAL_SPREAD, _INITIAL_SPREAD, shape)

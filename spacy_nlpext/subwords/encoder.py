@@ -25,6 +25,7 @@ _SMALL_JOB_BYTES = 200_000
 _SHORT_TEXT_BYTES = 1 << 14
 # For one word, calling the kernel costs more than its work. So this many are also kept as lists.
 _MAX_WORDS, _WORD_BYTES = 1 << 14, 24
+_HUGE_PAGE = 1 << 21
 _USUAL_CELLS = 1 << 17
 _PADDING = "\0" * PADDING
 
@@ -42,13 +43,15 @@ class Encoded(NamedTuple):
 
 
 def _empty_cache(n_entries: int) -> Array:
-    """Return a cache whose entries start where the processor's cache lines do."""
-    memory = np.zeros(ENTRY_WORDS * (n_entries + 1), np.uint32)
-    return memory[-memory.ctypes.data % 64 // 4 :][: ENTRY_WORDS * n_entries]
+    """Return a cache that starts where a cache line does or, if it is large, a huge page."""
+    n_words = ENTRY_WORDS * n_entries
+    alignment = _HUGE_PAGE if 4 * n_words > _HUGE_PAGE else 64
+    memory = np.zeros(n_words + alignment // 4, np.uint32)
+    return memory[-memory.ctypes.data % alignment // 4 :][:n_words]
 
 
 class _Workspace:
-    """What one thread writes to. Memory that it never touches costs nothing."""
+    """One thread's cache and buffers. Memory that it never touches costs nothing."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
@@ -72,7 +75,7 @@ class _Workspace:
         self.encode_short: Callable[[], int] | None = None
 
     def enlarge_cache(self) -> None:
-        """A small job would spend longer on first touching a full cache than on encoding."""
+        """Move to a cache of full size, whose page faults a small job would not repay."""
         small, self._cache, self.allowance = self._cache, _empty_cache(CACHE_ENTRIES), math.inf
         copy_entries(small, small.view(np.uint8), self._cache)
         self.resize(self.n_cells)
@@ -135,12 +138,12 @@ class Encoder:
         self,
         texts: Sequence[str],
         offsets: bool = False,
-        noise: float = 0.0,
+        sampling: float = 0.0,
         seeds: Any = 0,
         opening: Array | None = None,
     ) -> Encoded:
         """Encode texts. `seeds` and `opening` (whether it starts a document) go by text."""
-        if len(texts) == 1 and not noise and opening is None:
+        if len(texts) == 1 and not sampling and opening is None:
             rows = self.encode_short(texts[0], True)
             if rows is not None:
                 spans = (rows[1], rows[2]) if offsets else ()
@@ -156,7 +159,7 @@ class Encoder:
             raise LimitError(f"a text holds at most {MAX_TEXT_BYTES:,} bytes: cut it into parts")
         work = self._borrow(len(data))
         out = np.empty((3, len(data) + len(texts)), np.int32)
-        while (n := encode_segments(data, segments, out, offsets, noise, *work.arrays)) < 0:
+        while (n := encode_segments(data, segments, out, offsets, sampling, *work.arrays)) < 0:
             if n == NO_ROOM:
                 check_growth(work.n_cells / 4 / len(data))
                 work.resize(4 * work.n_cells)

@@ -1,4 +1,4 @@
-"""`SubwordModel`: a vocabulary of subword pieces, and everything that one does with it."""
+"""`SubwordModel`: training, loading, encoding and decoding with a subword vocabulary."""
 
 import json
 import warnings
@@ -25,8 +25,8 @@ from .encoder import Encoded, Encoder
 from .formats.export import spec_to_json
 from .formats.load import ReadOptions, faults_of, is_stored_model, read_spec
 from .formats.sources import locate
-from .framing import Batch, OffsetTrimmer, concatenate, frame, make_batch
 from .kernels.lists import lists_of
+from .postprocessing import Batch, OffsetTrimmer, apply_template, concatenate, make_batch
 from .spec import Spec
 
 if TYPE_CHECKING:
@@ -384,22 +384,22 @@ class SubwordModel(Stored):
         threads: int = 1,
     ) -> Encoded:
         """Encode a batch. Each text's random numbers depend on the seed and its place alone."""
-        noise = self._noise(dropout, alpha) if dropout or alpha else 0.0
+        sampling = self._sampling(dropout, alpha) if dropout or alpha else 0.0
         seeds = np.zeros(len(texts), np.int64)
-        if noise:
+        if sampling:
             seeds += first + n_before + np.arange(len(texts)) << 32
             seeds += np.random.default_rng(seed).integers(1 << 62)
         added = self._added[bool(allow_special)]
         if added.active and any(map(added.may_occur, texts)):
-            encoded = added.encode(texts, noise, seeds)
+            encoded = added.encode(texts, sampling, seeds)
             encoded = encoded if offsets else Encoded(*encoded[:2])
         else:
-            encoded = self._encoder.encode(texts, offsets, noise, seeds)
+            encoded = self._encoder.encode(texts, offsets, sampling, seeds)
         if offsets and self.spec.trim_offsets:
             encoded = self._trimmer(encoded)
-        return frame(self.spec.single, {"A": encoded})[0] if add_special else encoded
+        return apply_template(self.spec.single, {"A": encoded})[0] if add_special else encoded
 
-    def _noise(self, dropout: float, alpha: float) -> float:
+    def _sampling(self, dropout: float, alpha: float) -> float:
         if dropout and not (self.spec.cutter == "BPE" and 0 < dropout <= 1):
             raise NlpextError(f"dropout is for BPE, from 0 to 1; got {dropout} for {self}")
         if alpha and not (self.spec.cutter == "Unigram" and 0 < alpha < 1e6):
@@ -412,7 +412,7 @@ class SubwordModel(Stored):
 
     @cached_property
     def _id_objects(self) -> Array:
-        return np.arange(len(self)).astype(object)
+        return np.empty(len(self), object)  # `lists_of` fills it
 
     @cached_property
     def _piece_objects(self) -> Array:

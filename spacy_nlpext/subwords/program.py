@@ -31,6 +31,7 @@ MAX_GROWTH = 256
 _MAX_TRANSLATION = 16
 _SPACE_RUNS = {" {2,}": "  ", " +": " "}
 _BLANK, _ITSELF, _NO_POINT = ord(" "), -1, -1
+_ASCII_DIGITS = re.compile(r"(\[0-9\](\+|\{[\d,]+\})?)+")
 _MARKING = (matching.mark_matches, matching.mark_matches_in_python)
 _WITH_PATTERNS = {None, normalize.look_up, normalize.reorder, normalize.compose}
 _WITH_PATTERNS |= {matching.mark_matches, matching.split_at_matches, split.to_bytes}
@@ -79,9 +80,10 @@ class Program:
         if not drops_spaces or normalize.prepend in self._kernels:
             self._check_end()
         for number, part in enumerate(splitters, 1):
+            if split.to_bytes in self._kernels:
+                self._split_bytes(part)
+                continue
             self._find("pre-tokenizer", _SPLITTERS, part)(self, part)
-            if part["type"] == "ByteLevel" and number < len(splitters):
-                raise unsupported("a pre-tokenizer after ByteLevel")
             # Which words tokenizers then takes for the first hangs on how it aligns new characters.
             if part.get("prepend_scheme") == "first" and number > 1 and normalizers:
                 raise unsupported("prepend_scheme 'first' after a normalizer and a pre-tokenizer")
@@ -273,7 +275,9 @@ class Program:
         self._add(matching.split_at_matches, first=split_actions(behaviour, invert))
         if automaton and behaviour in (ISOLATED, REMOVED):
             safety = automaton.cut_safety(drops_gaps=behaviour == REMOVED and invert)
-            self.splits.append(Split(automaton, safety, self._space_set()))
+            self.splits.append(
+                Split(automaton, safety, self._space_set(), invert or behaviour != REMOVED)
+            )
             self._split_rows += [len(self._rows) - 2, len(self._rows) - 1]
         else:
             self.local = False
@@ -316,6 +320,16 @@ class Program:
         if use_pattern:
             self._split_by({"Regex": published.GPT2}, ISOLATED)
         self._add(split.to_bytes)
+
+    def _split_bytes(self, part: Settings) -> None:
+        """Add a pre-tokenizer after ``ByteLevel``, as Falcon has. Those for digits work."""
+        self.contextual = True
+        if part["type"] == "Digits":  # a byte is a digit just if its letter in `BYTE_ALPHABET` is
+            self._digits(part)
+        elif part["type"] == "Split" and _ASCII_DIGITS.fullmatch(part["pattern"].get("Regex", "")):
+            self._split(part)
+        else:
+            raise unsupported(f"the pre-tokenizer {part['type']} after ByteLevel")
 
     def _metaspace(self, part: Settings) -> None:
         marker, scheme, splits = metaspace_settings(part)

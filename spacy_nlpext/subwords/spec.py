@@ -1,7 +1,8 @@
 """What defines a subword model, whichever trainer or file it came from.
 
-Normalisers, splitters and decoders are flat lists of settings as ``tokenizer.json`` spells
-them, so a model is exported as it is held. `program` and `decoder` say which ones work.
+Normalizers, pre-tokenizers (`splitters`) and decoders are flat lists of settings as ``tokenizer.json``
+spells them, so a model is exported as it is held.
+`program` and `decoder` say which ones work.
 """
 
 from dataclasses import dataclass, field, fields
@@ -14,7 +15,7 @@ from ..core.record import Record
 
 Settings: TypeAlias = dict[str, Any]
 
-#: The ways to cut a word, by their names in ``tokenizer.json``.
+#: The algorithms, by their names in ``tokenizer.json``.
 CUTTERS = ("BPE", "WordPiece", "Unigram")
 #: The cache keeps an id in 22 bits.
 MAX_VOCABULARY = 1 << 22
@@ -45,6 +46,7 @@ _USUAL_TOKEN = added_token(0, "")
 class Spec:
     """A vocabulary, and every setting that decides how text maps to it."""
 
+    #: The algorithm: one of `CUTTERS`.
     cutter: str
     #: The pieces by id, with the added tokens.
     pieces: list[str]
@@ -58,7 +60,7 @@ class Spec:
     decoders: list[Settings] | None = None
     #: Tokens that are matched whole, before the text is cut.
     added: list[Settings] = field(default_factory=list)
-    #: Other pieces that the cutter never picks.
+    #: Other pieces that the algorithm never picks.
     unused: list[int] = field(default_factory=list)
     #: SentencePiece's user-defined symbols.
     symbols: list[int] = field(default_factory=list)

@@ -19,7 +19,7 @@ _ALGORITHMS = {"BPE": words.bpe, "WordPiece": words.wordpiece, "Unigram": words.
 
 
 def program_of(spec: Spec) -> Program:
-    """Return the steps that come before a model's cutter."""
+    """Return a model's normalizers and pre-tokenizers."""
     return Program(
         spec.normalizers,
         spec.splitters,
@@ -30,7 +30,7 @@ def program_of(spec: Spec) -> Program:
 
 
 class Tables:
-    """A model as kernels see it. Threads share one."""
+    """A model's trie, merge table, scores and settings. Threads share one."""
 
     def __init__(self, spec: Spec, program: Program) -> None:
         self._program = program  # its steps may call objects that it owns
@@ -66,21 +66,19 @@ class Tables:
                 shortcuts[ids] = (np.diff(bounds) == 1) & (paths[bounds[:-1]] >> 32 == ids)
             shortcuts[spec.symbols] = ALWAYS_WHOLE
             if spec.byte_level and settings[words.MAX_CHUNKED]:
-                has_bytes = NONE not in self.trie.lookup(np.arange(256), np.arange(257))
+                has_bytes = np.isin(
+                    np.arange(256), symbols[offsets[:-1][np.diff(offsets) == 1]]
+                ).all()
                 inside_words = has_bytes and not spec.ignore_merges and not spec.prefix
                 cuts = chunking.character_cuts(program, symbols, offsets, inside_words)
+        vocabulary = self.trie.codes, self.trie.nodes, self._merges, self.scores, shortcuts
         #: The arguments of `encode_segments` from ``classes`` to ``settings``.
         self.arrays = (
             *program.arrays,
-            *(
-                self.trie.codes,
-                self.trie.nodes,
-                self._merges,
-                self.scores,
-                shortcuts,
-                cuts,
-                settings,
-            ),
+            *vocabulary,
+            cuts,
+            chunking.one_word_automaton(program),
+            settings,
         )
 
     def encode_words(self, symbols: Array, offsets: Array) -> tuple[Array, Array]:
@@ -133,7 +131,7 @@ def byte_ids(spec: Spec) -> list[int]:
 
 
 def _keys(spec: Spec) -> tuple[Array, Array, Array]:
-    """Return the symbols, offsets and ids of the pieces that the cutter may pick."""
+    """Return the symbols, offsets and ids of the pieces that the algorithm may pick."""
     pieces = list(spec.pieces)
     # Text that merely spells a special token must not become one.
     specials = [t["id"] for t in spec.added if t["special"] and len(pieces[t["id"]]) > 1]

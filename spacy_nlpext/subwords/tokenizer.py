@@ -9,8 +9,8 @@ from spacy.vocab import Vocab
 
 from .alignment import align
 from .component import RESULTS, VocabularyHolder
+from .doc_texts import LENGTH, SPACED
 from .encoder import Encoded
-from .spelling import LENGTH, SPACED
 
 
 class SubwordTokenizer(VocabularyHolder):

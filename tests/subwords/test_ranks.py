@@ -86,7 +86,7 @@ def test_ranks_in_any_order_and_pieces_that_no_merge_makes(tmp_path):
 def famous(pieces, monkeypatch):
     """Make the test's vocabulary a known one."""
     specials = {"<|bos|>": len(pieces), "<|pad|>": len(pieces) + 1}
-    entry = known.Known(
+    entry = known.KnownVocabulary(
         len(pieces) - 1, pieces[-1], published.CL100K, specials.copy, False, "<|bos|>", "<|pad|>"
     )
     monkeypatch.setattr(ranks, "VOCABULARIES", [entry])

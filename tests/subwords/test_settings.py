@@ -77,6 +77,7 @@ def test_normalizers(normalizer, splitter, load):
     [
         [],
         [pre.Whitespace()],
+        [pre.ByteLevel(False), pre.Digits(), pre.Split(Regex("[0-9][0-9]"), "isolated")],
         [pre.CharDelimiterSplit("t")],
         [pre.Digits(), pre.ByteLevel(add_prefix_space=True)],
         [pre.Digits(individual_digits=True), pre.Metaspace(prepend_scheme="first")],

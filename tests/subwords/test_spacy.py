@@ -7,7 +7,7 @@ from spacy.util import registry
 
 from spacy_nlpext import SubwordModel
 from spacy_nlpext.core.errors import NotTrainedError
-from spacy_nlpext.subwords import spelling
+from spacy_nlpext.subwords import doc_texts
 from tests.subwords.samples import CORPUS, generated
 
 TEXTS = ["", " ", "a  b \n", *CORPUS[:8], *generated(150)]
@@ -63,7 +63,7 @@ def test_token_by_token(english, docs, model):
 
 
 def test_words_are_forgotten_and_learned_again(english, docs, trained, monkeypatch):
-    monkeypatch.setattr(spelling, "_MAX_WORDS", 4)
+    monkeypatch.setattr(doc_texts, "_MAX_WORDS", 4)
     foreign = Doc(spacy.blank("xx").vocab, ["from", "another-vocabulary", "ID"])
     for doc in pipe_of(english, trained["bpe"]).pipe([*docs, foreign], batch_size=7):
         assert trained["bpe"].decode(doc._.subword_ids) == doc.text

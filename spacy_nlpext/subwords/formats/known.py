@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..patterns import published
 
 
-class Known(NamedTuple):
+class KnownVocabulary(NamedTuple):
     """What a vocabulary's maker adds to its pieces."""
 
     last_id: int
@@ -100,22 +100,26 @@ def _o200k() -> dict[str, int]:
 
 
 _BOS, _END = "<|begin_of_text|>", "<|endoftext|>"
-_R50K = Known(50_255, b" gazed", published.GPT2, _gpt2)
-_P50K = Known(50_280, b" " * 25, published.GPT2, _gpt2)
-_CL100K = Known(100_255, b" Conveyor", published.CL100K, _cl100k)
-_O200K = Known(199_997, b" cocos", published.O200K, _o200k)
+_R50K = KnownVocabulary(50_255, b" gazed", published.GPT2, _gpt2)
+_P50K = KnownVocabulary(50_280, b" " * 25, published.GPT2, _gpt2)
+_CL100K = KnownVocabulary(100_255, b" Conveyor", published.CL100K, _cl100k)
+_O200K = KnownVocabulary(199_997, b" cocos", published.O200K, _o200k)
 #: Smallest first. One may begin with all of another, as Llama 3's does with cl100k.
 VOCABULARIES = (
     _R50K,
     _P50K,
     _CL100K,
-    Known(
+    KnownVocabulary(
         127_999, "锦".encode(), published.GPT4, _llama_3, False, _BOS, "<|finetune_right_pad_id|>"
     ),
-    Known(151_642, "\u2f57".encode(), published.QWEN2, _qwen, nfc=True, pad=_END),
+    KnownVocabulary(151_642, "\u2f57".encode(), published.QWEN2, _qwen, nfc=True, pad=_END),
     _O200K,
-    Known(199_999, b"(ge", published.O200K, _llama_4, False, _BOS, "<|finetune_right_pad|>"),
-    Known(248_043, "ありますか".encode(), published.QWEN3_5, _qwen_3_5, nfc=True, pad=_END),
+    KnownVocabulary(
+        199_999, b"(ge", published.O200K, _llama_4, False, _BOS, "<|finetune_right_pad|>"
+    ),
+    KnownVocabulary(
+        248_043, "ありますか".encode(), published.QWEN3_5, _qwen_3_5, nfc=True, pad=_END
+    ),
 )
 #: tiktoken's encodings: the name of each one's file, and its settings.
 ENCODINGS = {

@@ -16,7 +16,7 @@ from ..kernels.ranks import find_merges
 from ..patterns.syntax import from_tiktoken
 from ..spec import BYTE_ALPHABET, MAX_VOCABULARY, Settings, Spec, added_token
 from .config import listed_tokens
-from .known import TEKKEN_SPECIALS, VOCABULARIES, Known
+from .known import TEKKEN_SPECIALS, VOCABULARIES, KnownVocabulary
 
 #: Finding a piece's merge takes time quadratic in its length.
 MAX_PIECE_BYTES = 1 << 12
@@ -31,7 +31,7 @@ def read_ranks(
     encoding: str,
     pattern: str | None,
     special_tokens: Mapping[str, int] | None,
-    known: Known | None = None,
+    known: KnownVocabulary | None = None,
 ) -> Spec:
     """Read a file of ranks. `pattern` and `special_tokens` replace those of a known vocabulary."""
     ranks: dict[bytes, int] = {}
@@ -56,7 +56,7 @@ def read_ranks(
     if special_tokens is None:
         listed = {token["content"]: i for i, token in listed_tokens(path).items() if i > last}
         special_tokens = listed or (known.special_tokens() if known else {})
-    settings = known or Known(last, b"", "", dict)
+    settings = known or KnownVocabulary(last, b"", "", dict)
     expression = settings.pattern if pattern is None else from_tiktoken(pattern)
     spec = _spec_of(ranks, expression, special_tokens, settings.bos, settings.pad)
     return replace(spec, normalizers=[{"type": "NFC"}] * settings.nfc)

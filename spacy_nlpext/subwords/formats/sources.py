@@ -13,7 +13,7 @@ from ...core.record import Notice
 from ...formats.files import suffix_of
 from ...formats.hub import is_hub_name, model_folder
 from .config import SIDE_FILES, read_config, tokenizer_class
-from .known import CHECKSUMS, ENCODINGS, Known
+from .known import CHECKSUMS, ENCODINGS, KnownVocabulary
 
 #: What to look for in a folder, the most complete description first.
 IN_FOLDER = (
@@ -36,7 +36,7 @@ class Source(NamedTuple):
     #: A file, or a folder that holds a model in our own format.
     path: Path
     #: The settings of one of tiktoken's encodings, if it was asked for by name.
-    known: Known | None = None
+    known: KnownVocabulary | None = None
     notices: tuple[Notice, ...] = ()
 
 

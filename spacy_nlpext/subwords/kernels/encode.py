@@ -1,7 +1,7 @@
 """From text to ids: read the cache, and take each chunk that it lacks through the model.
 
 A chunk is encoded apart from its neighbours. That gives the ids of the whole text as long as
-no step and no piece reaches across a space, which `tables` checks for each model, and the
+no step and no piece reaches across a space, which `chunking` checks for each model, and the
 chunk does not end in one once it is normalised, which is checked here.
 """
 
@@ -12,7 +12,7 @@ from ...core.kernel import kernel
 from .cache import MIN_LENGTH, find_ends, queue_chunks, read_cached, remember
 from .calls import call_algorithm
 from .cells import NO_ROOM, START_SHIFT, SYMBOL, end_of, inner, int64, utf8_of, word_end
-from .steps import FIRST, LAST, OPENING, run_steps
+from .steps import FIRST, LAST, OPENING, is_one_word, run_steps
 from .words import (
     ALGORITHM,
     AT_PUNCTUATION,
@@ -58,7 +58,7 @@ def _fetch_tables(nodes: Array, merges: Array) -> int:
 
 @inner()
 def write_path(word: Array, path: Array, settings: Array, out: Array, n: int, position: int) -> int:
-    """Add a word's pieces to the `n` in `out`, settling its unknowns. Return the new number."""
+    """Add a word's pieces to the `n` in `out`, replacing its unknowns. Return the new number."""
     start, after_unknown = 0, False
     for entry in path:
         piece, end = entry >> 32, entry & POSITION
@@ -89,7 +89,7 @@ def encode_segments(
     segments: Array,
     out: Array,
     spans: bool,
-    noise: float,
+    sampling: float,
     classes: Array,
     steps: Array,
     data: Array,
@@ -99,6 +99,7 @@ def encode_segments(
     scores: Array,
     shortcuts: Array,
     cuts: Array,
+    one_word: Array,
     settings: Array,
     cache: Array,
     queue: Array,
@@ -110,11 +111,12 @@ def encode_segments(
     """Encode segments of `text` into `out`; return the number of pieces, or a failure.
 
     Starts and ends count characters within the segment, and are complete only with `spans`.
-    `noise` is the dropout of merges, or the exponent for drawing paths, or 0. `scratch` (int64)
+    `sampling` is BPE's dropout, Unigram's alpha, or 0. `scratch` (int64)
     is twice as long as a row of `cells`, and `floats` (float64) as long.
     """
     n, n_misses, at_marks = int64(0), 0, settings[AT_PUNCTUATION]
-    float32_sums = settings[FLOAT32_SUMS] != 0 and not noise
+    float32_sums = settings[FLOAT32_SUMS] != 0 and not sampling
+    cuts = cuts[: 0 if sampling else len(cuts)]  # dropout acts on whole words
     for segment in range(len(segments)):
         begin, end = segments[segment, START], segments[segment, END]
         chunked = end - begin <= settings[MAX_CHUNKED]
@@ -128,7 +130,7 @@ def encode_segments(
                     queue_chunks(text, at, end, at_marks, cuts, cache, queue),
                 )
             # A cached chunk is known to be a text's first one by its lack of a space.
-            cached = chunked and not noise
+            cached = chunked and not sampling
             if at == begin:
                 cached = cached and segments[segment, OPENS] != 0 and text[at] != 32
             if cached:
@@ -142,7 +144,9 @@ def encode_segments(
             chunk, n_misses = chunk + 1, n_misses + 1
             if n_misses == _MANY_MISSES:
                 scratch[0] = _fetch_tables(nodes, merges)
-            while True:
+            row, n_cells, n_characters = int64(0), stop - at, stop - at
+            is_ready = is_one_word(text[at:stop], one_word, cells)
+            while not is_ready:
                 place = FIRST | OPENING * segments[segment, OPENS] if at == begin else 0
                 row, n_cells, n_characters, is_open = run_steps(
                     text[at:stop], place | LAST * (stop == end), classes, steps, data, cells
@@ -169,14 +173,14 @@ def encode_segments(
                 if not len(word):
                     continue
                 piece = whole_piece(word, codes, nodes) if len(shortcuts) else -1
-                if piece >= 0 and shortcuts[piece] > (noise > 0):
+                if piece >= 0 and shortcuts[piece] > (sampling > 0):
                     m, path[0] = 1, piece << 32 | len(word)
                 else:
                     for i in range(summed if float32_sums else n, n):
                         floats[TOTAL] = np.float32(floats[TOTAL] + scores[out[0, i]])
                     m = call_algorithm(
                         settings[ALGORITHM],
-                        (word, codes, nodes, merges, scores, settings, scratch, floats, noise,
+                        (word, codes, nodes, merges, scores, settings, scratch, floats, sampling,
                          random, path),
                     )  # fmt: skip
                     if float32_sums and floats[MARGIN] <= _ROUNDING * len(word):

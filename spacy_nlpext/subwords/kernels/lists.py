@@ -17,7 +17,11 @@ from ...core.kernel import kernel
 
 
 def lists_of(objects: Array, ids: Array, bounds: Array) -> list[list[Any]]:
-    """Return ``objects[ids[start:end]]`` for each pair of `bounds`."""
+    """Return ``objects[ids[start:end]]`` for each pair of `bounds`.
+
+    An object that is None becomes its own index when it is first needed. So of a large
+    vocabulary's ids, only those that occur are ever made.
+    """
     ids, bounds = np.ascontiguousarray(ids, np.int32), np.ascontiguousarray(bounds, np.int64)
     rows: list[Any] = [None] * (len(bounds) - 1)
     if not _fill(id(rows), objects.ctypes.data, len(objects), ids, bounds):
@@ -51,6 +55,16 @@ def _build(typing_context: Any, rows: Any, objects: Any, ids: Any, bounds: Any) 
             start = read(bounds.data, row)
             return start, builder.sub(read(bounds.data, builder.add(row, one)), start)
 
+        def make_number(index: Any) -> None:
+            number = api.long_from_ssize_t(builder.sext(index, cgutils.intp_t))
+            with builder.if_else(cgutils.is_null(builder, number)) as (no_memory, made):
+                with no_memory:
+                    api.err_clear()
+                    builder.store(cgutils.true_bit, failed)
+                with made:
+                    builder.store(number, builder.gep(objects, [index]))
+                    api.decref(api.borrow_none())
+
         gil = api.gil_ensure()
         with cgutils.for_range(builder, n_rows) as row:
             made = api.list_new(start_and_length(row.index)[1])
@@ -63,11 +77,15 @@ def _build(typing_context: Any, rows: Any, objects: Any, ids: Any, bounds: Any) 
         with builder.if_then(done), cgutils.for_range(builder, n_rows) as row:
             made, (start, length) = api.list_getitem(rows, row.index), start_and_length(row.index)
             with cgutils.for_range(builder, length) as place:
-                item = read(objects, read(ids.data, builder.add(start, place.index)))
+                index = read(ids.data, builder.add(start, place.index))
+                is_none = builder.icmp_unsigned("==", read(objects, index), api.borrow_none())
+                with builder.if_then(is_none, likely=False):
+                    make_number(index)
+                item = read(objects, index)
                 api.incref(item)
                 api.list_setitem(made, place.index, item)
         api.gil_release(gil)
-        return done
+        return builder.not_(builder.load(failed))
 
     return types.boolean(types.intp, types.intp, ids, bounds), generate
 

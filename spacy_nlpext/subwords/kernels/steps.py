@@ -7,12 +7,24 @@ two arrays and two numbers after them are the step's own settings.
 A program is `steps` (int64, a row for each) and the `data` (int64) that holds their arrays.
 """
 
+import numpy as np
+
 from ...core.arrays import Array
 from ...core.kernel import kernel
 from ...text.characters import character_at
 from ..characters import SPACE
 from .calls import call_step
-from .cells import BOUNDARY, MARKER, NO_ROOM, START_SHIFT, SYMBOL, WIDTH_SHIFT, inner, int64
+from .cells import (
+    BOUNDARY,
+    MARKER,
+    NO_ROOM,
+    START_SHIFT,
+    SYMBOL,
+    WIDTH_SHIFT,
+    inlined,
+    inner,
+    int64,
+)
 
 #: The columns of `steps`: the kernel's address; the classes of which a chunk must hold one, or 0;
 #: the place at which it must lie, or 0; whether the step is a normalizer; `a`; `b`; and from
@@ -26,6 +38,24 @@ CHECK_END = 0
 #: Where a chunk lies: at the start or the end of its segment, or at the start of a whole text.
 FIRST, LAST, OPENING = 1, 2, 4
 WHOLE_TEXT = FIRST | LAST | OPENING
+#: A byte that UTF-8 never holds.
+ACCEPTS = 0xFF
+
+
+@inlined()
+def is_one_word(text: Array, automaton: Array, cells: Array) -> bool:
+    """Say whether a chunk is one word that no step changes, and if so leave it in ``cells[0]``.
+
+    That holds for most chunks. `automaton` (uint8, states × 256) is a DFA over bytes, or empty. It
+    starts in state 1, and column `ACCEPTS` says whether a state accepts.
+    """
+    if not len(automaton) or 4 * len(text) + 64 > cells.shape[1]:
+        return False
+    state = np.uint64(1)
+    for i in range(len(text)):
+        state = np.uint64(automaton[state, text[i]])
+        cells[0, i] = i << START_SHIFT | 1 << WIDTH_SHIFT | text[i]
+    return automaton[state, ACCEPTS] != 0
 
 
 @inner()

@@ -41,7 +41,7 @@ class Automaton:
 
     def classes_in(self, members: Array) -> Array:
         """Return the classes of a set's characters."""
-        points = np.union1d(self.run_starts, members)
+        points = np.append(self.run_starts, members)
         return np.unique(self.classes_of(points[sets.contains(members, points)]))
 
     def class_sets(self) -> list[Array]:
@@ -74,18 +74,19 @@ class Automaton:
                 break
         starts_match = will_match[self.targets[self.start]]
         # The left side's match may end at the cut, and the right side's go on as that one would.
-        resumes = self._accepts_at_end & (self.targets == self.targets[self.start]) & starts_match
+        resumes = self.accepts_at_end & (self.targets == self.targets[self.start]) & starts_match
         between_words = self.uncrossed & (starts_match | drops_gaps)
         return self._for_all_states(self._stops | resumes).astype(np.uint8) + between_words
 
     @property
-    def _accepts_at_end(self) -> Array:
+    def accepts_at_end(self) -> Array:
+        """By state, in one column: whether a match ends if the text does."""
         return self.accepts[:, self.run_classes[-1], None]
 
     @property
     def _stops(self) -> Array:
         """By state and class: whether the character acts as the end of the text does."""
-        return (self.targets == _DEAD) & (self.accepts == self._accepts_at_end)
+        return (self.targets == _DEAD) & (self.accepts == self.accepts_at_end)
 
     def _for_all_states(self, holds: Array) -> Array:
         """Say, by two classes, whether `holds` for the second in each state after the first."""

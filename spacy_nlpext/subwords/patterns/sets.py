@@ -30,7 +30,7 @@ def contains(members: Array, points: Array) -> Array:
 
 def union(*sets: Array) -> Array:
     """Return the characters that are in any of the sets."""
-    edges = np.unique(np.concatenate([EMPTY, *sets]))
+    edges = np.sort(np.concatenate([EMPTY, *sets]))
     inside = reduce(np.logical_or, (contains(s, edges) for s in sets), np.zeros(len(edges), bool))
     return edges[np.diff(inside, prepend=False)]
 
@@ -65,8 +65,8 @@ def partition(sets: list[Array]) -> tuple[Array, Array, Array]:
 
     Returns where each run of one class starts, that run's class, and a member of each class.
     """
-    starts = np.unique(np.concatenate([[0, END], *sets]))
-    starts = starts[starts <= END]
+    starts = np.sort(np.concatenate([[0, END], *sets]))
+    starts = starts[(np.diff(starts, prepend=-1) > 0) & (starts <= END)]
     classes = (starts == END).astype(np.int64)
     for members in sets:
         classes = np.unique(2 * classes + contains(members, starts), return_inverse=True)[1]

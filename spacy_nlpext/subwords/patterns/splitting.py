@@ -18,6 +18,7 @@ class Split(NamedTuple):
     safety: Array
     #: The characters that a space of the text may have become by this step.
     spaces: Array
+    keeps_matches: bool
 
     def safety_between(self, lefts: Array, rights: Array) -> int:
         """Return the lowest safety of a cut between characters of two sets."""

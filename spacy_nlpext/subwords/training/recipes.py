@@ -1,4 +1,4 @@
-"""What each algorithm does to text before it is cut, and how it spells its pieces."""
+"""The normalizers, pre-tokenizers, decoders and special tokens of each trainable algorithm."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -110,14 +110,14 @@ def with_specials(spec: Spec, names: Sequence[str] | None) -> Spec:
         pieces.append(unknown := "[UNK]" if spec.cutter == "WordPiece" else "<unk>")
     ids = {piece: i for i, piece in enumerate(pieces)}
     added = [added_token(i, piece) for piece, i in ids.items()]
-    framing: Settings = {}
+    templates: Settings = {}
     if {"[CLS]", "[SEP]"} <= ids.keys():
-        framing = bert_template(ids["[CLS]"], ids["[SEP]"])
+        templates = bert_template(ids["[CLS]"], ids["[SEP]"])
     elif {"<s>", "</s>"} <= ids.keys():
-        framing = roberta_template(ids["<s>"], ids["</s>"])
+        templates = roberta_template(ids["<s>"], ids["</s>"])
     unk_id = None if unknown is None else ids[unknown]
     return replace(
-        spec, pieces=pieces, added=added, unk_id=unk_id, pad_id=find_pad(added), **framing
+        spec, pieces=pieces, added=added, unk_id=unk_id, pad_id=find_pad(added), **templates
     )
 
 

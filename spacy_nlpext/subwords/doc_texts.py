@@ -19,8 +19,11 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 _SPARE = 8  # code points are copied eight at a time
 
 
-class Speller:
-    """Remembers a bounded number of words. A hash always means the same one, in any memory zone."""
+class TextBuilder:
+    """Joins tokens into texts, with a bounded cache from hashes to words.
+
+    A hash means the same word in any memory zone, so the cache never goes stale.
+    """
 
     _points: Array
     _n_words: int
@@ -31,7 +34,7 @@ class Speller:
         self._forget(0)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Speller, ()
+        return TextBuilder, ()
 
     def __call__(
         self, tokens: Array, bounds: Array, look_up: Callable[[Array], list[str]]

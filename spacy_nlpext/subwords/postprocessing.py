@@ -1,4 +1,4 @@
-"""What surrounds the pieces: special tokens, truncation, padding and trimmed offsets."""
+"""Post-processing: templates of special tokens, truncation, padding and trimmed offsets."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -39,7 +39,7 @@ def concatenate(parts: Sequence[Encoded]) -> Encoded:
     return Encoded(ids, np.cumsum(lengths), starts, ends)  # type: ignore[arg-type]
 
 
-def frame(template: list[list[Any]], sides: dict[str, Encoded]) -> tuple[Encoded, Array]:
+def apply_template(template: list[list[Any]], sides: dict[str, Encoded]) -> tuple[Encoded, Array]:
     """Lay texts ("A", "B") out with special tokens, whose offsets are 0. Also give type ids."""
     first = sides["A"]
     one_each = np.ones(len(first.bounds) - 1, np.int64)
@@ -67,7 +67,7 @@ def make_batch(
     pad_to_multiple_of: int | None = None,
     padding_side: str = "right",
 ) -> Batch:
-    """Truncate, frame and pad. A pair loses pieces from its longer text first."""
+    """Truncate, add special tokens and pad. A pair loses pieces from its longer text first."""
     if truncation_side not in _SIDES or padding_side not in _SIDES:
         raise NlpextError(f"a side is left or right, got {truncation_side!r}, {padding_side!r}")
     if pad_to_multiple_of is not None and pad_to_multiple_of < 0:
@@ -77,7 +77,7 @@ def make_batch(
         if max_length < n_special:
             raise NlpextError(f"max_length must hold {n_special} special tokens, got {max_length}")
         sides = _truncate(sides, max_length - n_special, truncation_side)
-    encoded, types = frame(template, sides)
+    encoded, types = apply_template(template, sides)
     lengths = np.diff(encoded.bounds)
     width = max(int(lengths.max(initial=0)), pad_to or 0)
     width += -width % (pad_to_multiple_of or 1)
