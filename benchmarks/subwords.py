@@ -5,8 +5,8 @@
 tokenizers 1.0.1 cannot be installed beside 0.23, which alone has offsets and trainers.
 ``make bench`` puts it and gigatoken in a folder, and names that in ``NLPEXT_PEERS``.
 ``recent`` takes o200k from tiktoken's cache or downloads it, and Llama 3's ``tokenizer.model``
-from the path in ``NLPEXT_LLAMA3``. "Cold" is the first pass of a freshly loaded model; loading is not
-timed.
+from the path in ``NLPEXT_LLAMA3``. "Cold" is the first pass of a freshly loaded model; loading is
+not timed.
 """
 
 import gc

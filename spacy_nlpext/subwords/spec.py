@@ -1,8 +1,8 @@
 """What defines a subword model, whichever trainer or file it came from.
 
-Normalizers, pre-tokenizers (`splitters`) and decoders are flat lists of settings as ``tokenizer.json``
-spells them, so a model is exported as it is held.
-`program` and `decoder` say which ones work.
+Normalizers, pre-tokenizers (`splitters`) and decoders are flat lists of settings as
+``tokenizer.json`` spells them, so a model is exported as it is held. `program` and `decoder` say
+which ones work.
 """
 
 from dataclasses import dataclass, field, fields
