@@ -5,6 +5,7 @@ from importlib import import_module
 
 import typer
 
+from . import conversations
 from .console import guarded, prepare_streams
 
 _COMMANDS = [
@@ -30,6 +31,7 @@ for _name in _COMMANDS:
     _command = import_module(f"{__package__}.{_name.replace('-', '_')}").command
     _settings = dict.fromkeys(["allow_extra_args", "ignore_unknown_options"], _name in _OPEN_ENDED)
     app.command(_name, context_settings=_settings)(guarded(_command))
+app.add_typer(conversations.app, name="conversations")
 
 
 def main() -> None:

@@ -1,24 +1,40 @@
-"""The routes."""
+"""The ASGI application: its parts put together, and the routes that annotate text."""
 
+import asyncio
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from spacy.language import Language
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse, Response
 
 from .. import __version__
-from . import operations
+from ..core.errors import ModelError, NlpextError
+from ..dialogue.assistant import Assistant
+from ..dialogue.stores import open_store
+from . import conversation_routes, model_routes, operations
 from .bodies import Drawing, Text, Texts
+from .channels import callback, page, rest
+from .config_files import Channels, Endpoint, read_channels, read_endpoints
 from .guard import Guard
-from .lanes import Lanes
-from .rasa import load_assistant
-from .rasa import router as rasa_router
-from .replies import HttpError, json_reply
+from .models import Models
+from .monitoring import Monitor, Monitoring
+from .outbox import Outbox
+from .replies import HttpError, as_http_error, json_reply
+from .scheduler import Scheduler
 from .settings import Settings
+from .snapshots import PipelineSnapshot
+from .turns import Turns
 
+#: At shutdown, how long turns may go on after their requests have ended.
+MAX_CLOSING_SECONDS = 1.0
 # The page runs its own script only, and loads nothing from elsewhere. displaCy styles inline.
 _PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
@@ -33,35 +49,108 @@ router = APIRouter()
 def create_app(pipeline: str, settings: Settings | None = None) -> FastAPI:
     """Return the ASGI application that serves a pipeline's folder or package."""
     settings = settings or Settings()
-    lanes = Lanes(pipeline)
-
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        yield
-        lanes.close()
-
     # The interactive docs would load their scripts from a CDN.
     app = FastAPI(
-        title="nlpext", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
+        title="nlpext", version=__version__, lifespan=_lifespan, docs_url=None, redoc_url=None
     )
-    app.state.lanes = lanes
-    app.state.assistant = load_assistant(pipeline, lanes.runner.nlp, settings)
-    app.include_router(rasa_router)
+    state = app.state
+    state.settings, state.instance = settings, secrets.token_hex(8)
+    state.monitor = Monitor(settings.access_log)
+    state.store = state.turns = state.outbox = state.sockets = None
+    snapshot = PipelineSnapshot(pipeline, settings.gpu_id)
+    if Assistant.serves(snapshot.nlp):
+        channels = read_channels(settings)
+        _add_assistant(app, snapshot, settings)
+    elif settings.store or settings.action_url or settings.credentials or settings.endpoints:
+        raise NlpextError(f"{pipeline} is no assistant, so it has no conversations or actions")
+    else:
+        channels = Channels()
+        state.models = Models(snapshot, settings, _no_assistant, state.monitor)
+
+    for routes in (model_routes, rest, page, conversation_routes):
+        app.include_router(routes.router)
     app.include_router(router)
     for path in _PAGE_FILES:
         app.add_route(path, _page, include_in_schema=False)
-    app.add_middleware(Guard, settings=settings)
-    for kind in (HttpError, HTTPException, Exception):
+    for kind in (HttpError, HTTPException, RequestValidationError, NlpextError, Exception):
         app.add_exception_handler(kind, _refuse)
+
+    # A request passes the middleware from the last added to the first.
+    public = [rest.PATH, callback.PATH] if channels.lists_rest else [callback.PATH]
+    app.add_middleware(Guard, settings, public if settings.public_channels else [])
+    app.add_middleware(Monitoring, state.monitor)
+    _add_push_channels(app, channels)
+    if settings.origins:
+        app.add_middleware(
+            CORSMiddleware, settings.origins, ["*"], allow_headers=["*"], allow_credentials=True
+        )
     return app
 
 
+def _add_assistant(app: FastAPI, snapshot: PipelineSnapshot, settings: Settings) -> None:
+    state = app.state
+    location, actions = read_endpoints(settings)
+    actions = actions or Endpoint("")
+    state.store = open_store(location)
+
+    def make_assistant(nlp: Language) -> Assistant:
+        return Assistant.from_pipeline(
+            nlp,
+            store=state.store,
+            action_url=actions.url or None,
+            action_headers=actions.headers,
+            action_timeout=settings.action_timeout,
+        )
+
+    state.models = models = Models(snapshot, settings, make_assistant, state.monitor)
+    state.turns = Turns(lambda: models.current.assistant, settings.max_requests, state.monitor)  # type: ignore[arg-type, return-value]
+    state.outbox = Outbox(state.store, state.monitor)
+
+
+def _no_assistant(nlp: Language) -> None:
+    if Assistant.serves(nlp):
+        raise ModelError("the new pipeline is an assistant and the old one is not: restart")
+
+
+def _add_push_channels(app: FastAPI, channels: Channels) -> None:
+    state = app.state
+    if channels.callback:
+        state.outbox.channels[callback.NAME] = callback.CallbackOutput(channels.callback)
+        app.include_router(callback.router)
+    if channels.socketio:
+        from .channels import sockets
+
+        state.sockets = state.outbox.channels[sockets.NAME] = sockets.SocketChannel(
+            channels.socketio, state.settings, state.turns, state.outbox, state.monitor
+        )
+        app.get("/webhooks/socketio/", tags=["Channels"])(rest.channel_health)
+        app.add_middleware(sockets.SocketRouting, state.sockets)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    state, settings = app.state, app.state.settings
+    tasks = [asyncio.create_task(state.models.watch())] if settings.watch else []
+    if state.store is not None:
+        parts = state.store, state.turns, state.outbox, state.monitor
+        tasks.append(asyncio.create_task(Scheduler(*parts, settings.retention_days).run()))
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        state.models.close()
+        if state.sockets is not None:
+            await state.sockets.close()
+        if state.store is not None:
+            await state.turns.close(MAX_CLOSING_SECONDS)
+            state.store.close()
+        state.monitor.close()
+
+
 async def _refuse(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        error = HttpError(error.status_code, error.detail)
-    if not isinstance(error, HttpError):
-        error = HttpError(500, "the server failed: its log has the cause")
-    return error.reply()
+    return as_http_error(error).reply()
 
 
 async def _page(request: Request) -> Response:
@@ -73,7 +162,7 @@ async def _page(request: Request) -> Response:
 async def annotate(request: Request) -> Response:
     """Annotate one text."""
     body = await Text.of(request)
-    (result,) = await request.app.state.lanes.run(operations.annotate, [body.text])
+    (result,) = await request.app.state.models.current.run(operations.annotate, [body.text])
     return json_reply(result)
 
 
@@ -81,7 +170,7 @@ async def annotate(request: Request) -> Response:
 async def annotate_batch(request: Request) -> Response:
     """Annotate several texts. The reply lists the results in order."""
     body = await Texts.of(request)
-    results = await request.app.state.lanes.run(operations.annotate, body.texts)
+    results = await request.app.state.models.current.run(operations.annotate, body.texts)
     return json_reply(b"[" + b",".join(results) + b"]")
 
 
@@ -90,19 +179,43 @@ async def draw(request: Request) -> Response:
     """Draw every layer of one text. The reply lists each layer's title and HTML."""
     body = await Drawing.of(request)
     operation = operations.draw_narrow if body.narrow else operations.draw
-    (result,) = await request.app.state.lanes.run(operation, [body.text])
+    (result,) = await request.app.state.models.current.run(operation, [body.text])
     return json_reply(result)
 
 
 @router.get("/pipeline")
 async def describe(request: Request) -> dict[str, Any]:
-    """Say what is being served."""
-    state = request.app.state
-    nlp = state.lanes.runner.nlp
-    return {"lang": nlp.lang, "components": nlp.pipe_names, "assistant": bool(state.assistant)}
+    """Say what is being served. `instance` changes at a restart, and `model_id` with the model."""
+    model = request.app.state.models.current
+    return {
+        "lang": model.nlp.lang,
+        "components": model.nlp.pipe_names,
+        "assistant": model.assistant is not None,
+        "model_id": model.snapshot.id,
+        "instance": request.app.state.instance,
+    }
 
 
 @router.get("/health")
 async def health() -> dict[str, str]:
     """Say that the server is up. This needs no token."""
     return {"status": "ok"}
+
+
+@router.get("/ready")
+async def ready(request: Request) -> dict[str, str]:
+    """Say whether the server can work now, which an assistant cannot without its store.
+
+    This needs no token.
+    """
+    store = request.app.state.store
+    if store is not None and not await asyncio.to_thread(store.is_reachable):
+        raise HttpError(503, "the conversation store does not answer")
+    return {"status": "ok"}
+
+
+@router.get("/metrics")
+async def metrics(request: Request) -> Response:
+    """Give the server's metrics in Prometheus's text format."""
+    registry = request.app.state.monitor.registry
+    return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

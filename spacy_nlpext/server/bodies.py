@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import Request
 
 from .replies import HttpError
@@ -56,3 +56,34 @@ class UserMessage(Body):
     sender: str = "default"
     message: str
     metadata: dict[str, Any] | None = None
+    input_channel: str | None = Field(None, max_length=100)
+    #: A message that is sent again with the same id gets the same reply, and changes nothing.
+    message_id: str | None = None
+
+    def key(self, request: Request) -> str | None:
+        """Return the idempotency key, from the header or else from the body."""
+        return request.headers.get("idempotency-key") or self.message_id
+
+
+class PageMessage(Body):
+    """What the page's user says. With no message, it only asks for what has come since."""
+
+    #: A random secret, which names the conversation.
+    conversation: str = Field(min_length=16, max_length=200)
+    message: str | None = None
+    message_id: str | None = None
+
+
+class Trigger(Body):
+    """An intent to act on as if the user had said it."""
+
+    name: str
+    entities: dict[str, Any] | list[dict[str, Any]] | None = None
+
+
+class NewModel(Body):
+    """The pipeline to serve from now on. By default it is the same folder, read again."""
+
+    model_config = ConfigDict(extra="forbid", protected_namespaces=())
+
+    model_file: str | None = None

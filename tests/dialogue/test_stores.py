@@ -82,6 +82,6 @@ def test_memory_is_bounded(cafe):
     for number in range(400):
         assistant.reply("/greet", str(number))
         assert assistant.reply("/greet") == ["Welcome back!"]
-        sizes.append(len(store.load("default")))
+        sizes.append(len(store.load("default").conversation))
     assert len(store) < 100
     assert sizes[-1] < max(sizes[50:100]) + 50

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 import pytest
 import spacy
 
+from tests.server.bot import actions
+from tests.server.helpers import train_bot
+
 pytest.importorskip("fastapi")
 uvicorn = pytest.importorskip("uvicorn")
 
@@ -36,7 +39,7 @@ def serve():
     @contextmanager
     def running(pipeline, **settings):
         app = create_app(pipeline, Settings(**settings))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
+        server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=5))
         with socket.create_server(("127.0.0.1", 0)) as listener:
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
@@ -53,3 +56,18 @@ def serve():
 def url(serve, pipeline):
     with serve(pipeline) as address:
         yield address
+
+
+@pytest.fixture(scope="package")
+def bot(tmp_path_factory):
+    """The folder of a small assistant with a counter and a reminder."""
+    return train_bot(tmp_path_factory.mktemp("bot"))
+
+
+@pytest.fixture
+def counter():
+    """The module of that assistant's actions, with no run so far."""
+    actions.runs.clear()
+    actions.release.clear()
+    yield actions
+    actions.release.set()

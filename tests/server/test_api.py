@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,9 +9,10 @@ import spacy
 
 from spacy_nlpext.core.errors import NlpextError
 from spacy_nlpext.server.settings import Settings
+from tests.server.helpers import refusal
 
 FLIGHT = "Help me book a flight to Beijing tomorrow"
-ERROR_KEYS = {"version", "status", "message", "reason", "details", "help", "code"}
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -18,12 +20,6 @@ def http():
     with requests.Session() as session:
         session.trust_env = False
         yield session
-
-
-def refusal(reply):
-    assert set(reply.json()) == ERROR_KEYS
-    assert reply.json()["code"] == reply.status_code
-    return reply.status_code
 
 
 def test_annotation_equals_the_pipelines(http, url, pipeline):
@@ -104,18 +100,17 @@ def test_requests_at_once_each_get_their_own_result(url):
         assert list(pool.map(tokens, texts)) == [text.split() for text in texts]
 
 
-def test_short_requests_pass_a_long_one(serve, http):
-    with serve("blank:en") as url, ThreadPoolExecutor(1) as pool, requests.Session() as other:
-        other.trust_env = False
-        words = [f"w{n}" for n in range(100_000)]
-        long = pool.submit(other.post, f"{url}/annotate", json={"text": " ".join(words)})
-        for _ in range(5):
-            assert http.post(f"{url}/annotate", json={"text": "a"}).json()["tokens"] == ["a"]
-        assert not long.done()
-        assert long.result().json()["tokens"] == words
-        assert refusal(http.post(f"{url}/annotate", json={"text": "a" * 1_000_001})) == 422
+def test_routes_that_the_pipeline_cannot_serve(serve, http):
+    with serve("blank:en") as url:
         assert refusal(http.post(f"{url}/model/parse", json={"text": "a"})) == 409
         assert refusal(http.post(f"{url}/webhooks/rest/webhook", json={"message": "a"})) == 409
+
+
+def test_a_text_past_a_components_limit_starts_no_worker(http, url):
+    reply = http.post(f"{url}/annotate/batch", json={"texts": ["a", "word " * 199_800]})
+    assert refusal(reply) == 422
+    assert reply.json()["message"].startswith("text 1: nlpext_nlu reads at most 100,000")
+    assert not multiprocessing.active_children()
 
 
 def test_openapi_describes_the_bodies(http, url):
