@@ -138,8 +138,8 @@ REPLACEMENT = re.compile(
 #: Signs that a text tells of other people, of the past or of hearsay.
 NARRATIVE = re.compile(
     r"\b(?:he|she|they|his|her|him|friends?|sister|brother|mother|mum|mom|father|dad|son|daughter|"
-    r"wife|husband|partner|aunt|uncle|cousin|boss|colleague|neighbou?r|was|were|been|went|had|ago|"
-    r"used to|last|once|lives|born|told|says|hear|heard)\b|"
+    r"wife|husband|partner|aunt|uncle|cousin|boss|colleague|neighbou?r|went|ago|"
+    r"(?:was|were|been) (?:in|at|to|there)|used to|once|lives|told|says|hear|heard)\b|"
     "[他她姐妹哥弟妈爸]|朋友|同事|老板|去年|上次|以前|去过|听说|据说",
     re.IGNORECASE,
 )

@@ -107,7 +107,12 @@ class Repairs:
 
     def _in_form(self, turn: Turn, form: str, mapped: list[Match]) -> Repair:
         conversation, message = turn.conversation, turn.message
-        answer = Answer(conversation, message, self.dialogue.lexicon)
+        answer = Answer(
+            conversation,
+            message,
+            self.dialogue.lexicon,
+            self.dialogue.policies.openers.get(form, []),
+        )
         kept = answer.without_asides(mapped)
         is_taken, action = answer.gives_form(kept) and not conversation.is_rejected, None
         slot = None if is_taken else answer.named_slot()

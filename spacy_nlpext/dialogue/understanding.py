@@ -116,7 +116,13 @@ class Understanding:
         intent: str | None = message.intent
         if act is None:
             # A yes can set off what cannot be undone, so it must be a plain one.
-            if intent == self._usual_intent("yes") and is_hesitant(message.text):
+            is_confirming = asked is not None and {m.type for m in asked.mappings} == {
+                "from_intent"
+            }
+            is_guess = (
+                is_confirming and message.confidence < SURE and intent != self._usual_intent("no")
+            )
+            if (is_guess or intent == self._usual_intent("yes")) and is_hesitant(message.text):
                 message.intent, message.topic = NLU_FALLBACK, None
             return
         if intent not in owners:

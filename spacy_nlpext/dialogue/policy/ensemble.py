@@ -1,6 +1,7 @@
 """The next action, from the policies in Rasa's order: rules, memoization, the learned one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from ..conversation import Conversation
@@ -40,6 +41,17 @@ class Policies:
     fallback: str = FALLBACK
     #: Whether some rule or story goes straight from one form to another.
     switches_forms: bool = False
+
+    @cached_property
+    def openers(self) -> dict[str, list[str]]:
+        """By action or form, the intents in whose turn a rule or a story comes to it."""
+        steps = [(r.states[-1].intent, r.action) for own in self.rules.rules.values() for r in own]
+        for name, actions in self.stories.candidates.items() if self.stories else ():
+            steps += [(name[1:], action) for action in actions if name.startswith("/")]
+        found: dict[str, list[str]] = {}
+        for intent, action in dict.fromkeys(steps):
+            found.setdefault(action, []).extend(filter(None, [intent]))
+        return found
 
     @classmethod
     def train(cls, project: Project) -> Self:

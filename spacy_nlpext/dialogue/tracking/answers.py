@@ -8,7 +8,8 @@ import re
 from functools import cached_property
 from typing import Any
 
-from ...text.chinese import is_han
+from ...text.chinese import HAN, is_han
+from ...text.terms import fold
 from ..conversation import Conversation
 from ..domain import DONT_CARE, Mapping
 from ..message import MAX_ENTITIES, Message
@@ -21,13 +22,19 @@ Entity = dict[str, Any]
 _REACH = 32
 #: A longer text can answer the question, and fills no other slot.
 _MAX_ANSWER_LENGTH = 1000
+#: What a message is about, in "my birthday is on Saturday".
+_OWNED = re.compile(rf"(?:\b(?:my|our) |是我的?|我的)([{HAN}]|\w+)")
 _CLAUSE_END = re.compile(r"[,.;!?，。；！？]")
 
 
 class Answer:
     """A message during a form. A payload's values are taken as they are."""
 
-    def __init__(self, conversation: Conversation, message: Message, lexicon: Lexicon) -> None:
+    def __init__(
+        self, conversation: Conversation, message: Message, lexicon: Lexicon, openers: list[str]
+    ) -> None:
+        """`openers` are the intents that start the form."""
+        self._openers = openers
         self._conversation, self._message, self._lexicon = conversation, message, lexicon
         self._slots, self._asked = conversation.slots, conversation.requested_slot
         domain = conversation.domain
@@ -180,18 +187,22 @@ class Answer:
         if len(self._message.text) > _MAX_ANSWER_LENGTH:
             return name == self._asked
         text, n_stray, held = self._message.text, self._n_stray, self._slots[name]
-        is_story = n_stray > 0 and bool(NARRATIVE.search(" ".join(self._around)))
-        if self._is_guess(entity) and self._stray(_last_words(self._before(entity))):
+        lead = _last_words(self._before(entity))
+        if name == self._asked and (n_stray == 0 or "additional_info" in entity):
+            return True
+        if name == self._asked and NARRATIVE.search("".join(lead)):
+            return n_stray <= 2  # "my sister Maria"
+        if self._is_guess(entity) and self._stray(lead):
             return False  # the unknown name belongs to the word before it: "ask Maria"
         if name == self._asked:
-            return "additional_info" in entity or not (is_story and n_stray > 1)
+            return not self._is_remark
         if isinstance(entity["value"], (int, float)):
             unit = words_in(_CLAUSE_END.split(self._after(entity))[0])[:3]
             if self._stray(unit):
                 return False  # it counts something else: "two minutes"
         if name in self._refused or self._is_named(name, text):
             return n_stray <= 2
-        if is_story:
+        if self._is_remark or self._stray(_OWNED.findall(fold(" ".join(self._around)))):
             return False
         if held in (None, self._own[name].initial_value):
             return n_stray <= len(self._given)
@@ -202,6 +213,11 @@ class Answer:
         is_spelled = value == self._message.text[entity.get("start") : entity.get("end")]
         is_sure = "additional_info" in entity or self._lexicon.matches_pattern(name, str(value))
         return is_spelled and not (is_sure or self._lexicon.knows(name, value))
+
+    @cached_property
+    def _is_remark(self) -> bool:
+        """Whether the message tells of other people or other times."""
+        return self._n_stray > 0 and bool(NARRATIVE.search(" ".join(self._around)))
 
     @cached_property
     def _around(self) -> list[str]:
@@ -231,9 +247,8 @@ class Answer:
     def _answer_words(self) -> list[frozenset[str]]:
         """The words of the slots' names, and of the intents that start the form or answer it."""
         mappings = [m for slot in self._own.values() for m in slot.mappings if m.entity]
-        started = (self._conversation.trigger_message or {}).get("intent", {}).get("name")
         names = [m.entity for m in mappings] + [t for n in self._own for t in self._titles(n)]
-        intents = [started, *(intent for mapping in mappings for intent in mapping.intents)]
+        intents = [*self._openers, *(intent for mapping in mappings for intent in mapping.intents)]
         return [
             frozenset(word for name in names for word in words_in(str(name))),
             *self._lexicon.answer_words([str(m.entity) for m in mappings], intents),

@@ -39,6 +39,8 @@ _CLOSE = 0.6
 #: The highest rarity of an everyday word: one of the commonest few thousand.
 _EVERYDAY = 6
 _BARE_CHINESE = re.compile(f"[{HAN}]{{2,5}}")
+#: What a tagger runs into from a Chinese name: a count, or the verb of leaving.
+_CHINESE_ENDING = re.compile(r"(?:[一两二三四五六七八九十\d]+[个位张名份]人?|出发|起飞)$")
 _MAX_COMPARED = 200
 _MAX_ANSWER_LENGTH = 300
 
@@ -97,6 +99,9 @@ class ContextualExtractor:
             or self.lexicon.knows(name, text[start:end])
         ):
             return entity
+        if extra := _CHINESE_ENDING.search(text[start:end]):
+            end = start + extra.start()
+            entity = entity | {"value": text[start:end], "end": end}
         words = self.lexicon.word_spans(text, start, end)
         for inner in self.lexicon.find(text[start:end], [name]):
             first, last = start + inner["start"], start + inner["end"]
