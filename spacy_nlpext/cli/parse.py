@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.errors import NlpextError
 from .filters import Encoding, Files, Threads, read_batches, write_lines
 
 if TYPE_CHECKING:
@@ -19,6 +20,9 @@ def command(
     model: Annotated[
         Path | None,
         typer.Option(help="A saved grammar, a pipeline's folder, or rules in NLTK's format."),
+    ] = None,
+    lang: Annotated[
+        str | None, typer.Option(help="The language of the bundled grammar. Default: en.")
     ] = None,
     tokenized: Annotated[
         bool,
@@ -40,9 +44,20 @@ def command(
     """
     from ..pcfg.grammar import Grammar
 
-    grammar = Grammar.default() if model is None else Grammar.from_file(model, encoding)
+    if model is not None and lang is not None:
+        raise NlpextError("--lang chooses a bundled grammar: give it or --model, not both")
+    grammar = Grammar.default(lang or "en") if model is None else Grammar.from_file(model, encoding)
+    is_checked = model is not None or lang is not None
     segmenter = None if tokenized or model is None else _segmenter_of(model)
     for batch in read_batches(files, encoding, _BATCH_BYTES * threads):
+        if not is_checked and (text := "".join(batch.lines).strip()):
+            is_checked = True
+            if grammar.is_foreign(text):
+                raise NlpextError(
+                    "the text is not in the Latin script, and the default grammar is English: "
+                    "choose a bundled grammar with --lang (there is one for en), or train one "
+                    "with 'nlpext train pcfg TREEBANK --lang CODE' and name it with --model"
+                )
         if tokenized:
             lines = [[line.split()] if line.strip() else [] for line in batch.lines]
         else:

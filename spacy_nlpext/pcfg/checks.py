@@ -1,4 +1,4 @@
-"""Whether a grammar is a probability distribution over sentences, and if not, why."""
+"""Checks that a PCFG is proper and consistent, and has no useless symbols."""
 
 import math
 from dataclasses import dataclass

@@ -7,6 +7,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..core.paths import PathLike
+from .bare_words import tree_without_stand_ins
 from .treebank import read_treebank
 
 
@@ -14,7 +15,8 @@ def read_examples(
     nlp: Language, *, path: PathLike | None, encoding: str, spans_key: str
 ) -> Iterator[Example]:
     """Yield a one-sentence example for each tree, with gold tokens on both sides."""
-    for tree in read_treebank(path, encoding) if path is not None else ():
+    trees = read_treebank(path, encoding) if path is not None else ()
+    for tree in map(tree_without_stand_ins, trees):
         words, tags = map(list, zip(*tree.tagged_words(), strict=True))
         starts: list[bool | int | None] = [True, *[False] * (len(words) - 1)]
         reference = Doc(nlp.vocab, words, tags=tags, sent_starts=list(starts))

@@ -19,8 +19,8 @@ from .tree import Tree
 
 #: How many of a grammar's trees are rescored.
 N_CANDIDATES = 32
-_DIVERSITY = 4
-_UNSEEN = 1e-5
+_WITTEN_BELL_FACTOR = 4
+_UNSEEN_PROBABILITY = 1e-5
 
 #: An outcome, and the contexts to predict it from, widest first.
 Event = tuple[str, tuple[str, ...]]
@@ -68,10 +68,10 @@ class Dependencies:
 
     def _estimate(self, event: Event) -> float:
         outcome, contexts = event
-        prob = _UNSEEN
+        prob = _UNSEEN_PROBABILITY
         for context in contexts:
             if context in self._totals:
-                escape = _DIVERSITY * self._kinds[context]
+                escape = _WITTEN_BELL_FACTOR * self._kinds[context]
                 count = self._counts.get(f"{context}\t{outcome}", 0)
                 prob = (count + escape * prob) / (self._totals[context] + escape)
         return math.log(prob)

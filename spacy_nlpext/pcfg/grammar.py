@@ -1,21 +1,23 @@
 """`Grammar`: a written or trained PCFG that parses, scores and samples sentences."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ..bundled import bundled_path
+from ..bundled import bundled_model
 from ..core.arrays import batches
 from ..core.container import MAGIC
-from ..core.errors import LimitError, NlpextError
+from ..core.errors import LimitError, NlpextError, NlpextWarning
 from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
-from ..core.threads import map_batches
+from ..core.threads import map_batches, one_blas_thread
 from ..formats.files import name_of, naming, open_bytes, read_text
+from .bare_words import limit_stand_ins, rules_without_stand_ins, tree_without_stand_ins
 from .dependencies import N_CANDIDATES, Dependencies
 from .exact.counted import CountedParser
 from .exact.written import WrittenParser
@@ -24,6 +26,7 @@ from .parser import Parser, Sentences
 from .pieces import join_trees, split_sentence
 from .rule_text import read_rules, write_rules
 from .rules import RuleSet
+from .scripts import is_foreign
 from .settings import Settings
 from .tree import Tree
 from .treebank import clean_trees, read_treebank
@@ -54,13 +57,24 @@ class Grammar(Stored):
 
     kind = "pcfg"
 
-    def __init__(self, parser: Parser, dependencies: Dependencies | None = None) -> None:
+    def __init__(
+        self,
+        parser: Parser,
+        dependencies: Dependencies | None = None,
+        has_bare_words: bool = False,
+        lang: str | None = None,
+    ) -> None:
         self._parser, self._dependencies = parser, dependencies
+        self._has_bare_words = has_bare_words
+        #: The language of a bundled grammar; None for any other.
+        self.lang = lang
 
     @classmethod
-    def default(cls) -> Self:
-        """Load the bundled English grammar."""
-        return cls.from_disk(bundled_path("pcfg-en"))
+    def default(cls, lang: str = "en") -> Self:
+        """Load the bundled grammar for a language. There is one for English."""
+        grammar = cls.from_disk(bundled_model("pcfg", lang))
+        grammar.lang = lang
+        return grammar
 
     @classmethod
     def from_text(cls, rules: str) -> Self:
@@ -80,16 +94,19 @@ class Grammar(Stored):
             return cls(WrittenParser(rules))
 
     @classmethod
+    @one_blas_thread
     def train(cls, trees: Iterable[Tree | str], **settings: Any) -> Self:
-        """Learn a grammar from trees or bracket strings. `Settings` lists the keywords."""
+        """Learn from trees, NLTK's too, or bracket strings. `Settings` lists the keywords."""
         chosen = Settings(**settings)
         cleaned = clean_trees(trees)
+        has_bare_words = limit_stand_ins(cleaned)
         parser: Parser
         if chosen.method == "latent":
             parser = LatentParser.train(cleaned, chosen)
         else:
             parser = CountedParser.train(cleaned, *chosen.orders)
-        return cls(parser, Dependencies.train(cleaned) if chosen.lexicalize else None)
+        dependencies = Dependencies.train(cleaned) if chosen.lexicalize else None
+        return cls(parser, dependencies, has_bare_words)
 
     @classmethod
     def train_file(cls, path: PathLike, encoding: str = "utf-8", **settings: Any) -> Self:
@@ -136,6 +153,10 @@ class Grammar(Stored):
         """Draw `n` trees. The same seed gives the same trees."""
         return list(islice(self._rule_set.samples(seed), n))
 
+    def is_foreign(self, text: str) -> bool:
+        """Say whether this is a bundled grammar, and a text is mostly in another script."""
+        return is_foreign(text, self.lang)
+
     def check(self) -> "Check":
         """Report rules that do not sum to one, useless symbols, and inconsistency."""
         from .checks import check
@@ -148,7 +169,7 @@ class Grammar(Stored):
 
     def to_record(self) -> Record:
         name = next(name for name, kind in _PARSERS.items() if isinstance(self._parser, kind))
-        record = Record({"type": name})
+        record = Record({"type": name, "bare_words": self._has_bare_words, "lang": self.lang})
         record.add_part("parser", self._parser.to_record())
         if self._dependencies is not None:
             record.add_part("dependencies", self._dependencies.to_record())
@@ -157,23 +178,29 @@ class Grammar(Stored):
     @classmethod
     def from_record(cls, record: Record) -> Self:
         parser = _PARSERS[record.meta["type"]].from_record(record.part("parser"))
-        if "dependencies" not in record.meta:
-            return cls(parser)
-        return cls(parser, Dependencies.from_record(record.part("dependencies")))
+        dependencies = None
+        if "dependencies" in record.meta:
+            dependencies = Dependencies.from_record(record.part("dependencies"))
+        lang = record.meta.get("lang")
+        return cls(parser, dependencies, bool(record.meta.get("bare_words")), lang and str(lang))
 
     @cached_property
     def _rule_set(self) -> RuleSet:
-        return self._parser.rule_set()
+        rules = self._parser.rule_set()
+        return rules_without_stand_ins(rules) if self._has_bare_words else rules
 
     def _map(
         self, work: Callable[[Sentences], list[T]], sentences: Iterable[Sequence[str]], threads: int
     ) -> list[T]:
-        grouped = batches(map(_as_words, sentences), _BATCH_WORDS)
+        grouped = batches(map(self._checked, sentences), _BATCH_WORDS)
         return list(chain.from_iterable(map_batches(work, grouped, threads)))
 
     def _best_trees(self, sentences: Sentences, k: int) -> list[list[Tree]]:
         found = self._by_pieces(lambda pieces: self._ranked(pieces, k), sentences)
-        return [join_trees(pieces, self._parser.top_label) for pieces in found]
+        joined = [join_trees(pieces, self._parser.top_label) for pieces in found]
+        if self._has_bare_words:
+            return [list(map(tree_without_stand_ins, trees)) for trees in joined]
+        return joined
 
     def _ranked(self, sentences: Sentences, k: int) -> list[list[Tree]]:
         parser, dependencies = self._parser, self._dependencies
@@ -186,13 +213,19 @@ class Grammar(Stored):
         self, work: Callable[[Sentences], list[T]], sentences: Sentences
     ) -> list[list[T]]:
         """Return the results of each sentence's pieces: one, unless it is empty or very long."""
-        pieces = [split_sentence(words, self._parser.longest_piece) for words in sentences]
+        pieces = [split_sentence(words, self._parser.max_piece_length) for words in sentences]
         grouped = batches(chain.from_iterable(pieces), _BATCH_WORDS)
         results = chain.from_iterable(map(work, grouped))
         return [list(islice(results, len(group))) for group in pieces]
 
-
-def _as_words(words: Sequence[str]) -> list[str]:
-    if isinstance(words, (str, bytes)):
-        raise TypeError("expected a list of words, got a string: split it into words first")
-    return list(map(str, words))
+    def _checked(self, sentence: Sequence[str]) -> list[str]:
+        if isinstance(sentence, (str, bytes)):
+            raise TypeError("expected a list of words, got a string: split it into words first")
+        words = list(map(str, sentence))
+        if self.is_foreign("".join(words)):
+            cause = (
+                f"the bundled grammar is for {self.lang!r}, so its tree for a sentence in another "
+                "script means nothing: train one with 'nlpext train pcfg TREEBANK --lang CODE'"
+            )
+            warnings.warn(cause, NlpextWarning, stacklevel=2)
+        return words

@@ -1,4 +1,4 @@
-"""The derivations of a chart, best first.
+"""Lazy k-best extraction of a chart's derivations.
 
 Once every node's best score is known, a derivation is the best one but for a few worse choices.
 Each derivation found offers, at each of its nodes, the next choice there (Lawler, 1972). Cycles

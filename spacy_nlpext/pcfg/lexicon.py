@@ -17,7 +17,7 @@ from ..core.arrays import Array
 from ..core.record import Record
 from .tree import unescape
 
-_RARE = 20
+_MAX_RARE_COUNT = 20
 _MIN_CLASS_SIZE = 8
 _MAX_ENDING_LENGTH = 3
 _QUOTES = str.maketrans("“”„‘’`", "\"\"\"'''")
@@ -155,7 +155,7 @@ class Lexicon:
         n_words, size = len(self.words), len(self.backoff)
         entries, tags = np.divmod(self.keys, self.n_tags)
         frequency = np.bincount(entries, self.counts, size)
-        is_rare = (frequency <= _RARE) & (np.arange(size) < n_words)
+        is_rare = (frequency <= _MAX_RARE_COUNT) & (np.arange(size) < n_words)
         n_rare = np.bincount(self.backoff, is_rare, size)
         shares = is_rare / np.maximum(2 * n_rare[self.backoff], 1)
         shares[n_words:] = np.where(n_rare[n_words:], 0.5, 1)

@@ -1,4 +1,4 @@
-"""How much probability the finite trees of each symbol hold."""
+"""The partition function of a PCFG: the total probability of each symbol's finite trees."""
 
 import math
 from collections import defaultdict
@@ -30,8 +30,8 @@ def finite_mass(rules: Iterable[tuple[int, Sequence[int], float]], size: int) ->
             heads, children = symbols[:, 0], symbols[:, 1:]
             excess += np.bincount(heads, probs * z[children].prod(1), size)
             for place, child in enumerate(children.T):
-                slopes = probs * np.delete(z[children], place, 1).prod(1)
-                system -= sparse.csc_array((slopes, (heads, child)), (size, size))
+                derivatives = probs * np.delete(z[children], place, 1).prod(1)
+                system -= sparse.csc_array((derivatives, (heads, child)), (size, size))
         if (np.abs(excess) <= 1e-13 * z).all():
             return z
         try:

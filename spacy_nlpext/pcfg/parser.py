@@ -1,4 +1,4 @@
-"""What `Grammar` asks of each kind of parser."""
+"""The interface that `Grammar` needs of each kind of parser."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from ..core.record import Record
 from .rules import RuleSet
 from .tree import Tree
 
-#: A batch of sentences. Only a parser without a `longest_piece` is given an empty one.
+#: A batch of sentences. Only a parser without a `max_piece_length` is given an empty one.
 Sentences: TypeAlias = Sequence[Sequence[str]]
 
 
@@ -23,7 +23,7 @@ class Parser(ABC):
     """A grammar together with its way of parsing."""
 
     #: A longer sentence is parsed in pieces; None if it never is.
-    longest_piece: int | None = None
+    max_piece_length: int | None = None
     #: The label that joins such pieces: the commonest at the top of the training trees.
     top_label: str = ""
     #: What a log probability of `Dependencies` counts for, beside a candidate's score.

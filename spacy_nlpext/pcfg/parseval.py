@@ -12,6 +12,7 @@ from typing import Any
 
 from ..core.errors import DataError
 from ..learn.metrics import f_scores
+from .bare_words import tree_without_stand_ins
 from .tree import ROOT_LABELS, Bracket, Tree
 
 PUNCTUATION = frozenset({",", ":", "``", "''", ".", "PU"})
@@ -31,6 +32,7 @@ class Analysis:
         """Return what is scored of a tree. No tree has no brackets."""
         if tree is None:
             return cls((), ())
+        tree = tree_without_stand_ins(tree)
         return cls([tag for _, tag in tree.tagged_words()], tree.brackets())
 
 

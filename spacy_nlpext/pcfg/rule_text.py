@@ -3,7 +3,7 @@
 Beyond what NLTK reads, a nonterminal may hold any character (``PRP$``), after a backslash if it
 has a meaning here; a probability may have an exponent; a comment may end a line; and a word with
 both kinds of quotation mark is a JSON string after a backslash. A symbol whose rules have no
-probabilities gives each the same.
+probabilities gives each the same. ``''`` is the empty string.
 """
 
 import json
@@ -127,7 +127,10 @@ def _read_line(
         elif kind == "symbol":
             rhs.append(_read_symbol(text))
         elif kind in ("word", "json"):
-            rhs.append(_read_word(text, kind == "json"))
+            if word := _read_word(text, kind == "json"):
+                rhs.append(Terminal(word))
+            elif "``" in rhs:
+                raise DataError(r"'' is the empty string; for the tag '', write \'\'")
         else:
             problem = "one rule a line" if kind == "arrow" else "is a quote or bracket left open?"
             raise DataError(f"unexpected {text!r}: {problem}")
@@ -143,14 +146,11 @@ def _read_prob(text: str) -> float:
     return prob
 
 
-def _read_word(text: str, is_json: bool) -> Terminal:
+def _read_word(text: str, is_json: bool) -> str:
     try:
-        word = json.loads(text) if is_json else text[1:-1]
+        return json.loads(text) if is_json else text[1:-1]
     except ValueError:
         raise DataError(f"{text} is not a JSON string") from None
-    if not word:
-        raise DataError(r"a word cannot be empty; for the tag '', write \'\'")
-    return Terminal(word)
 
 
 def _read_symbol(text: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from ..core.errors import DataError, NlpextError, require
-from .drawing import draw
 from .heads import head_position
 
 ROOT = "ROOT"
@@ -132,7 +131,7 @@ class Tree:
 
     def draw(self, heads: bool = False) -> str:
         """Return a picture of the tree as lines of text, with head words if asked."""
-        return draw(self, heads)
+        return _draw(self, heads)
 
     def to_nltk(self) -> Any:
         """Return an ``nltk.Tree``."""
@@ -200,6 +199,32 @@ def build_tree(steps: Iterable[Step], log_prob: float | None = None) -> Tree:
     assert isinstance(tree, Tree)
     tree.log_prob = log_prob
     return tree
+
+
+def _draw(tree: Tree, heads: bool) -> str:
+    """Put a word on each line, so that a long sentence grows down and not across."""
+    from rich.cells import cell_len
+
+    lines = []
+    # A node, the text before it on its first line, and that on the lines after.
+    stack: list[tuple[Tree | str, str, str]] = [(tree, "", "")]
+    while stack:
+        node, line, margin = stack.pop()
+        if isinstance(node, str):
+            lines.append(line + node)
+        elif node.is_tag or not node.children:
+            lines.append(" ".join([line + node.label, *node.leaves()]))
+        else:
+            label = f"{node.label}[{node.head}]" if heads and node.leaves() else node.label
+            line, margin = line + label, margin + " " * cell_len(label)
+            first, *others = node.children
+            if not others:
+                stack.append((first, f"{line} ─ ", f"{margin}   "))
+                continue
+            stack.append((others.pop(), f"{margin} └ ", f"{margin}   "))
+            stack.extend((child, f"{margin} ├ ", f"{margin} │ ") for child in reversed(others))
+            stack.append((first, f"{line} ┬ ", f"{margin} │ "))
+    return "\n".join(lines)
 
 
 def unescape(word: str) -> str:

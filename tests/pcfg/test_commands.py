@@ -5,7 +5,9 @@ import spacy
 import typer
 from typer.testing import CliRunner
 
+from spacy_nlpext import Grammar, NlpextError
 from spacy_nlpext.cli import evaluate, parse, train
+from spacy_nlpext.core.errors import NlpextWarning
 from tests.pcfg.toy import RULES, SENTENCE, TREE, toy_trees
 
 
@@ -48,3 +50,21 @@ def test_train_and_evaluate(tmp_path, options):
     assert f"(ROOT {spacy.load(output)(' '.join(SENTENCE))[:]._.parse_string})" == TREE
     assert "By label" in run(evaluate, output, data, "--output", metrics)
     assert json.loads(metrics.read_text())["score"] > 0.95
+
+
+@pytest.mark.parametrize("text", ["\n我喜欢看电影。", "Я люблю кино."])
+def test_text_in_another_script_is_refused(text):
+    with pytest.raises(NlpextError, match="--lang"):
+        run(parse, text=text)
+
+
+def test_lang_chooses_a_bundled_grammar():
+    assert run(parse, "--lang", "en", text="Zoë read 红楼梦 twice.").startswith("(ROOT (S")
+    with pytest.raises(NlpextError, match="is for 'en', not 'zh'"):
+        run(parse, "--lang", "zh", text="我喜欢看电影。")
+
+
+def test_the_bundled_grammar_warns_of_another_script_after_saving_too():
+    grammar = Grammar.from_bytes(Grammar.default().to_bytes())
+    with pytest.warns(NlpextWarning, match="another script"):
+        grammar.parse(["我", "喜欢", "电影"])

@@ -6,7 +6,7 @@ import pytest
 from spacy_nlpext.core.arrays import offsets_of
 from spacy_nlpext.pcfg.binarize import binarize
 from spacy_nlpext.pcfg.latent.inside_outside import LEXICAL, inside, outside
-from spacy_nlpext.pcfg.latent.observed import observe
+from spacy_nlpext.pcfg.latent.observed import treebank_forests
 from spacy_nlpext.pcfg.latent.split_merge import SplitMerge
 from spacy_nlpext.pcfg.lexicon import Lexicon
 from spacy_nlpext.pcfg.scorer import lstm
@@ -96,7 +96,9 @@ def learned():
     treebank = binarize(clean_trees(toy_trees(40)))
     words = [word for sentence in treebank.sentences for word in sentence]
     lexicon = Lexicon.fit(words, treebank.tags, treebank.inventory.n_tags)
-    observed = observe(treebank, lexicon.rows(lexicon.entries(treebank.sentences), treebank.tags))
+    observed = treebank_forests(
+        treebank, lexicon.rows(lexicon.entries(treebank.sentences), treebank.tags)
+    )
     learner = SplitMerge(observed, lexicon, np.random.default_rng(0))
     return observed, [learner.grammar, *(learner.round() or learner.grammar for _ in range(2))]
 
@@ -117,9 +119,9 @@ def test_inside_scores_against_dense_products(learned):
     below = inside(forest, grammar, np.zeros(len(forest.edges)))
     expected = [np.log(dense(root)[0]) for root in forest.roots]
     assert below.scales[forest.roots] == pytest.approx(expected, abs=1e-3)
-    slopes = np.zeros_like(grammar.probs), np.zeros_like(grammar.emissions)
-    assert outside(forest, grammar, below, slopes)[1] == pytest.approx(1, abs=1e-3)
-    counts = np.add.reduceat(slopes[0] * grammar.probs, grammar.offsets[:-1])
+    gradients = np.zeros_like(grammar.probs), np.zeros_like(grammar.emissions)
+    assert outside(forest, grammar, below, gradients)[1] == pytest.approx(1, abs=1e-3)
+    counts = np.add.reduceat(gradients[0] * grammar.probs, grammar.offsets[:-1])
     assert counts == pytest.approx(observed.rule_counts, rel=1e-3)
 
 

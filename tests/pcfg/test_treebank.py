@@ -62,7 +62,6 @@ def test_a_title_is_skipped_with_a_warning(tmp_path):
         ("(S (N a))\n\n(S (N a)))", r"a\.mrg:3: one '\)' too many"),
         ("(S (N a))\nstray\n", r"a\.mrg:2: 'stray' is outside"),
         ("1\t(S (N a))\n(S (N a))", r"a\.mrg:1: '1' is outside"),
-        ("(S (N a))\n(S the (N a))", r"a\.mrg:2: the word 'the' needs a tag"),
         ("(S (N))", r"a\.mrg:1: \(N\) holds no word"),
         ("Just some text.\n", "no bracketed trees"),
     ],
@@ -105,3 +104,49 @@ def test_parseval_equals_evalb(corpus):
     scores = parseval(gold, berkeley)
     names = ["recall", "precision", "f1", "complete_match", "f1_up_to_40_words"]
     assert [round(100 * scores[name], 2) for name in names] == [82.66, 82.88, 82.77, 36.13, 84.86]
+
+
+def test_the_historical_corpora_lose_their_notes_and_traces():
+    trees = [
+        "( (IP-MAT (NP-SBJ *con*) (VBD came)) (ID DOC1,3.15))",
+        "( (CODE <P_2>) (ID DOC1,3.16))",
+        "( (CP-REL (WNP-1 0) (C 0) (CODE {x}) (IP (NP *T*-1) (VB *) (NUM 0))) (ID D,4))",
+        "(S (CD 0) (SYM *) (NN *very*) (ID card))",
+    ]
+    assert list(map(str, clean_trees(trees))) == [
+        "(ROOT (IP (VBD came)))",
+        "(ROOT (CP (IP (NUM 0))))",
+        "(ROOT (S (CD 0) (SYM *) (NN *very*) (ID card)))",
+    ]
+
+
+def test_an_nltk_tree_may_have_brackets_in_its_words():
+    nltk = pytest.importorskip("nltk")
+    tree = nltk.Tree("S", [nltk.Tree("UH", ["hi"]), nltk.Tree("SYM", [":)"]), ("a (b", "NN")])
+    parsed = Grammar.train([tree], method="plain").parse(["hi", ":)", "a (b"])
+    assert parsed.tagged_words() == [("hi", "UH"), (":)", "SYM"), ("a (b", "NN")]
+
+
+BARE = ["(S (NP Kim) (VP saw (NP owls)))", "(S (NP owls) (VP re-met (NP the owls)))"]
+
+
+def test_words_without_tags_give_the_rules_that_nltk_induces():
+    nltk = pytest.importorskip("nltk")
+    trees = [nltk.Tree("ROOT", [nltk.Tree.fromstring(text)]) for text in BARE]
+    rules = [rule for tree in trees for rule in tree.productions()]
+    theirs = nltk.induce_pcfg(nltk.Nonterminal("ROOT"), rules)
+    ours = Grammar.train(trees, method="plain")
+    assert {f"(ROOT {text})" for text in BARE} <= set(map(str, ours.sample_many(200, seed=0)))
+    assert "VP -> 'saw' NP [0.5]" in ours.to_text() and "VP -> 'saw' NP [0.5]" in str(theirs)
+
+
+@pytest.mark.parametrize(
+    "method", ["plain", "parent", pytest.param("latent", marks=pytest.mark.slow)]
+)
+def test_words_without_tags_come_back_as_they_were(tmp_path, method):
+    (tmp_path / "a.mrg").write_text("\n".join(BARE * 5))
+    trained = Grammar.train_file(tmp_path / "a.mrg", method=method, rounds=1, epochs=30)
+    gold = list(read_treebank(tmp_path / "a.mrg"))[:2]
+    parsed = Grammar.from_bytes(trained.to_bytes()).parse_many(tree.leaves() for tree in gold)
+    assert list(map(str, parsed)) == [f"(ROOT {text})" for text in BARE]
+    assert parseval(gold, parsed)["complete_match"] == 1

@@ -220,3 +220,12 @@ def test_limits_and_misuse():
         grammar.parse("a a")
     assert grammar.parse_many([[], ["b"]]) == [None, None]
     assert grammar.sentence_log_prob_many([[], ["b"]]) == [-math.inf] * 2
+
+
+def test_two_quotes_are_the_empty_string():
+    grammar = Grammar.from_text("S -> 'x' B\nB -> 'y' | ''")
+    assert [grammar.sentence_log_prob(words) for words in (["x"], ["x", "y"])] == pytest.approx(
+        [math.log(0.5)] * 2
+    )
+    with pytest.raises(DataError, match="for the tag"):
+        Grammar.from_text("S -> `` NP ''")

@@ -15,7 +15,7 @@ from ...core.kernel import kernel
 
 #: In place of a right child: a rule with one child, with one word, or with nothing.
 UNARY, LEXICAL, EMPTY = -1, -2, -3
-_NEVER = -np.inf
+_LOG_ZERO = -np.inf
 
 
 class Table(NamedTuple):
@@ -45,7 +45,7 @@ class Chart(NamedTuple):
 @kernel
 def _combine(old: float, new: float, summing: bool) -> float:
     high = max(old, new)
-    if summing and old != _NEVER:
+    if summing and old != _LOG_ZERO:
         return high + math.log1p(math.exp(-abs(old - new)))
     return high
 
@@ -79,23 +79,23 @@ def fill_chart(
                     for row in range(binary.starts[left], binary.starts[left + 1]):
                         score = left_score + right[binary.first[row]] + binary.scores[row]
                         parent = binary.second[row]
-                        if not summing or score != _NEVER:
+                        if not summing or score != _LOG_ZERO:
                             below[parent] = _combine(below[parent], score, summing)
                 for item in range(cells[k, j, 0], cells[k, j, 1]):
-                    right[symbols[item]] = _NEVER
+                    right[symbols[item]] = _LOG_ZERO
             for child in range(len(below)):
-                if below[child] != _NEVER:
+                if below[child] != _LOG_ZERO:
                     for row in range(closure.starts[child], closure.starts[child + 1]):
                         parent, score = closure.first[row], below[child] + closure.scores[row]
                         above[parent] = _combine(above[parent], score, summing)
-                    below[child] = _NEVER
+                    below[child] = _LOG_ZERO
             cells[i, j, 0] = used
             for symbol in range(len(above)):
-                if above[symbol] != _NEVER:
+                if above[symbol] != _LOG_ZERO:
                     if used == len(symbols):
                         return False
                     symbols[used], scores[used] = symbol, above[symbol]
-                    above[symbol] = _NEVER
+                    above[symbol] = _LOG_ZERO
                     used += 1
             cells[i, j, 1] = used
     return True
@@ -113,7 +113,7 @@ def item_score(chart: Chart, i: int, j: int, symbol: int) -> float:
             low = middle + 1
         else:
             high = middle
-    return _NEVER
+    return _LOG_ZERO
 
 
 @kernel(_nrt=False)
@@ -129,22 +129,26 @@ def expansions(
     if j == i + 1:
         for row in range(words.starts[i], words.starts[j]):
             if words.first[row] == symbol:
-                found = _offer(out, found, words.scores[row], symbol, LEXICAL, j)
+                found = _insert_ranked(out, found, words.scores[row], symbol, LEXICAL, j)
     for row in range(rules.starts[symbol], rules.starts[symbol + 1]):
         left, right = int(rules.first[row]), int(rules.second[row])
         if right == EMPTY:
-            found = _offer(out, found, rules.scores[row] if i == j else _NEVER, left, right, j)
+            found = _insert_ranked(
+                out, found, rules.scores[row] if i == j else _LOG_ZERO, left, right, j
+            )
             continue
         for k in range(j if right == UNARY else i, j + 1):
             score = rules.scores[row] + (0.0 if right == UNARY else item_score(chart, k, j, right))
-            if score != _NEVER:
-                found = _offer(out, found, score + item_score(chart, i, k, left), left, right, k)
+            if score != _LOG_ZERO:
+                found = _insert_ranked(
+                    out, found, score + item_score(chart, i, k, left), left, right, k
+                )
     return found
 
 
 @kernel(inline="always")
-def _offer(out: Array, found: int, score: float, left: int, right: int, split: int) -> int:
-    if score == _NEVER or (found == len(out) and score <= out[found - 1, 0]):
+def _insert_ranked(out: Array, found: int, score: float, left: int, right: int, split: int) -> int:
+    if score == _LOG_ZERO or (found == len(out) and score <= out[found - 1, 0]):
         return found
     place = min(found, len(out) - 1)
     while place and out[place - 1, 0] < score:

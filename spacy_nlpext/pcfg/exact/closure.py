@@ -1,4 +1,4 @@
-"""What a grammar derives without reading a word: the empty string, and chains of unary steps."""
+"""The epsilon and unary closures of a grammar, which CKY needs beforehand."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Parsing with the rules counted from a treebank."""
+"""Exact CKY parsing with a treebank PCFG, estimated by relative frequency."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class CountedParser(Parser):
     def __init__(self, grammar: RuleSet, tags: list[str], lexicon: Lexicon, top_label: str) -> None:
         self._grammar, self._tags, self._lexicon = grammar, tags, lexicon
         self._compiled = CompiledGrammar(grammar, tags)
-        self.longest_piece = min(self._compiled.safe_length, _MAX_PIECE_LENGTH)
+        self.max_piece_length = min(self._compiled.safe_length, _MAX_PIECE_LENGTH)
         self.top_label = top_label
 
     @classmethod

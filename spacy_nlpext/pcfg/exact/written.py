@@ -1,4 +1,4 @@
-"""Parsing with a grammar that someone wrote."""
+"""Exact CKY parsing with a hand-written grammar."""
 
 from collections.abc import Sequence
 from typing import Self

@@ -1,4 +1,4 @@
-"""The forest of a batch: every use of a rule that the open chart allows, and its best trees.
+"""The packed parse forest of a batch over the pruned chart, and its Viterbi trees.
 
 A cell has bottom nodes, made by a binary rule or a word, and top nodes, made from those by a
 chain. Where the scorer's own best tree needs a rule that training never saw, it takes the glue
@@ -12,7 +12,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.kernel import kernel
 from ..scorer.model import OpenChart
-from .inside_outside import IDENTITY, LEXICAL, NOTHING, Forest
+from .inside_outside import IDENTITY, LEXICAL, NO_CHILD, Forest
 
 #: What an edge comes from. The source of a binary edge is a cell; of the others, a choice.
 BINARY, CHAIN, TAG, GOAL = range(4)
@@ -96,7 +96,7 @@ def _add_bottoms(
         word = chart.offsets[sentence] + i
         for choice in range(chart.tags.starts[word], chart.tags.starts[word + 1]):
             _open_node(forest, first, node, chart.tags.values[choice])
-            _add_edge(forest, node, LEXICAL, NOTHING, NOTHING, TAG, choice)
+            _add_edge(forest, node, LEXICAL, NO_CHILD, NO_CHILD, TAG, choice)
             node += 1
         return node
     for choice in range(chart.chains.starts[cell], chart.chains.starts[cell + 1]):
@@ -139,7 +139,7 @@ def _add_tops(
                         is_best = choice == chart.chains.starts[cell] and child == first_bottom
                         needed = is_best and chart.cells[cell, 4] > 0
                         rule = _find_rule(index, symbol, symbols[child], index.goal, needed)
-                    _add_edge(forest, node, rule, child, NOTHING, CHAIN, choice)
+                    _add_edge(forest, node, rule, child, NO_CHILD, CHAIN, choice)
             node += forest.starts[node + 1] > forest.starts[node]
     return node
 
@@ -147,7 +147,7 @@ def _add_tops(
 @kernel(_nrt=False)
 def _build(chart: OpenChart, index: RuleIndex, forest: Forest, tops: Array) -> None:
     """`tops` is scratch for the range of each span's top nodes."""
-    forest.symbols[NOTHING] = index.goal
+    forest.symbols[NO_CHILD] = index.goal
     node = forest.starts[0] + 1  # not a literal, for which Numba would compile each callee again
     for cell in range(len(chart.cells)):
         sentence, i, j, _, _ = chart.cells[cell]
@@ -162,7 +162,7 @@ def _build(chart: OpenChart, index: RuleIndex, forest: Forest, tops: Array) -> N
             for child in range(tops[i, j, 0], node):
                 needed = child == tops[i, j, 0]
                 rule = _find_rule(index, index.goal, forest.symbols[child], index.goal, needed)
-                _add_edge(forest, node, rule, child, NOTHING, GOAL, cell)
+                _add_edge(forest, node, rule, child, NO_CHILD, GOAL, cell)
             forest.roots[sentence] = node
             node += 1
 
@@ -186,7 +186,7 @@ def _viterbi(
         for e in range(forest.starts[node], forest.starts[node + 1]):
             totals[e] = scores[e]
             for child in (forest.edges[e, 1], forest.edges[e, 2]):
-                totals[e] += 0.0 if child == NOTHING else totals[best[child]]
+                totals[e] += 0.0 if child == NO_CHILD else totals[best[child]]
             if totals[e] > totals[best[node]]:
                 best[node] = e
     used = 0
@@ -197,7 +197,7 @@ def _viterbi(
             chosen[used] = e = best[stack[depth]]
             used += 1
             for child in (forest.edges[e, 2], forest.edges[e, 1]):
-                if child != NOTHING:
+                if child != NO_CHILD:
                     stack[depth] = child
                     depth += 1
     return used

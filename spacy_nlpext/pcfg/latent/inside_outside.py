@@ -15,7 +15,7 @@ from ...core.kernel import kernel
 #: In place of a rule: an edge that passes its child on as it is, and one that emits a word.
 IDENTITY, LEXICAL = -1, -2
 #: The node that stands for no child. It has one subcategory and no edges.
-NOTHING = 0
+NO_CHILD = 0
 _F = np.float32
 
 
@@ -63,18 +63,18 @@ def inside(forest: Forest, grammar: Parameters, weights: Array) -> Inside:
 
 
 def outside(
-    forest: Forest, grammar: Parameters, below: Inside, slopes: tuple[Array, Array] | None = None
+    forest: Forest, grammar: Parameters, below: Inside, gradients: tuple[Array, Array] | None = None
 ) -> tuple[Array, Array]:
     """Return the outside scores and each edge's posterior.
 
-    The gradients of the log likelihood are added to `slopes`, which is shaped like `probs` and
-    `emissions`. A slope times its parameter is an expected count.
+    The gradients of the log likelihood are added to `gradients`, which is shaped like `probs` and
+    `emissions`. A gradient times its parameter is an expected count.
     """
     above, posteriors = np.zeros_like(below.scores), np.zeros_like(below.factors)
     above[forest.roots, 0] = 1
-    slopes = slopes or (np.empty(0, _F), np.empty((0, 0), _F))
+    gradients = gradients or (np.empty(0, _F), np.empty((0, 0), _F))
     scratch = np.empty((2, above.shape[1] ** 2), _F)
-    _outside(forest, grammar, below, above, posteriors, *slopes, scratch)
+    _outside(forest, grammar, below, above, posteriors, *gradients, scratch)
     return above, posteriors
 
 
@@ -92,7 +92,7 @@ def _inside(forest: Forest, grammar: Parameters, weights: Array, out: Inside, pa
     symbols, starts, edges, _ = forest
     sizes, offsets, probs, emissions = grammar
     scores, scales, factors = out
-    scores[NOTHING, 0] = 1
+    scores[NO_CHILD, 0] = 1
     for node in range(1, len(symbols)):
         own, size, top = scores[node], sizes[symbols[node]], -np.inf
         for e in range(starts[node], starts[node + 1]):

@@ -1,7 +1,7 @@
 """`LatentParser`: latent grammars, guided by a span scorer.
 
-Parsing goes from coarse to fine. The scorer closes nearly all of the chart. Each grammar then runs
-inside-outside over what is left, its rules weighted by the scorer's opinion. The tree chosen has
+Parsing goes from coarse to fine. The scorer prunes nearly all of the chart. Each grammar then runs
+inside-outside over what is left, its rules weighted by the scorer's output. The tree chosen has
 the most expected right brackets, less wrong ones, under the grammars' mean posteriors (Goodman,
 1996). Any further trees are ranked by the product of their rules' posteriors (Petrov and Klein,
 2007).
@@ -26,8 +26,8 @@ from ..settings import Settings
 from ..tree import ROOT, Step, Tree, build_tree
 from ..treebank import commonest_top_label
 from .forest import BINARY, CHAIN, GOAL, TAG, best_derivations, build_forest, index_rules
-from .inside_outside import NOTHING, Forest, Parameters, inside, outside
-from .observed import observe
+from .inside_outside import NO_CHILD, Forest, Parameters, inside, outside
+from .observed import treebank_forests
 from .split_merge import SplitMerge
 from .stored import grammar_record, read_grammar, read_rule_table, split_rules
 
@@ -38,7 +38,7 @@ _BRACKET_COST = 0.5
 #: Between trees with the same brackets, the likelier rules decide.
 _RULE_WEIGHT = 0.003
 #: The log probability of a frequent word under a tag that it was never seen with.
-_NEW_TAG = -16.0
+_UNSEEN_TAG_LOG_PROB = -16.0
 
 
 class _Batch(NamedTuple):
@@ -51,7 +51,7 @@ class _Batch(NamedTuple):
 class LatentParser(Parser):
     """Fast, approximate parsing that always gives a tree."""
 
-    longest_piece = 250
+    max_piece_length = 250
     dependency_weight = 0.1
 
     def __init__(
@@ -81,9 +81,10 @@ class LatentParser(Parser):
         first, *others = np.random.default_rng(settings.seed).spawn(1 + settings.grammars)
         scorer = SpanScorer.train(treebank, settings.epochs, settings.encoder, first)
         lexicon = Lexicon.fit([w for words in sentences for w in words], tags, inventory.n_tags)
-        observed = observe(treebank, lexicon.rows(lexicon.entries(sentences), tags))
+        observed = treebank_forests(treebank, lexicon.rows(lexicon.entries(sentences), tags))
         learners = [SplitMerge(observed, lexicon, random) for random in others]
-        for learner in track(learners * settings.rounds, "Splitting and merging", None):
+        rounds = learners * settings.rounds
+        for learner in track(rounds, "Splitting and merging", len(rounds)):
             learner.round()
         # Through the stored form, so that saving changes no result.
         grammars = [
@@ -157,9 +158,9 @@ class LatentParser(Parser):
         forest = build_forest(chart, self._index)
         tags = chart.tags.values
         entries = np.repeat(self._lexicon.entries(sentences), np.diff(chart.tags.starts))
-        forest.edges[:, 3] = _spread(forest, {TAG: self._lexicon.rows(entries, tags)})
-        emitted = np.maximum(self._lexicon.log_probs(entries, tags), _NEW_TAG)
-        return _Batch(chart, forest, _spread(forest, {TAG: emitted}))
+        forest.edges[:, 3] = _values_by_edge(forest, {TAG: self._lexicon.rows(entries, tags)})
+        emitted = np.maximum(self._lexicon.log_probs(entries, tags), _UNSEEN_TAG_LOG_PROB)
+        return _Batch(chart, forest, _values_by_edge(forest, {TAG: emitted}))
 
     def _log_probs(self, forest: Forest, weights: Array) -> list[float]:
         return inside(forest, self._grammars[0], weights).scales[forest.roots].tolist()
@@ -172,7 +173,7 @@ class LatentParser(Parser):
             CHAIN: _CHAIN_POWER * np.log(chart.chains.probs),
             TAG: _TAG_POWER * np.log(chart.tags.probs),
         }
-        weights = lexical + _spread(forest, opinions)
+        weights = lexical + _values_by_edge(forest, opinions)
         each = [outside(forest, g, inside(forest, g, weights))[1] for g in self._grammars]
         return np.array(each, np.float64).mean(0)
 
@@ -185,7 +186,7 @@ class LatentParser(Parser):
         choices = forest.edges[is_chain, 5]
         by_chain[cells, chains] = np.bincount(choices, posteriors[is_chain], len(chains))
         right = ((by_chain @ self._chain_labels)[cells] * self._chain_labels[chains]).sum(1)
-        return _spread(forest, {CHAIN: right - self._chain_costs[chains]})
+        return _values_by_edge(forest, {CHAIN: right - self._chain_costs[chains]})
 
     def _steps(self, batch: _Batch, edges: Array, words: list[str]) -> list[Sequence[Step]]:
         """Return what each edge adds to a tree."""
@@ -205,7 +206,7 @@ class LatentParser(Parser):
         return [next(of_kind[kind]) for kind in kinds.tolist()]
 
 
-def _spread(forest: Forest, values: dict[int, Array]) -> Array:
+def _values_by_edge(forest: Forest, values: dict[int, Array]) -> Array:
     """Give each edge of some kinds the value of its source, and the others zero (float64)."""
     spread = np.zeros(len(forest.edges))
     for kind, by_source in values.items():
@@ -228,7 +229,9 @@ def _paths(forest: Forest, totals: Array, root: int) -> Iterator[Array]:
     def choices_of(node: int) -> list[Choice]:
         start, end = forest.starts[node : node + 2].tolist()
         choices = [
-            Choice(float(totals[edge]), (), [child for child in children if child != NOTHING], edge)
+            Choice(
+                float(totals[edge]), (), [child for child in children if child != NO_CHILD], edge
+            )
             for edge, children in enumerate(forest.edges[start:end, 1:3].tolist(), start)
         ]
         return sorted(choices, key=lambda choice: -choice.score)

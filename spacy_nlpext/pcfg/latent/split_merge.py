@@ -13,7 +13,7 @@ from ...core.arrays import Array
 from ...core.kernel import kernel
 from ..lexicon import Lexicon
 from .inside_outside import Forest, Inside, Parameters, inside, outside
-from .observed import Observed
+from .observed import TreebankForests
 
 _SPLIT_PASSES, _MERGE_PASSES = 20, 5
 _NOISE = 0.3
@@ -22,8 +22,8 @@ _MERGED_SHARE = 0.5
 _RULE_SMOOTHING, _WORD_SMOOTHING = 0.02, 0.1
 #: How many occurrences a word's class counts for, beside the word's own.
 _CLASS_WEIGHT = 3.0
-_RARE = 3
-FLOOR = 1e-9
+_MAX_RARE_COUNT = 3
+MIN_PROBABILITY = 1e-9
 _F = np.float32
 
 
@@ -35,14 +35,16 @@ def rule_offsets(rules: Array, sizes: Array) -> Array:
 class SplitMerge:
     """One grammar in training. It holds expected counts, from which `grammar` is estimated."""
 
-    def __init__(self, observed: Observed, lexicon: Lexicon, random: np.random.Generator) -> None:
+    def __init__(
+        self, observed: TreebankForests, lexicon: Lexicon, random: np.random.Generator
+    ) -> None:
         self._observed, self._random = observed, random
         self._entries, self._tags = np.divmod(lexicon.keys, lexicon.n_tags)
         is_word = self._entries < len(lexicon.words)
         self._n_word_rows, self._n_tags = int(is_word.sum()), lexicon.n_tags
         self._class_rows = lexicon.rows(lexicon.backoff[self._entries], self._tags)
         frequency = np.bincount(self._entries, lexicon.counts)[self._entries]
-        self._rare_rows = np.flatnonzero(is_word & (frequency <= _RARE))
+        self._rare_rows = np.flatnonzero(is_word & (frequency <= _MAX_RARE_COUNT))
         self._sizes = np.ones(observed.n_symbols, np.int64)
         self._rule_counts = observed.rule_counts.astype(_F)
         self._word_counts = (lexicon.counts * is_word).astype(_F)[:, None]
@@ -55,18 +57,20 @@ class SplitMerge:
         self._merge()
         self._fit(_MERGE_PASSES)
 
-    def _passes(self, slopes: tuple[Array, Array] | None) -> Iterator[tuple[Forest, Inside, Array]]:
+    def _passes(
+        self, gradients: tuple[Array, Array] | None
+    ) -> Iterator[tuple[Forest, Inside, Array]]:
         for forest in self._observed.forests:
             below = inside(forest, self.grammar, np.zeros(len(forest.edges)))
-            yield forest, below, outside(forest, self.grammar, below, slopes)[0]
+            yield forest, below, outside(forest, self.grammar, below, gradients)[0]
 
     def _fit(self, n_passes: int) -> None:
         for _ in range(n_passes):
             probs, emissions = self.grammar.probs, self.grammar.emissions
-            slopes = np.zeros_like(probs), np.zeros_like(emissions)
-            for _ in self._passes(slopes):
+            gradients = np.zeros_like(probs), np.zeros_like(emissions)
+            for _ in self._passes(gradients):
                 pass
-            self._rule_counts, self._word_counts = slopes[0] * probs, slopes[1] * emissions
+            self._rule_counts, self._word_counts = gradients[0] * probs, gradients[1] * emissions
             self.grammar = self._estimate()
 
     def _estimate(self) -> Parameters:
@@ -93,7 +97,7 @@ class SplitMerge:
                 prior if level is anything else counts[parents[level]]
             )
             counts[level] /= counts[level].sum(1, keepdims=True)
-        ratios = counts / np.maximum(prior, _F(FLOOR))[tags]
+        ratios = counts / np.maximum(prior, _F(MIN_PROBABILITY))[tags]
         return ((1 - _WORD_SMOOTHING) * ratios + _F(_WORD_SMOOTHING)) * used[tags]
 
     def _blocks(self) -> Iterator[tuple[Array, Array]]:
@@ -110,12 +114,12 @@ class SplitMerge:
             for axis, symbol in enumerate(rule):
                 block = block.repeat(copies[symbol], axis) / _F(copies[symbol])
             blocks.append(block.ravel())
-        self._rule_counts = self._shaken(np.concatenate(blocks))
-        self._word_counts = self._shaken(self._word_counts.repeat(2, 1) / 2)
+        self._rule_counts = self._with_noise(np.concatenate(blocks))
+        self._word_counts = self._with_noise(self._word_counts.repeat(2, 1) / 2)
         self._sizes = self._sizes * copies
         self.grammar = self._estimate()
 
-    def _shaken(self, counts: Array) -> Array:
+    def _with_noise(self, counts: Array) -> Array:
         return counts * self._random.uniform(1 - _NOISE, 1 + _NOISE, counts.shape).astype(_F)
 
     def _merge_losses(self) -> Array:
@@ -130,7 +134,7 @@ class SplitMerge:
                 above[:, ::2] + above[:, 1::2]
             )
             kept = np.maximum(1 - joint[:, ::2] - joint[:, 1::2], 0) + merged
-            np.add.at(losses, forest.symbols, -np.log(np.maximum(kept, _F(FLOOR))))
+            np.add.at(losses, forest.symbols, -np.log(np.maximum(kept, _F(MIN_PROBABILITY))))
         return losses
 
     def _merge(self) -> None:
@@ -178,9 +182,11 @@ def _normalize(
         for first in range(offsets[rule], offsets[rule] + n_pairs):
             mean = _F(0)
             for a in range(size):
-                prob = counts[first + a * n_pairs] / max(totals[parents[rule], a], _F(FLOOR))
+                prob = counts[first + a * n_pairs] / max(
+                    totals[parents[rule], a], _F(MIN_PROBABILITY)
+                )
                 probs[first + a * n_pairs] = prob
                 mean += prob
-            shared = max(_F(_RULE_SMOOTHING) * mean / _F(size), _F(FLOOR))
+            shared = max(_F(_RULE_SMOOTHING) * mean / _F(size), _F(MIN_PROBABILITY))
             for place in range(first, offsets[rule + 1], n_pairs):
                 probs[place] = _F(1 - _RULE_SMOOTHING) * probs[place] + shared
