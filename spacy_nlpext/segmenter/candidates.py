@@ -1,4 +1,4 @@
-"""More words than one path holds: the whole lattice, and the terms of the search mode."""
+"""The word lattice of a text, and the overlapping terms of the search mode."""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""What kind each character is, and which characters count as the same.
+"""Character classes, and the folding of case, width and script variants.
 
 A model stores its own tables, so it cuts alike under every version of Unicode.
 """
@@ -14,6 +14,7 @@ import numpy as np
 from ..core.arrays import Array, code_points, code_points_many
 from ..core.kernel import kernel
 from ..core.record import Record
+from ..text import chinese
 
 # The kinds. Those up to PUNCTUATION never start a protected span. LETTER is for scripts that are
 # written with spaces, UNSPACED for the others (kana, Thai), and EXTEND joins what it follows.
@@ -29,7 +30,7 @@ _PATTERNS = {
     DASH: r"—―─…⋯.．\-－",
     LETTER: r"\p{L}",
     UNSPACED: r"[\p{Line_Break=SA}\p{scx=Hira}\p{scx=Kana}\p{Bopo}\p{Tibt}\p{Yi}]&&\p{L}",
-    HAN: r"\p{Han}",
+    HAN: chinese.HAN,
     NUMERAL: "〇○零一二三四五六七八九十百千万亿两萬億兩廿卅",
     DIGIT: r"\p{Nd}",
     EMOJI: r"\p{Extended_Pictographic}",

@@ -58,7 +58,7 @@ class SegmenterHolder(EngineHolder[Segmenter]):
 
     @_engine.setter
     def _engine(self, segmenter: Segmenter | None) -> None:
-        """However a model arrives, it takes the config's settings."""
+        """Set the model, and apply the config's settings to it."""
         if segmenter is not None:
             segmenter.mode = self._mode or segmenter.mode
             segmenter.protect = segmenter.protect if self._protect is None else self._protect
@@ -159,7 +159,7 @@ class SegmenterPipe(SegmenterHolder, Pipe):
         return cut
 
     def update(self, examples: Iterable[Example], **_: Any) -> dict[str, float]:
-        """Refuse to let later components learn from tokens that they will never be given."""
+        """Raise unless this pipe annotates in training: later pipes would see other tokens."""
         # `Language.update` does not tell a pipe whether it annotates, so its argument is read.
         frame = inspect.currentframe()
         if frame and frame.f_back and self.name not in frame.f_back.f_locals.get("annotates", ()):

@@ -14,7 +14,7 @@ from .characters import DIGIT, EXTEND, LETTER, Characters
 
 _TAGGED = re.compile(r"\[?(.+)/[A-Za-z][A-Za-z0-9]*(\][A-Za-z]*)?")
 _CONLLU_ROW = re.compile(r"1(-\d+)?(\t[^\t]+){9}")
-_SNIFFED_LINES = 50
+_MAX_SAMPLED_LINES = 50
 # Words of running text average under 3 characters in Chinese and under 8 in any language.
 _MAX_MEAN_WORD_LENGTH = 12
 # With more spaces than this between its words, a CoNLL-U file does not record the real ones.
@@ -41,12 +41,12 @@ def _read_file(path: Path, encoding: str) -> list[list[str]]:
     if suffix_of(path) == ".spacy":
         return _respaced(list(_read_docs(path)))
     lines = (line.strip() for line in read_lines(path, encoding))
-    head = list(islice(filter(None, lines), _SNIFFED_LINES))
+    head = list(islice(filter(None, lines), _MAX_SAMPLED_LINES))
     if suffix_of(path) in conllu.SUFFIXES or any(map(_CONLLU_ROW.fullmatch, head)):
         treebank = conllu.read_sentences(path, encoding, trees=False)
         return _respaced([sentence.surface_tokens() for sentence in treebank])
     sentences = [line.split() for line in chain(head, lines) if line]
-    sample = list(chain.from_iterable(sentences[:_SNIFFED_LINES]))
+    sample = list(chain.from_iterable(sentences[:_MAX_SAMPLED_LINES]))
     if sum(bool(_TAGGED.fullmatch(word)) for word in sample) > 0.9 * len(sample):
         sentences = [list(map(_untagged, words)) for words in sentences]
     return with_needed_spaces(sentences)

@@ -13,7 +13,7 @@ from ..core.errors import LimitError
 from ..core.kernel import kernel
 from ..core.trie import Trie
 from .characters import Characters, read_characters
-from .lattice import cut_backward, cut_forward, cut_unigram, find_edges, keep_better
+from .lattice import cut_backward, cut_bidirectional, cut_forward, cut_unigram, find_edges
 from .lexicon import Lexicon
 from .protect import mark_gaps
 from .tagger import Tagger, cut_tagged
@@ -28,7 +28,7 @@ _WORD_END, _TEXT_END = "\x00", "\x01"
 
 
 class Cutter:
-    """Its results never change, so any number of threads may use it."""
+    """A segmenter's settings and arrays, fixed, so that any number of threads may share them."""
 
     def __init__(
         self,
@@ -102,7 +102,7 @@ def read_text(points: Array, characters: Characters, protect: bool) -> tuple[Arr
 
 @kernel
 def read_texts(points: Array, offsets: Array, reader: Any) -> tuple[Array, Array, Array]:
-    """Return a batch's folded code points, their kinds, and its gaps, with walls between texts."""
+    """Return a batch's folded code points, their kinds, and its gaps, with breaks between texts."""
     kind_table, fold_table, protect, user_trie = reader
     folded, kinds = read_characters(points, kind_table, fold_table)
     gaps = np.zeros(len(points) + 1, np.uint8)
@@ -142,7 +142,7 @@ def cut_by_dictionary(points: Array, offsets: Array, reader: Any, dictionary: An
     if mode == _BIDIRECTIONAL:
         forward = np.zeros(len(cuts), np.bool_)
         cut_forward(codes, nodes, folded, gaps, forward)
-        keep_better(forward, cuts)
+        cut_bidirectional(forward, cuts)
     return cuts
 
 

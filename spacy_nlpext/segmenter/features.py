@@ -1,7 +1,7 @@
-"""What the CRF sees of a text.
+"""The CRF's feature templates, and their hashed keys.
 
-`describe` writes a few columns of bit fields, with a value for each character. A template joins
-up to four fields, each from some distance away, and hashes them into a feature's key.
+`feature_columns` writes a few columns of bit fields, with a value for each character. A template
+joins up to four fields, each from some distance away, and hashes them into a feature's key.
 """
 
 import re
@@ -15,12 +15,12 @@ from ..core.kernel import kernel
 from ..core.machine import choose
 from .characters import DIGIT, LETTER, SPACE
 from .lattice import END, ENTRY, START, cheapest_paths
-from .lexicon import TRAIT_BITS
+from .lexicon import WORD_FEATURE_BITS
 
 #: How far a template may look. Whitespace reads as the text's edge does: as zeros.
-REACH = 2
-#: Keys may be asked for this far past a text's end: whole vectors are quicker than a ragged end.
-OVERRUN = 8
+MAX_DISTANCE = 2
+#: Texts are padded by this much, so that the loops over them run on whole SIMD vectors.
+PADDING = 8
 
 # The character; the known words of one to four characters that start with it; the longest that
 # begins with it, ends with it and spans it; its word on the likeliest path, by the corpus and by
@@ -31,7 +31,7 @@ _N_COLUMNS = len(_COLUMNS)
 
 # Each field's lowest bit and number of bits. A word's `shape` is its length, and the character's
 # place in it; `repeats` says whether a character equals the one or two before it.
-_WORD_FIELDS = TRAIT_BITS | {"shape": (24, 8), "length": (28, 4)}
+_WORD_FIELDS = WORD_FEATURE_BITS | {"shape": (24, 8), "length": (28, 4)}
 _FIELDS = _WORD_FIELDS | {"self": (0, 28), "kind": (24, 4), "repeats": (28, 2)}
 
 TEMPLATES = [
@@ -73,7 +73,7 @@ TEMPLATES = [
 ]
 
 _PARTS = 4
-_LONG = 6
+_MAX_LENGTH_FEATURE = 6
 _PART = re.compile(r"(\w+)\[(-?\d)\]\.([\w+]+)")
 _MULTIPLIERS = np.array(
     [0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93, 0xC2B2AE3D27D4EB4F, 0xA0761D6478BD642F], np.uint64
@@ -89,7 +89,7 @@ def compile_templates(templates: Sequence[str]) -> Array:
     for row, template in zip(table, templates, strict=True):
         for index, part in enumerate(template.split()):
             match = _PART.fullmatch(part)
-            if not match or match[1] not in _COLUMNS or abs(int(match[2])) > REACH:
+            if not match or match[1] not in _COLUMNS or abs(int(match[2])) > MAX_DISTANCE:
                 raise ValueError(f"not a part of a feature template: {part!r}")
             fields = [_FIELDS[name] for name in match[3].split("+")]
             mask = sum(((1 << width) - 1) << lowest for lowest, width in fields)
@@ -101,10 +101,10 @@ def compile_templates(templates: Sequence[str]) -> Array:
 @kernel(_nrt=False)
 def fill_keys(columns: Array, template: Array, start: int, keys: Array) -> None:
     """Write one template's key (uint32) for each character from `start` on."""
-    a = columns[template[0, 0], REACH + start + template[0, 1] :]
-    b = columns[template[1, 0], REACH + start + template[1, 1] :]
-    c = columns[template[2, 0], REACH + start + template[2, 1] :]
-    d = columns[template[3, 0], REACH + start + template[3, 1] :]
+    a = columns[template[0, 0], MAX_DISTANCE + start + template[0, 1] :]
+    b = columns[template[1, 0], MAX_DISTANCE + start + template[1, 1] :]
+    c = columns[template[2, 0], MAX_DISTANCE + start + template[2, 1] :]
+    d = columns[template[3, 0], MAX_DISTANCE + start + template[3, 1] :]
     mask_a, mask_b = np.uint64(template[0, 2]), np.uint64(template[1, 2])
     mask_c, mask_d = np.uint64(template[2, 2]), np.uint64(template[3, 2])
     salt = np.uint64(template[0, 3])
@@ -115,32 +115,36 @@ def fill_keys(columns: Array, template: Array, start: int, keys: Array) -> None:
 
 
 @kernel
-def describe(folded: Array, kinds: Array, edges: Array, traits: Array, costs: Array) -> Array:
-    """Return the columns (uint32) of a text, which starts at `REACH`, with zeros around it.
+def feature_columns(
+    folded: Array, kinds: Array, edges: Array, word_features: Array, costs: Array
+) -> Array:
+    """Return the columns (uint32) of a text, which starts at `MAX_DISTANCE`, with zeros around it.
 
-    `traits` and `costs` are those of a `Lexicon`, and `edges` is the text's lattice.
+    `word_features` and `costs` are those of a `Lexicon`, and `edges` is the text's lattice.
     """
     n = len(folded)
-    columns = np.zeros((_N_COLUMNS, n + 2 * REACH + OVERRUN), np.uint32)
+    columns = np.zeros((_N_COLUMNS, n + 2 * MAX_DISTANCE + PADDING), np.uint32)
     for i in range(n):
         kind = kinds[i]
         if kind != SPACE:
             point = 0 if kind in (DIGIT, LETTER) else folded[i]
             repeats = (i > 0 and folded[i - 1] == point) + 2 * (i > 1 and folded[i - 2] == point)
-            columns[_CHAR, REACH + i] = point | (kind + 1) << 24 | repeats << 28
+            columns[_CHAR, MAX_DISTANCE + i] = point | (kind + 1) << 24 | repeats << 28
 
     for edge in range(len(edges)):
-        start, end = REACH + edges[edge, START], REACH + edges[edge, END]
+        start, end = MAX_DISTANCE + edges[edge, START], MAX_DISTANCE + edges[edge, END]
         first, last = np.uint64(start), np.uint64(end - 1)
-        length, word = end - start, traits[np.uint64(edges[edge, ENTRY])]
+        length, word = end - start, word_features[np.uint64(edges[edge, ENTRY])]
         # A longer word lands in the next column, _BEGINS, which is written over just below.
         columns[np.uint64(_W1 + min(length, 5) - 1), first] = word
         # The length is in the top bits, so the greatest value is that of the longest word.
-        word = choose(length > 1, word | min(length, _LONG) << 28, 0)
+        word = choose(length > 1, word | min(length, _MAX_LENGTH_FEATURE) << 28, 0)
         columns[_BEGINS, first] = word
         columns[_ENDS, last] = max(columns[_ENDS, last], word)
         for i in range(start + 1, end - 1):
-            columns[_SPANS, i] = max(columns[_SPANS, i], word | min(i - start, _LONG) << 24)
+            columns[_SPANS, i] = max(
+                columns[_SPANS, i], word | min(i - start, _MAX_LENGTH_FEATURE) << 24
+            )
 
     for path in range(len(costs)):
         last_edges = cheapest_paths(edges, costs[path], n)[1]
@@ -149,7 +153,14 @@ def describe(folded: Array, kinds: Array, edges: Array, traits: Array, costs: Ar
             end = choose(i < start, start, end)
             last = np.uint64(last_edges[np.uint64(end)])
             start = edges[last, START]
-            word = traits[np.uint64(edges[last, ENTRY])] | min(end - start, _LONG) << 28
-            place = choose(i == end - 1, _LONG + 1, min(i - start, _LONG))
-            columns[_PATH + path, np.uint64(REACH + i)] = (word | place << 24) * (kinds[i] != SPACE)
+            word = (
+                word_features[np.uint64(edges[last, ENTRY])]
+                | min(end - start, _MAX_LENGTH_FEATURE) << 28
+            )
+            place = choose(
+                i == end - 1, _MAX_LENGTH_FEATURE + 1, min(i - start, _MAX_LENGTH_FEATURE)
+            )
+            columns[_PATH + path, np.uint64(MAX_DISTANCE + i)] = (word | place << 24) * (
+                kinds[i] != SPACE
+            )
     return columns

@@ -11,12 +11,12 @@ from ..core.arrays import Array
 from ..core.kernel import kernel
 from ..core.machine import choose
 from ..core.trie import NONE, ROOT, code_of, expect_pair, step, value_at
-from .protect import JOINED, WALL
+from .protect import HARD_BREAK, JOINED
 
 UNKNOWN = 0
 START, END, ENTRY = range(3)
 # A big trie is not in the processor's cache, so its nodes are fetched this many characters early.
-_AHEAD = 10
+_PREFETCH_DISTANCE = 10
 
 
 @kernel
@@ -28,8 +28,8 @@ def find_edges(codes: Array, nodes: Array, folded: Array, gaps: Array) -> Array:
         count = start = 0
         last_row = len(edges) - 1
         while start < n:
-            if start + _AHEAD + 1 < n:
-                expect_pair(codes, nodes, folded, start + _AHEAD)
+            if start + _PREFETCH_DISTANCE + 1 < n:
+                expect_pair(codes, nodes, folded, start + _PREFETCH_DISTANCE)
             piece_end = start + 1
             while gaps[piece_end] == JOINED:
                 piece_end += 1
@@ -47,7 +47,7 @@ def find_edges(codes: Array, nodes: Array, folded: Array, gaps: Array) -> Array:
                 edges[row, START], edges[row, END] = start, end
                 edges[row, ENTRY] = max(entry, UNKNOWN)
                 count += (entry != NONE) & (gap != JOINED) & (end > piece_end)
-                if gap == WALL:
+                if gap == HARD_BREAK:
                     break
             start = piece_end
         if count <= last_row:
@@ -60,9 +60,9 @@ def cut_forward(codes: Array, nodes: Array, folded: Array, gaps: Array, cuts: Ar
     """Forward MaxMatch: take the longest word from the left. It needs no lattice."""
     start = 0
     while start < len(folded):
-        if start + _AHEAD + 2 < len(folded):
-            expect_pair(codes, nodes, folded, start + _AHEAD)
-            expect_pair(codes, nodes, folded, start + _AHEAD + 1)
+        if start + _PREFETCH_DISTANCE + 2 < len(folded):
+            expect_pair(codes, nodes, folded, start + _PREFETCH_DISTANCE)
+            expect_pair(codes, nodes, folded, start + _PREFETCH_DISTANCE + 1)
         longest, node = start + 1, ROOT
         for end in range(start + 1, len(folded) + 1):
             node = step(nodes, node, code_of(codes, folded[np.uint64(end - 1)]))
@@ -70,7 +70,7 @@ def cut_forward(codes: Array, nodes: Array, folded: Array, gaps: Array, cuts: Ar
                 break
             gap = gaps[np.uint64(end)]
             longest = choose((value_at(nodes, node) != NONE) & (gap != JOINED), end, longest)
-            if gap == WALL:
+            if gap == HARD_BREAK:
                 break
         while gaps[np.uint64(longest)] == JOINED:
             longest += 1
@@ -91,7 +91,7 @@ def cut_backward(edges: Array, cuts: Array) -> None:
 
 
 @kernel
-def keep_better(forward: Array, cuts: Array) -> None:
+def cut_bidirectional(forward: Array, cuts: Array) -> None:
     """Bidirectional MaxMatch: wherever the two paths part, keep the backward one in `cuts`
     unless the forward one has fewer words, or as many and fewer of one character."""
     start = extra_words = extra_singles = 0

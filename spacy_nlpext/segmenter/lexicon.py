@@ -15,17 +15,17 @@ from .lattice import UNKNOWN
 # The columns of `Lexicon.entries`.
 #: How often the word occurs, for the dictionary modes. They do not see a word with 0.
 FREQUENCY = 0
-#: What a background word list says: occurrences in `PER` words (0 if unlisted), and two classes.
+#: From a background word list: occurrences in `LISTED_TOTAL` words (0 if unlisted), two classes.
 LISTED, TAG, GROUP = 1, 2, 3
 #: What training found: how the corpus treats the string, and its negative log probability.
 STATUS, COST = 4, 5
 N_COLUMNS = 6
-PER = 5e7
+LISTED_TOTAL = 5e7
 #: The cost of a piece that is no word.
 UNKNOWN_COST = 20
 
-#: Where `Lexicon.traits` keeps each trait: the lowest bit and the number of bits.
-TRAIT_BITS = {"tag": (0, 7), "group": (7, 9), "band": (16, 4), "status": (20, 4)}
+#: Where `Lexicon.word_features` keeps each feature: the lowest bit and the number of bits.
+WORD_FEATURE_BITS = {"tag": (0, 7), "group": (7, 9), "band": (16, 4), "status": (20, 4)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Lexicon:
         trie = Trie.build(symbols, offsets, np.arange(len(counts)) + 1)
         entries = np.zeros((len(counts) + 1, N_COLUMNS), np.float32)
         np.add.at(entries[:, FREQUENCY], trie.lookup(symbols, offsets), counts)
-        entries[:, LISTED] = entries[:, FREQUENCY] * (PER / (counts.sum() or 1))
+        entries[:, LISTED] = entries[:, FREQUENCY] * (LISTED_TOTAL / (counts.sum() or 1))
         return cls(trie, entries)
 
     def extended(self, symbols: Array, offsets: Array) -> tuple[Self, Array]:
@@ -97,8 +97,8 @@ class Lexicon:
         total = frequencies[values[values != NONE]].sum() or 1
         return np.log(total / np.maximum(frequencies, rarest / 100)).astype(np.float32)
 
-    def traits(self) -> Array:
-        """Return what the CRF sees of each entry, as the bit fields of `TRAIT_BITS` (uint32)."""
+    def word_features(self) -> Array:
+        """Return each entry's CRF features, as the bit fields of `WORD_FEATURE_BITS` (uint32)."""
         listed = self.entries[:, LISTED]
         values = {
             "tag": self.entries[:, TAG],
@@ -106,14 +106,14 @@ class Lexicon:
             "band": np.where(listed > 0, 1 + np.log(np.maximum(listed, 1)) / 1.5, 0),
             "status": self.entries[:, STATUS],
         }
-        traits = np.zeros(len(listed), np.uint32)
-        for name, (lowest, width) in TRAIT_BITS.items():
-            traits |= np.minimum(values[name], (1 << width) - 1).astype(np.uint32) << lowest
-        return traits
+        word_features = np.zeros(len(listed), np.uint32)
+        for name, (lowest, width) in WORD_FEATURE_BITS.items():
+            word_features |= np.minimum(values[name], (1 << width) - 1).astype(np.uint32) << lowest
+        return word_features
 
     def path_costs(self) -> Array:
         """Return each entry's cost by the corpus, and by the word list (float32, 2 × entries)."""
-        listed = -np.log(np.maximum(self.entries[:, LISTED] / PER, 1e-11))
+        listed = -np.log(np.maximum(self.entries[:, LISTED] / LISTED_TOTAL, 1e-11))
         costs = np.stack([self.entries[:, COST], listed]).astype(np.float32)
         costs[:, UNKNOWN] = UNKNOWN_COST
         return costs

@@ -22,7 +22,7 @@ from .tagger import Tagger
 from .user_words import check_word
 from .word_lists import Words, count_words, read_word_list
 
-_BATCH = 1 << 16
+_BATCH_CHARACTERS = 1 << 16
 
 
 class Segmenter(Stored):
@@ -111,7 +111,9 @@ class Segmenter(Stored):
             protect = not standard.is_mostly([LETTER], sample)
         characters, prior = background.characters, background_of(background.lexicon)
         lexicon, tagger = train(corpus, characters, protect, prior, None, Settings.of(settings))
-        return cls(characters, lexicon, tagger, "accurate", protect)
+        trained = cls(characters, lexicon, tagger, "accurate", protect)
+        trained.notices = background.notices
+        return trained
 
     def adapt(self, sentences: Iterable[Iterable[str]], **settings: Any) -> Self:
         """Return a segmenter that has gone on learning from these sentences. This one stays."""
@@ -123,6 +125,7 @@ class Segmenter(Stored):
         parts = train(corpus, self.characters, self.protect, self.lexicon, self.tagger, chosen)
         adapted = type(self)(self.characters, *parts, "accurate", self.protect)
         adapted._edit(self.user_words)
+        adapted.notices = self.notices
         return adapted
 
     @property
@@ -158,7 +161,9 @@ class Segmenter(Stored):
 
     def cut_many(self, texts: Iterable[str], *, threads: int = 1) -> list[list[str]]:
         """Return the words of each text."""
-        results = map_batches(self._prepare().words_many, batches(texts, _BATCH), threads)
+        results = map_batches(
+            self._prepare().words_many, batches(texts, _BATCH_CHARACTERS), threads
+        )
         return list(chain.from_iterable(results))
 
     def boundaries(self, text: str) -> Array:
@@ -167,7 +172,9 @@ class Segmenter(Stored):
 
     def boundaries_many(self, texts: Iterable[str], *, threads: int = 1) -> list[Array]:
         """Return the `boundaries` of each text. No string is made."""
-        results = map_batches(self._prepare().boundaries, batches(texts, _BATCH), threads)
+        results = map_batches(
+            self._prepare().boundaries, batches(texts, _BATCH_CHARACTERS), threads
+        )
         return list(chain.from_iterable(results))
 
     def tokenize(self, text: str) -> list[Word]:
@@ -182,7 +189,11 @@ class Segmenter(Stored):
     def search_many(self, texts: Iterable[str]) -> list[list[Word]]:
         """Return the `search` terms of each text."""
         cutter = self._prepare()
-        return [x for batch in batches(texts, _BATCH) for x in find_search_terms(cutter, batch)]
+        return [
+            x
+            for batch in batches(texts, _BATCH_CHARACTERS)
+            for x in find_search_terms(cutter, batch)
+        ]
 
     def lattice(self, text: str) -> list[Candidate]:
         """Return every known word in a text and every word chosen, by start and then by end."""

@@ -1,4 +1,4 @@
-"""Where a text may not be cut, and where it must be, whatever the model would choose.
+"""Hard constraints on segmentation: where a text may not be cut, and where it must be.
 
 A text of n characters has n + 1 `gaps` (uint8): gap i lies before character i.
 """
@@ -10,7 +10,7 @@ from ..core.kernel import kernel
 from .characters import DASH, DIGIT, EMOJI, EXTEND, FLAG, LETTER, PUNCTUATION, SPACE
 
 #: The model decides; no cut; a cut unless a listed word spans it; a cut.
-OPEN, JOINED, BREAK, WALL = range(4)
+OPEN, JOINED, BREAK, HARD_BREAK = range(4)
 
 _ZWJ, _KEYCAP = 0x200D, 0x20E3
 _DOT, _COMMA, _COLON, _SLASH, _AT, _HYPHEN, _PERCENT, _PLUS, _HASH, _W = b".,:/@-%+#w"
@@ -80,7 +80,7 @@ def mark_gaps(points: Array, folded: Array, kinds: Array, protect: bool, gaps: A
             gaps[i] = JOINED
         if stands_alone:
             gaps[start] = gaps[end] = BREAK
-    gaps[0] = gaps[n] = WALL
+    gaps[0] = gaps[n] = HARD_BREAK
 
 
 @kernel(_nrt=False)

@@ -1,4 +1,4 @@
-"""The accurate mode: a CRF labels each character as a word's beginning, middle, end or whole."""
+"""The accurate mode: a linear-chain CRF with BMES labels (begin, middle, end, single)."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,7 +10,7 @@ from ..core.kernel import kernel
 from ..core.machine import choose
 from ..core.record import Record
 from ..learn.chain import allowed_transitions
-from .features import OVERRUN, compile_templates, describe, fill_keys
+from .features import PADDING, compile_templates, feature_columns, fill_keys
 from .lattice import find_edges
 from .lexicon import Lexicon
 from .protect import BREAK, JOINED, OPEN
@@ -30,7 +30,7 @@ TRANSITIONS = allowed_transitions(
 _MAX_TEMPLATES = 256
 # The keys of this many characters, for every template, stay in the processor's first cache.
 _BLOCK = 64
-_BARRED = -(1 << 60)
+_FORBIDDEN = -(1 << 60)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Tagger:
 
     templates: list[str]
     weights: Weights
-    #: As in `core.chain`.
+    #: As in `learn.chain`.
     transitions: Array
 
     def arrays(self, lexicon: Lexicon) -> tuple[Any, ...]:
@@ -47,7 +47,7 @@ class Tagger:
         return (
             lexicon.trie.codes,
             lexicon.trie.nodes,
-            lexicon.traits(),
+            lexicon.word_features(),
             lexicon.path_costs(),
             compile_templates(self.templates),
             self.weights.pilots,
@@ -80,10 +80,12 @@ def cut_tagged(
     tagger: Any, user_trie: Any, folded: Array, kinds: Array, gaps: Array, cuts: Array
 ) -> None:
     """Write the CRF's best path through one text, as far as gaps and removed words allow it."""
-    codes, nodes, traits, costs, templates, pilots, slots, transitions = tagger
+    codes, nodes, word_features, costs, templates, pilots, slots, transitions = tagger
     n = len(folded)
-    columns = describe(folded, kinds, find_edges(codes, nodes, folded, gaps), traits, costs)
-    sums = np.zeros(n + -n % OVERRUN, np.uint64)
+    columns = feature_columns(
+        folded, kinds, find_edges(codes, nodes, folded, gaps), word_features, costs
+    )
+    sums = np.zeros(n + -n % PADDING, np.uint64)
     keys = np.empty(len(templates) * min(len(sums), _BLOCK), np.uint32)
     _add_scores(columns, templates, pilots, slots, keys, np.empty(len(keys), np.uint64), sums)
     choices = np.empty(n, np.uint8)
@@ -118,8 +120,8 @@ def _add_scores(
 @kernel(_nrt=False)
 def best_cuts(sums: Array, transitions: Array, gaps: Array, choices: Array, cuts: Array) -> None:
     """Viterbi for a text that is not empty. A label can follow only two others, which makes this
-    several times faster than `core.chain`. `choices` (uint8) is room for the back pointers."""
-    middle = end = _BARRED
+    several times faster than `learn.chain`. `choices` (uint8) is room for the back pointers."""
+    middle = end = _FORBIDDEN
     begin = transitions[N_LABELS, _BEGIN] + lane(sums[0], _BEGIN)
     whole = transitions[N_LABELS, _WHOLE] + lane(sums[0], _WHOLE)
     for i in range(1, len(sums)):
@@ -135,10 +137,10 @@ def best_cuts(sums: Array, transitions: Array, gaps: Array, choices: Array, cuts
             | (to_whole[1] > to_whole[0]) << _WHOLE
         )
         must_cut, joined = gaps[i] >= BREAK, gaps[i] == JOINED
-        middle = choose(must_cut, _BARRED, max(to_middle) + lane(sums[i], _MIDDLE))
-        begin = choose(joined, _BARRED, max(to_begin) + lane(sums[i], _BEGIN))
-        end = choose(must_cut, _BARRED, max(to_end) + lane(sums[i], _END))
-        whole = choose(joined, _BARRED, max(to_whole) + lane(sums[i], _WHOLE))
+        middle = choose(must_cut, _FORBIDDEN, max(to_middle) + lane(sums[i], _MIDDLE))
+        begin = choose(joined, _FORBIDDEN, max(to_begin) + lane(sums[i], _BEGIN))
+        end = choose(must_cut, _FORBIDDEN, max(to_end) + lane(sums[i], _END))
+        whole = choose(joined, _FORBIDDEN, max(to_whole) + lane(sums[i], _WHOLE))
     is_whole = whole + transitions[_WHOLE, N_LABELS] > end + transitions[_END, N_LABELS]
     label = _WHOLE if is_whole else _END
     for i in range(len(sums) - 1, -1, -1):
@@ -154,7 +156,7 @@ def _break_removed(user_trie: Any, folded: Array, sums: Array, cuts: Array, gaps
         if not cuts[end - 1]:
             continue
         if is_removed(user_trie, folded, start, end):
-            weakest, most = 0, _BARRED
+            weakest, most = 0, _FORBIDDEN
             for i in range(start + 1, end):
                 gain = max(lane(sums[i], _BEGIN), lane(sums[i], _WHOLE))
                 gain -= max(lane(sums[i], _MIDDLE), lane(sums[i], _END))

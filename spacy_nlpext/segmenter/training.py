@@ -1,8 +1,8 @@
 """Training the accurate mode on segmented sentences.
 
-The lexicon records how the corpus treats each of its words. Were those records drawn from the
-very sentence being learned, the CRF would come to trust them blindly, so each tenth of the
-corpus is described by what the other nine tenths say.
+The lexicon records how the corpus treats each of its words. Counts that include the sentence
+being learned would leak its answer to the CRF, so they are jackknifed: each tenth of the corpus
+gets its features from the other nine.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,9 +21,9 @@ from ..core.progress import track
 from ..learn.crf import Crf, Features
 from .characters import Characters
 from .cutter import read_text
-from .features import REACH, TEMPLATES, compile_templates, describe, fill_keys
+from .features import MAX_DISTANCE, TEMPLATES, compile_templates, feature_columns, fill_keys
 from .lattice import UNKNOWN, find_edges
-from .lexicon import COST, FREQUENCY, LISTED, PER, STATUS, UNKNOWN_COST, Lexicon
+from .lexicon import COST, FREQUENCY, LISTED, LISTED_TOTAL, STATUS, UNKNOWN_COST, Lexicon
 from .tagger import ENDS, STARTS, TRANSITIONS, Tagger
 from .user_words import MAX_WORD_LENGTH
 from .weights import Weights
@@ -74,14 +74,14 @@ class _Fold:
     """Some of the sentences, as one text with whitespace between them."""
 
     def __init__(self, sentences: Sequence[list[str]], characters: Characters, protect: bool):
-        points, offsets = code_points_many([w for s in sentences for w in (*s, " " * REACH)])
+        points, offsets = code_points_many([w for s in sentences for w in (*s, " " * MAX_DISTANCE)])
         self.folded, self.kinds, self.gaps = read_text(points, characters, protect)
         self.is_boundary = np.zeros(len(points) + 1, bool)
         self.is_boundary[offsets] = True
         ends = offsets[np.cumsum([len(words) + 1 for words in sentences])]
-        self.lengths = np.diff(ends, prepend=0) - REACH
+        self.lengths = np.diff(ends, prepend=0) - MAX_DISTANCE
         self.in_sentence = np.ones(len(points), bool)
-        self.in_sentence[ends[:, None] - np.arange(1, REACH + 1)] = False
+        self.in_sentence[ends[:, None] - np.arange(1, MAX_DISTANCE + 1)] = False
 
     def labels(self) -> Array:
         return (STARTS * self.is_boundary[:-1] + ENDS * self.is_boundary[1:])[self.in_sentence]
@@ -102,7 +102,9 @@ class _Fold:
     def keys(self, lexicon: Lexicon, templates: Array) -> Iterator[Array]:
         """Yield the feature keys of a block of characters at a time (characters × templates)."""
         edges = self.edges(lexicon)
-        columns = describe(self.folded, self.kinds, edges, lexicon.traits(), lexicon.path_costs())
+        columns = feature_columns(
+            self.folded, self.kinds, edges, lexicon.word_features(), lexicon.path_costs()
+        )
         for start in range(0, len(self.folded), _BLOCK):
             kept = self.in_sentence[start : start + _BLOCK]
             keys = np.empty((len(templates), len(kept)), np.uint32)
@@ -112,7 +114,7 @@ class _Fold:
 
 
 def background_of(lexicon: Lexicon) -> Lexicon:
-    """Return the listed words of a lexicon, with nothing that a corpus has taught it."""
+    """Return the listed words of a lexicon, without its counts from a training corpus."""
     entries = lexicon.entries.copy()
     entries[:, [FREQUENCY, STATUS]] = 0
     entries[:, COST] = np.maximum(lexicon.path_costs()[1], _MIN_COST)
@@ -141,7 +143,7 @@ def train(
     labels = np.concatenate([fold.labels() for fold in folds])
     ids, filled = np.empty(len(labels) * len(templates), np.int32), 0
     for fold in track(folds, "Finding features", len(folds)):
-        lexicon = _taught(prior, usage - fold.usage(prior))
+        lexicon = _with_corpus_counts(prior, usage - fold.usage(prior))
         for keys in fold.keys(lexicon, compile_templates(templates)):
             ids[filled : filled + keys.size] = table.add(keys.astype(np.uint64).ravel())
             filled += keys.size
@@ -165,10 +167,11 @@ def train(
     importance = (np.ptp(crf.weights, axis=1) + 1e-9) * np.sqrt(counts)
     kept = np.argsort(-importance, kind="stable")[: settings.max_features]
     weights = Weights.pack(table.keys[kept].astype(np.uint32), crf.weights[kept])
-    return _taught(prior, usage).compacted(), Tagger(templates, weights, crf.transitions)
+    lexicon = _with_corpus_counts(prior, usage).compacted()
+    return lexicon, Tagger(templates, weights, crf.transitions)
 
 
-def _taught(prior: Lexicon, usage: Array) -> Lexicon:
+def _with_corpus_counts(prior: Lexicon, usage: Array) -> Lexicon:
     """Return the lexicon with what `_Fold.usage` counted, less the words known to neither."""
     seen = np.flatnonzero(usage.any(axis=0))
     whole, divided, crossed = usage[:, seen]
@@ -183,7 +186,7 @@ def _taught(prior: Lexicon, usage: Array) -> Lexicon:
     entries[seen, FREQUENCY] += whole
     expected = _PRIOR_WORDS * np.exp(-entries[:, COST]) * was_known
     expected[seen] = whole + expected[seen] / (1 + 3 * divided)
-    probabilities = np.maximum(expected / (whole.sum() + _PRIOR_WORDS), 0.15 / PER)
+    probabilities = np.maximum(expected / (whole.sum() + _PRIOR_WORDS), 0.15 / LISTED_TOTAL)
     entries[:, COST] = np.clip(-np.log(probabilities), _MIN_COST, UNKNOWN_COST)
     entries[UNKNOWN] = 0
     return Lexicon(prior.trie, entries).only(was_known | (entries[:, FREQUENCY] > 0))

@@ -10,7 +10,7 @@ from ..core.errors import LimitError, NlpextError
 from ..core.kernel import kernel
 from ..core.trie import NONE, ROOT, Trie, code_of, longest_match, step, value_at
 from .characters import Characters
-from .protect import JOINED, WALL
+from .protect import HARD_BREAK, JOINED
 
 #: Matching takes at most this many steps at each character of a text.
 MAX_WORD_LENGTH = 256
@@ -52,7 +52,7 @@ def without_removed(trie: Trie, user_trie: Trie) -> Trie:
 
 @kernel(_nrt=False)
 def mark_user_words(user_trie: Any, folded: Array, gaps: Array) -> None:
-    """Wall in each added word, the leftmost and then the longest first. None cuts a joined span."""
+    """Force cuts around the added words (leftmost longest match), except in a protected span."""
     codes, nodes = user_trie
     start = 0
     while start < len(folded):
@@ -67,7 +67,7 @@ def mark_user_words(user_trie: Any, folded: Array, gaps: Array) -> None:
         if longest > start:
             for i in range(start + 1, longest):
                 gaps[i] = JOINED
-            gaps[start] = gaps[longest] = WALL
+            gaps[start] = gaps[longest] = HARD_BREAK
         start = max(longest, start + 1)
 
 

@@ -18,7 +18,7 @@ from ..core.errors import DataError, NlpextError
 from ..core.paths import PathLike
 from ..formats.files import name_of, read_lines, suffix_of
 from ..formats.tables import guess_header, split_cells
-from ..text.chinese import FIRST_CJK, HAN
+from ..text.chinese import FIRST_CJK, HAN, has_han
 from .user_words import check_word
 
 #: Words, (word, frequency) pairs, or a mapping from words to frequencies.
@@ -33,7 +33,7 @@ _JIEBA_TAG = re.compile(r"[a-z]|n[rstzwx]|nrt|nrfg|v[dngiq]|a[dng]|mq|eng")
 #: The tags of the Chinese Treebank and of Universal Dependencies, entity types, and morphemes.
 _CAPITAL_TAG = re.compile(
     r"N[NRT]|V[ACEV]|JJ|AD|CD|OD|LC|PN|DT|FW|IJ|NOUN|PROPN|VERB|AD[JPV]|NUM|PRON|INTJ"
-    r"|PER(?:SON)?|LOC|ORG|GPE|TIME|[A-Z]g"
+    r"|LISTED_TOTAL(?:SON)?|LOC|ORG|GPE|TIME|[A-Z]g"
 )
 #: A Chinese word, and after it tags that may each have a frequency.
 _TAGGED = re.compile(
@@ -47,7 +47,7 @@ _WORD_HEADER = re.compile(r"(?i)words?|terms?|tokens?|[单單]?[词詞][语語�
 _FREQUENCY_HEADER = re.compile(r"(?i)freq\w*|counts?|weights?|[词詞][频頻]|[频頻次][率次数數]")
 _TAG_HEADER = re.compile(r"(?i)tags?|pos|[词詞]性")
 _SEVERAL_WORDS = re.compile(rf"[{HAN}][\s、]+[{HAN}]")
-_SNIFFED_LINES = 50
+_MAX_SAMPLED_LINES = 50
 
 
 def count_words(words: Words, *, keep_zeros: bool = False) -> tuple[list[str], Array]:
@@ -67,7 +67,7 @@ def read_word_list(path: PathLike, encoding: str = "utf-8") -> list[tuple[str, f
     """Return each word of a file with its frequency, or with 1 if it has none."""
     numbered = enumerate(read_lines(path, encoding), 1)
     lines = ((n, line) for n, line in numbered if line.strip() and not line.startswith("# "))
-    head = list(islice(lines, _SNIFFED_LINES))
+    head = list(islice(lines, _MAX_SAMPLED_LINES))
     split = _splitter([line for _, line in head], suffix_of(path))
     columns = None
     for index, (_, line) in enumerate(head[:5]):  # a title may stand above the header
@@ -98,7 +98,9 @@ def _splitter(lines: list[str], suffix: str) -> Callable[[str], list[str]]:
     if len(lines) > 1 and all(map(_COUNT_FIRST.fullmatch, lines)):  # as `uniq -c` writes them
         return lambda line: line.strip().split(None, 1)[::-1]
     n_tagged = sum(bool(_TAGGED.fullmatch(line.strip())) for line in lines)
-    return partial(_split_line, n_tagged > max(len(lines) / 2, 1))
+    counted = [line for line in lines if any(map(_NUMBER.fullmatch, line.split()[1:]))]
+    has_counts = 2 * len(counted) > len(lines) or any(map(has_han, counted))
+    return partial(_split_line, n_tagged > max(len(lines) / 2, 1), has_counts)
 
 
 def _split_cells(separator: str, line: str) -> list[str]:
@@ -106,8 +108,12 @@ def _split_cells(separator: str, line: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _split_line(is_tagged: bool, line: str) -> list[str]:
-    """Split at spaces. In a list that `is_tagged` throughout, a tag may have any name."""
+def _split_line(is_tagged: bool, has_counts: bool, line: str) -> list[str]:
+    """Split at spaces.
+
+    In a list that `is_tagged` throughout, a tag may have any name. Unless the list `has_counts`,
+    the number in ``iPhone 15`` is part of the word.
+    """
     line = line.strip()
     if "\t" in line:
         word, *others = _split_cells("\t", line)
@@ -123,8 +129,9 @@ def _split_line(is_tagged: bool, line: str) -> list[str]:
     if len(fields) == 3 and _JIEBA_TAG.fullmatch(fields[1]) and _NUMBER.fullmatch(fields[2]):
         return fields
     word, *last = line.rsplit(None, 1)
-    is_field = not last or _NUMBER.fullmatch(last[0]) or _JIEBA_TAG.fullmatch(last[0])
-    return [word, *last] if is_field else [line]
+    if last and _NUMBER.fullmatch(last[0]):
+        return [word, *last] if has_counts or has_han(word) or last == ["0"] else [line]
+    return [word, *last] if not last or _JIEBA_TAG.fullmatch(last[0]) else [line]
 
 
 def _is_tag(match: re.Match[str]) -> bool:

@@ -74,6 +74,11 @@ def test_an_unknown_tag_is_one_where_the_whole_list_has_them(saved):
     assert read_word_list(saved("a.txt", "\n".join(words))) == [(word, 1) for word in words]
 
 
+def test_a_number_is_part_of_a_name_in_a_list_with_no_frequencies(saved):
+    words = ["云计算", "iPhone 15", "Blue Fox", "Windows 11"]
+    assert read_word_list(saved("a.txt", "\n".join(words))) == [(word, 1) for word in words]
+
+
 def test_jiebas_own_dictionary_reads_as_jieba_reads_it():
     jieba = pytest.importorskip("jieba")
     with jieba.get_dict_file() as file:
