@@ -159,8 +159,8 @@ def _record(fields: dict[str, Any], keys: Sequence[str]) -> Record:
     if not items and (tags := _tags(fields, tokens or text.split())):
         if tokens is None:
             tokens = list(text) if len(text.split()) != len(tags) == len(text) else text.split()
-        text, found = spans_from_tags(tokens, tags, text)
-        return Record(text, [make_span(text, *span) for span in found], fields, "tags", words)
+        text, tagged = spans_from_tags(tokens, tags, text)
+        return Record(text, [make_span(text, *span) for span in tagged], fields, "tags", words)
     spans = [span_of(item, text, words) for item in items]
     # Label Studio lists a span's labels. Copies go last, so that no index changes.
     for index, span in enumerate(list(spans)):

@@ -1,7 +1,7 @@
 """Texts with entities as spaCy's examples, cut by the pipeline's own tokenizer.
 
-A model that saw only single sentences stumbles where they meet, so training joins some. It also
-cuts long texts, which would otherwise be a batch each.
+A model that saw only single sentences makes mistakes at their boundaries, so training joins some.
+It also cuts long texts, which would otherwise be a batch each.
 """
 
 import random

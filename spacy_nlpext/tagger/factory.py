@@ -49,3 +49,13 @@ def make_parser_network(
     from .network import build_parser
 
     return build_parser(tok2vec, extra_state_tokens, hidden_width, maxout_pieces)
+
+
+@registry.callbacks("spacy-nlpext.BaseModel.v1")
+def make_base_model(
+    name: str | None = "auto", max_words: int = 50_000, rate_share: float = 0.33
+) -> Callable[[Language], Language]:
+    """For ``[initialize.after_init]``: start ``ner``, or a tagger and parser, from a pipeline."""
+    from ..pipeline.transfer import BaseModel
+
+    return BaseModel(name, max_words, rate_share)

@@ -24,7 +24,7 @@ HEADS = {
 _SPLITTER = "nlpext_sentences"
 _MIN_COUNT = 2
 # A label may be dropped as rare only if it is seen less than once in so many words.
-_RARE_IN = 20_000
+_WORDS_PER_RARE_COUNT = 20_000
 
 
 def prepare(
@@ -121,7 +121,7 @@ def _choose_heads(nlp: Language, sentences: list[Sentence], learn: str | None) -
 
 def _fit_heads(nlp: Language, n_words: int) -> None:
     """A small treebank has to keep the lemmas and relations that it shows only once."""
-    most = 1 + n_words // _RARE_IN
+    most = 1 + n_words // _WORDS_PER_RARE_COUNT
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, EditTreeLemmatizer):
             pipe.min_tree_freq = min(pipe.min_tree_freq, most)

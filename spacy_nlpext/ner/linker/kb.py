@@ -16,6 +16,8 @@ from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 from ...core.errors import DataError
+from ...layers.encoder import Encoder
+from ...layers.pretrained import default_name
 from ...pipeline.base import EngineHolder
 from ...relations.corpus import reference_of
 from ...relations.samples import Sample
@@ -26,13 +28,13 @@ from .knowledge import Knowledge, Occurrence
 from .readers import read_linked, read_sources
 
 #: The most characters of context on each side of a name.
-_REACH = 200
+_MAX_CONTEXT_LENGTH = 200
 _MOTION = "fl(?:y|ies|ying|ew|own|ights?)|mov(?:e[sd]?|ing)|(?:travel|return|arriv)\\w*|trip|went"
 _LOCATIVE = re.compile(
     rf"\b(?:[Ii]n|[Nn]ear|across|throughout|outside|(?:{_MOTION}) (?:back )?(?:to|from))\s+$"
 )
 _PAST = "|".join(["[a-z]{2,}ed", *sorted(IRREGULAR_PASTS)])
-_ACTED = re.compile(rf" (?:(?:never|then|later|also|\w+ly) )?(?:{_PAST})\b")
+_PAST_TENSE_VERB = re.compile(rf" (?:(?:never|then|later|also|\w+ly) )?(?:{_PAST})\b")
 
 
 class ContextKnowledgeBase(EngineHolder[Knowledge], KnowledgeBase):
@@ -76,11 +78,11 @@ def occurrences(
     bounds = np.array([0, *sorted(sentences), len(text)])
     found = []
     for start, end, label in spans:
-        first = max(bounds[bounds.searchsorted(start, "right") - 1], start - _REACH)
-        last = min(bounds[bounds.searchsorted(end)], end + _REACH)
+        first = max(bounds[bounds.searchsorted(start, "right") - 1], start - _MAX_CONTEXT_LENGTH)
+        last = min(bounds[bounds.searchsorted(end)], end + _MAX_CONTEXT_LENGTH)
         is_located = _LOCATIVE.search(text, max(start - 32, 0), start) is not None
         is_located = is_located and not text.startswith(("'s", "’s"), end)
-        is_agent = not is_located and _ACTED.match(text, end) is not None
+        is_agent = not is_located and _PAST_TENSE_VERB.match(text, end) is not None
         context = text[first:last].strip()
         found.append(Occurrence(text[start:end], context, label, is_located, is_agent))
     return found
@@ -93,8 +95,6 @@ def build_kb(
     if data is None:
         raise DataError("the linker has no entities: set paths.train to their file")
     entities, samples = read_sources(data, kb, encoding)
-
-    from ...layers.encoder import Encoder, default_name
 
     documents = [
         occurrences(s.text, s.spans, s.sentences or sentence_starts(s.text)) for s in samples

@@ -3,19 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...core.arrays import Array, offsets_of
 from ...core.record import Record
 from ...core.storage import Stored
+from ...layers.encoder import Encoder
 from ...learn.softmax import softmax
-from .names import key_of, squeeze, surname, without_qualifier, without_titles
+from .names import key_of, normalize_name, surname, without_qualifier, without_titles
 from .readers import NIL, Entity
-
-if TYPE_CHECKING:
-    from ...layers.encoder import Encoder
 
 # What each piece of evidence adds to a candidate's log score.
 _CONTEXT, _POPULARITY, _SAME_TYPE, _NAMED_IN_FULL = 15.0, 0.5, 2.0, 2.0
@@ -24,7 +22,8 @@ _CONTEXT, _POPULARITY, _SAME_TYPE, _NAMED_IN_FULL = 15.0, 0.5, 2.0, 2.0
 _NIL_CONTEXT, _NIL_SIMILARITY = 5.0, 0.2
 #: The weight of a shortened name, and of "no link" for a name that no table lists.
 _SHORTENED, _UNLISTED = 0.5, 1.0
-#: The share of its likeness to a place that counts against a candidate for an agent.
+#: A name before a past-tense verb is seldom a place. This share of a candidate's similarity to
+#: the type "place" then counts against it.
 _AGENT = 0.4
 _MAX_CONTEXTS = 20
 _TYPES = {
@@ -68,7 +67,7 @@ class Knowledge(Stored):
 
     kind = "knowledge"
 
-    def __init__(self, record: Record, encoder: "Encoder") -> None:
+    def __init__(self, record: Record, encoder: Encoder) -> None:
         self._record, self._encoder = record, encoder
         #: The entities' IDs. The first is `NIL`.
         self.ids = record.strings("ids")
@@ -95,7 +94,7 @@ class Knowledge(Stored):
         cls,
         entities: Sequence[Entity],
         documents: Sequence[Sequence[Occurrence]],
-        encoder: "Encoder",
+        encoder: Encoder,
     ) -> Self:
         """Join a table's entities with what linked texts show of their names and contexts."""
         everyone = {NIL: Entity(NIL, "")} | {entity.id: entity for entity in entities}
@@ -184,8 +183,6 @@ class Knowledge(Stored):
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
-        from ...layers.encoder import Encoder
-
         own = {name: array for name, array in record.arrays.items() if "/" not in name}
         return cls(Record(arrays=own), Encoder.from_record(record.part("encoder")))
 
@@ -236,11 +233,11 @@ def _kind(occurrence: Occurrence) -> str:
 
 
 def _type(label: str) -> str:
-    return _TYPES.get(squeeze(label), squeeze(label))
+    return _TYPES.get(normalize_name(label), normalize_name(label))
 
 
 def _vectors(
-    entities: Sequence[Entity], contexts: dict[str, dict[str, None]], encoder: "Encoder"
+    entities: Sequence[Entity], contexts: dict[str, dict[str, None]], encoder: Encoder
 ) -> Array:
     """Return unit vectors halfway between each description and the mean of its contexts."""
     vectors = encoder.embed_many(

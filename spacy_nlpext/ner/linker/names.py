@@ -25,14 +25,14 @@ _PERSONAL_NAME = regex.compile(r"(?:\p{Lu}[\p{L}.'â€™-]*\s+){1,3}(\p{Lu}[\p{L}'â
 _MAX_NAME_LENGTH = 32
 
 
-def squeeze(text: str) -> str:
+def normalize_name(text: str) -> str:
     """Drop case, accents, spaces and light punctuation: ``U.S.`` gives ``us``."""
     return _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
 def key_of(name: str) -> str:
     """Return what a name is looked up by: ``the U.S.'s`` gives ``us``."""
-    return squeeze(_ARTICLE_OR_POSSESSIVE.sub("", name.strip()))
+    return normalize_name(_ARTICLE_OR_POSSESSIVE.sub("", name.strip()))
 
 
 def without_titles(name: str) -> str:
@@ -66,13 +66,13 @@ class NameList(Stored):
         """List names. One that is always written with a capital is found only with one."""
         needs_capital: dict[str, bool] = {}
         for name in names:
-            for key in {squeeze(name), key_of(name)} - {""}:
+            for key in {normalize_name(name), key_of(name)} - {""}:
                 needs_capital[key] = needs_capital.get(key, True) and name != name.lower()
         return cls(needs_capital)
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Yield the start and end of the longest name at each place, with no overlaps."""
-        squeezed = {word: squeeze(word) for word in set(words)}
+        squeezed = {word: normalize_name(word) for word in set(words)}
         done = 0
         for start in range(len(words)):
             if start < done or not squeezed[words[start]]:
