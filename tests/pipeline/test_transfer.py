@@ -16,8 +16,13 @@ ENTITIES, TREEBANK = ASSETS / "ner/history.conll", ASSETS / "tagger/en.conllu"
 TEXT = "Ada Lovelace was born in London ."
 ENCODER = {
     "@architectures": "spacy.HashEmbedCNN.v2",
-    **{"width": 32, "depth": 1, "embed_size": 300, "window_size": 1, "maxout_pieces": 2},
-    **{"subword_features": True, "pretrained_vectors": True},
+    "width": 32,
+    "depth": 1,
+    "embed_size": 300,
+    "window_size": 1,
+    "maxout_pieces": 2,
+    "subword_features": True,
+    "pretrained_vectors": True,
 }
 LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
 
