@@ -9,28 +9,28 @@ from ..core.errors import NotTrainedError
 from .generator.shape import Shape
 
 if TYPE_CHECKING:
-    from .training import Course
+    from .training import GeneratorTraining
 
 
-class CourseShim(Shim):
-    """Steps a `Course` with the optimiser's settings.
+class TrainingShim(Shim):
+    """Steps a `GeneratorTraining` with the optimiser's settings.
 
     Thinc's own Adam passes over the weights several times, which would add a third to each step.
     The weights are stored with the responder, so the shim itself holds nothing to save.
     """
 
-    course: "Course | None" = None
+    training: "GeneratorTraining | None" = None
 
     def finish_update(self, optimizer: Optimizer) -> None:
         """Apply the gathered gradient."""
-        if self.course is not None:
+        if self.training is not None:
             from .generator.trainer import Adam
 
             betas, decay, clip = (optimizer.b1, optimizer.b2), optimizer.L2, optimizer.grad_clip
-            self.course.step(Adam(optimizer.learn_rate, betas, optimizer.eps, decay, clip))
+            self.training.step(Adam(optimizer.learn_rate, betas, optimizer.eps, decay, clip))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "course": None}
+        return {**self.__dict__, "training": None}
 
     def to_device(self, device_type: str, device_id: int) -> None:
         """Do nothing: the generator follows spaCy's device."""
@@ -39,7 +39,7 @@ class CourseShim(Shim):
         """Return nothing."""
         return b""
 
-    def from_bytes(self, data: bytes) -> "CourseShim":
+    def from_bytes(self, data: bytes) -> "TrainingShim":
         """Undo `to_bytes`."""
         return self
 
@@ -47,17 +47,17 @@ class CourseShim(Shim):
 def build_model(shape: Shape, vocab_size: int) -> Model:
     """Return a model from (source, target) texts to their loss per piece."""
     attrs = {"shape": shape, "vocab_size": vocab_size, "dropout_rate": 0.0}
-    return Model("attention_rnn", _forward, shims=[CourseShim(None)], attrs=attrs)
+    return Model("attention_rnn", _forward, shims=[TrainingShim(None)], attrs=attrs)
 
 
 def _forward(
     model: Model, pairs: list[tuple[str, str]], is_train: bool
 ) -> tuple[float, Callable[[Any], None]]:
-    course = model.shims[0].course  # type: ignore[attr-defined]
-    if course is None:
+    training = model.shims[0].training  # type: ignore[attr-defined]
+    if training is None:
         raise NotTrainedError("the generator is not being trained: call initialize first")
     if is_train:  # the loss is the output, so its gradient is gathered at once
-        return course.learn(pairs, model.attrs["dropout_rate"]), lambda _: None
-    course.publish()
-    log_probs, lengths = course.responder.generator.score_many(pairs)
+        return training.learn(pairs, model.attrs["dropout_rate"]), lambda _: None
+    training.publish()
+    log_probs, lengths = training.generation.generator.score_many(pairs)
     return float(-log_probs.sum() / lengths.sum()), lambda _: None

@@ -14,13 +14,14 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, Optimizer, get_current_ops, set_dropout_rate
 
-from ..core.errors import MissingExtraError, NlpextError, NlpextWarning, require
+from ..core.errors import MissingExtraError, NlpextError, NlpextWarning, NotTrainedError, require
 from ..core.paths import PathLike
 from ..pipeline.base import Annotator, EngineHolder
 from ..pipeline.results import ResultKind
 from .corpus import gold_entries, gold_pairs
 from .entries import MAX_CHARACTERS, Entry, Question
 from .formats import has_squad, read_entries, read_pairs
+from .generation import Generation
 from .generator.decoding import Decoding
 from .generator.model import Attention
 from .generator.vocabulary import Vocabulary
@@ -45,6 +46,8 @@ RESULTS = ResultKind(
         "response": lambda data, doc: data[0],
         "responses": lambda data, doc: deepcopy(list(data[1])),
         "response_attention": _attention,
+        # Docs that were stored before there were suggestions have three fields.
+        "suggestions": lambda data, doc: list(data[3]) if len(data) > 3 else [],
     },
 )
 
@@ -85,13 +88,13 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
     @property
     def engine(self) -> Responder:
         """The responder, with the latest weights if it is being trained."""
-        if self._course is not None:
-            self._course.publish()
+        if self._training is not None:
+            self._training.publish()
         return super().engine
 
     @engine.setter
     def engine(self, engine: Responder) -> None:
-        self._engine, self._shim.course = engine, None
+        self._engine, self._shim.training = engine, None
         self._place()
 
     @property
@@ -108,7 +111,7 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Respond to a batch of Docs."""
         decoding = self.decoding
-        if self._course is not None and self._course.steps and not self._course.is_over:
+        if self._training is not None and self._training.steps and not self._training.is_over:
             decoding = replace(decoding, beam=1)  # the checks on the way need only be rough
         responses = self.engine.respond_many(
             [_question(doc) for doc in docs],
@@ -117,13 +120,15 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
             decoding=decoding,
             attention=self.attention,
         )
-        for doc, (text, ranking, attention) in zip(docs, responses, strict=True):
-            RESULTS.store(doc, self.name, (text, ranking, attention and tuple(attention)))
+        for doc, (text, ranking, attention, suggestions) in zip(docs, responses, strict=True):
+            result = (text, ranking, attention and tuple(attention), suggestions)
+            RESULTS.store(doc, self.name, result)
 
     def to_json(self, doc: Doc) -> dict[str, Any]:
-        """Return the response and the ranking."""
+        """Return the response, the ranking and, if there are any, the suggestions."""
         result = doc._.nlpext[self.name]
-        return {"response": result.response, "responses": result.responses}
+        suggested = {"suggestions": result.suggestions} if result.suggestions else {}
+        return {"response": result.response, "responses": result.responses, **suggested}
 
     def initialize(
         self,
@@ -167,7 +172,7 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         has_pairs = any(entry.question for entry in entries)
         if self.always_generate or (generate and has_pairs and _has_torch()):
             seed = nlp.config.interpolate()["training"]["seed"] if nlp else 0
-            self._start_course(entries, steps, resume, seed or 0)
+            self._start_training(entries, steps, resume, seed or 0)
 
     def update(
         self,
@@ -181,11 +186,13 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         pairs = gold_pairs(examples)
-        if pairs and self._course is None and self.engine.generator:  # sourced, or loaded
-            from .training import Course
+        if pairs and self._training is None and self.engine.generation:  # sourced, or loaded
+            from .training import GeneratorTraining
 
-            self._shim.course = Course(self.engine, [], None)
-        if self._course is not None:
+            self._shim.training = GeneratorTraining(
+                self.engine.generation, self.engine.retriever, [], None
+            )
+        if self._training is not None:
             set_dropout_rate(self.model, drop)
             losses[self.name] += self.model.begin_update(pairs)[0]
             if sgd is not None:
@@ -209,8 +216,8 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
         """Save the responder, and while its training is under way, what resuming needs."""
         super().to_disk(path)
-        if self._course is not None and self._course.steps and not self._course.is_over:
-            self._course.checkpoint().to_disk(path)
+        if self._training is not None and self._training.steps and not self._training.is_over:
+            self._training.checkpoint().to_disk(path)
         else:
             (Path(path) / _CHECKPOINT).unlink(missing_ok=True)
 
@@ -223,13 +230,13 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         return super().from_bytes(data)._loaded()
 
     def __getstate__(self) -> Any:
-        if self._course is not None:
-            self._course.publish()
+        if self._training is not None:
+            self._training.publish()
         return self.__dict__
 
     @property
-    def _course(self) -> Any:
-        return self._shim.course
+    def _training(self) -> Any:
+        return self._shim.training
 
     def _register(self) -> None:
         super()._register()
@@ -254,23 +261,28 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
                 self._engine.generator.device = str(current_device())
             self._engine.generator.half_precision = self.half_precision
 
-    def _start_course(
+    def _start_training(
         self, entries: list[Entry], steps: int | None, resume: Path | None, seed: int
     ) -> None:
         require("torch", "torch")
-        from .training import Checkpoint, Course
+        from .training import Checkpoint, GeneratorTraining
 
         engine = self.engine
         if resume is None:
             shape, vocab_size = self.model.attrs["shape"], self.model.attrs["vocab_size"]
-            engine.add_generator(entries, shape, vocab_size, seed)
+            generation = Generation.untrained(entries, shape, vocab_size, seed)
         else:
             folder = Path(resume) / self.name
-            engine.adopt_generator(Responder.from_disk(folder))
+            if (resumed := Responder.from_disk(folder).generation) is None:
+                raise NotTrainedError(f"{folder} has no generator to go on from")
+            generation = resumed
+        engine.generation = generation
         self._place()
-        course = self._shim.course = Course(engine, entries, steps, seed)
+        training = self._shim.training = GeneratorTraining(
+            generation, engine.retriever, entries, steps, seed
+        )
         if resume is not None and (folder / _CHECKPOINT).exists():
-            course.restore(Checkpoint.from_disk(folder))
+            training.restore(Checkpoint.from_disk(folder))
 
 
 def _question(doc: Doc) -> Question:

@@ -1,7 +1,6 @@
 """What a responder stores, is asked and gives back."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -82,13 +81,8 @@ class Response(NamedTuple):
     ranking: list[dict[str, Any]]
     #: For a generated text, if it was asked for.
     attention: Attention | None = None
-
-
-def candidate(text: str, score: float, source: str, entry: Entry | None = None) -> dict[str, Any]:
-    """Return an item of a ranking."""
-    identity, meta = (entry.id, entry.meta) if entry else (None, {})
-    meta = deepcopy(meta) if meta else {}
-    return {"text": text, "score": float(score), "source": source, "id": identity, "meta": meta}
+    #: With no `text`: up to three stored questions that may be the one meant, likeliest first.
+    suggestions: tuple[str, ...] = ()
 
 
 def source_text(question: str, history: Sequence[str]) -> str:

@@ -1,26 +1,23 @@
 """The responder: retrieval, a generator, and the policy that chooses between them and silence."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-from xxhash import xxh3_64_intdigest
-
-from ..core.arrays import Array, batches, utf8
-from ..core.errors import DataError, NlpextError, NotTrainedError, require
+from ..core.arrays import Array, batches
+from ..core.errors import NlpextError, NotTrainedError, require
 from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
+from ..core.threads import one_blas_thread
 from ..learn.softmax import softmax
-from .entries import Entry, EntryLike, Question, Response, as_entries, candidate, source_text
+from .decision import THRESHOLD, Candidate, decide
+from .entries import Entry, EntryLike, Question, Response, as_entries
 from .formats import Paths, read_entries
+from .generation import Generation
 from .generator.decoding import Decoding
 from .generator.model import Generator, Output
 from .generator.schedule import check_steps
 from .generator.shape import Shape
-from .metrics import tokens
-from .policy import Trust
 from .reading import stage
 
 if TYPE_CHECKING:
@@ -40,15 +37,10 @@ class Responder(Stored):
     kind = "responder"
 
     def __init__(
-        self, retriever: "Retriever | None" = None, generator: Generator | None = None
+        self, retriever: "Retriever | None" = None, generation: Generation | None = None
     ) -> None:
-        self.retriever, self.generator = retriever, generator
+        self.retriever, self.generation = retriever, generation
         self.reader: Reader | None = None
-        self.trust: Trust | None = None
-        self._reads_history = False
-        # Digests of the answers that the generator has seen, or that were removed. Only retrieval
-        # may give those, so that a refused or removed answer cannot come back from the network.
-        self._taught: set[int] = set()
 
     @classmethod
     def from_entries(
@@ -99,19 +91,25 @@ class Responder(Stored):
     ) -> Self:
         """Store entries (unless it is always to generate), and train a generator on them."""
         require("torch", "torch")
-        from .training import Course
+        from .training import GeneratorTraining
 
         check_steps(steps)
         listed = as_entries(entries)
         responder = cls() if always_generate else cls.from_entries(listed, encoder)
-        responder.add_generator(listed, shape or Shape(), vocab_size, seed)
-        Course(responder, listed, steps, seed).run(batch_size, rate, dropout)
+        responder.generation = Generation.untrained(listed, shape or Shape(), vocab_size, seed)
+        training = GeneratorTraining(responder.generation, responder.retriever, listed, steps, seed)
+        training.run(batch_size, rate, dropout)
         return responder
 
     @property
     def always_generates(self) -> bool:
         """Whether it stores no entries and writes every output, as for translation."""
         return self.retriever is None
+
+    @property
+    def generator(self) -> Generator | None:
+        """The encoder-decoder network, if there is one."""
+        return None if self.generation is None else self.generation.generator
 
     @property
     def entries(self) -> Sequence[Entry]:
@@ -130,6 +128,7 @@ class Responder(Stored):
         """Respond to one text. The options are those of `respond_many`."""
         return self.respond_many([Question(text, history, choices, passage)], **options)[0]
 
+    @one_blas_thread
     def respond_many(
         self,
         questions: Iterable[str | Question],
@@ -161,12 +160,11 @@ class Responder(Stored):
         """Return the generator's outputs for each question, trusted or not, best first."""
         if isinstance(questions, str):
             raise TypeError("expected an iterable of texts, got a single string: put it in a list")
-        sources = map(self._source, questions)
-        return self._generator().generate_many(sources, decoding, attention=attention)
+        return self._generation().generate_many(questions, decoding, attention)
 
     def score_many(self, pairs: Sequence[tuple[str | Question, str]]) -> tuple[Array, Array]:
         """Return each answer's log-probability under the generator, and its number of pieces."""
-        return self._generator().score_many([(self._source(q), answer) for q, answer in pairs])
+        return self._generation().score_many(pairs)
 
     def add(
         self,
@@ -179,6 +177,7 @@ class Responder(Stored):
         """Store a pair, or with no question a passage, for use at once. Return its id."""
         return self.add_many([Entry(question, answer, id, meta or {})])[0]
 
+    @one_blas_thread
     def add_many(self, entries: Iterable[EntryLike]) -> list[str]:
         """Store entries; return their ids."""
         parts = None if self.reader is None else stage.in_parts
@@ -187,34 +186,15 @@ class Responder(Stored):
     def remove(self, *ids: str) -> None:
         """Forget the entries with these ids."""
         removed = self._retriever().remove(ids)
-        if self.generator is not None:
-            self.note_taught(entry.answer for entry in removed)
-
-    def add_generator(
-        self, entries: Sequence[Entry], shape: Shape, vocab_size: int, seed: int
-    ) -> None:
-        """Make an untrained generator for these entries."""
-        pairs = [(source_text(e.key, e.history), e.answer) for e in entries if e.question]
-        if not pairs:
-            raise DataError("a generator needs question and answer pairs, not only passages")
-        self.generator = Generator.untrained(pairs, shape, vocab_size, seed)
-        self._reads_history = any(entry.history for entry in entries)
-
-    def adopt_generator(self, other: "Responder") -> None:
-        """Take over another responder's generator, to train it further."""
-        self.generator, self._reads_history = other._generator(), other._reads_history
-        self._taught = set(other._taught)
-
-    def note_taught(self, answers: Iterable[str]) -> None:
-        """Keep the generator from ever giving these answers."""
-        if not self.always_generates:
-            self._taught.update(map(_digest, answers))
+        if self.generation is not None:
+            self.generation.exclude(entry.answer for entry in removed)
 
     def to_record(self) -> Record:
         """Return the entries, the generator and the thresholds."""
-        meta = {"trust": self.trust and asdict(self.trust), "reads_history": self._reads_history}
-        record = Record(meta, {"taught": np.array(sorted(self._taught), np.uint64)})
-        for name in ("retriever", "generator", "reader"):
+        record = Record()
+        if self.generation is not None:
+            self.generation.add_to(record)
+        for name in ("retriever", "reader"):
             if (part := getattr(self, name)) is not None:
                 record.add_part(name, part.to_record())
         return record
@@ -228,14 +208,11 @@ class Responder(Stored):
 
             responder.retriever = Retriever.from_record(record.part("retriever"))
         if "generator" in record.meta:
-            responder.generator = Generator.from_record(record.part("generator"))
+            responder.generation = Generation.from_record(record)
         if "reader" in record.meta:
             from .reading.reader import Reader
 
             responder.reader = Reader.from_record(record.part("reader"))
-        responder.trust = record.meta["trust"] and Trust(**record.meta["trust"])
-        responder._reads_history = bool(record.meta["reads_history"])
-        responder._taught = set(record.array("taught", np.uint64).tolist())
         return responder
 
     def _answer(
@@ -251,27 +228,25 @@ class Responder(Stored):
         if self.retriever is None:
             outputs = self.generate_many(questions, decoding, attention=attention)
             return [_generated(ranked[:n_best]) for ranked in outputs]
-        found = self.retriever.search_many(questions, n_best, threshold)
-        responses = [Response(one.answer, one.ranking) for one in found]
-        if self.reader is not None:
-            responses = stage.respond_many(self.reader, questions, found, n_best, threshold)
-        if self.trust is not None:
+        limit = THRESHOLD if threshold is None else threshold
+        found = self.retriever.search_many(questions, n_best)
+        from_passages = stage.candidates_many(self.reader, questions, found, limit)
+        pools = [
+            [*(one.candidates if question.passage is None else ()), *more]
+            for question, one, more in zip(questions, found, from_passages, strict=True)
+        ]
+        if self.generation is not None:
+            # The generator is slow, so it is asked only where no other source is sure.
             unsure = [
                 i
-                for i, (question, response) in enumerate(zip(questions, responses, strict=True))
-                if response.text is None and question.passage is None
+                for i, pool in enumerate(pools)
+                if questions[i].passage is None and all(one.probability < limit for one in pool)
             ]
-            outputs = self.generate_many(
-                [questions[i] for i in unsure], decoding, attention=attention
-            )
-            for i, ranked in zip(unsure, outputs, strict=True):
-                is_new = ranked and _digest(ranked[0].text) not in self._taught
-                if is_new and self.trust.admits(ranked[0], found[i].familiarity):
-                    text, ranking, weights = _generated(ranked[:1])
-                    responses[i] = Response(
-                        text, (ranking + responses[i].ranking)[:n_best], weights
-                    )
-        return responses
+            asked, near = [questions[i] for i in unsure], [found[i] for i in unsure]
+            generated = self.generation.candidates_many(asked, near, decoding, attention)
+            for i, more in zip(unsure, generated, strict=True):
+                pools[i] += more
+        return [decide(pool, limit, n_best) for pool in pools]
 
     def _choose(self, questions: list[Question]) -> list[Response]:
         """Rank choices by the stored entries' support, or with none by their likelihood."""
@@ -284,24 +259,15 @@ class Responder(Stored):
                 log_probs, lengths = self.score_many([(question, c) for c in question.choices])
                 weighed.append((log_probs / lengths, [None] * len(lengths)))
         for question, (scores, evidence) in zip(questions, weighed, strict=True):
-            shares = softmax(scores)
-            ranking = [
-                candidate(question.choices[i], shares[i], "choice", evidence[i])
-                for i in np.argsort(-scores, kind="stable")
-            ]
-            responses.append(Response(ranking[0]["text"], ranking))
+            choices = zip(question.choices, softmax(scores), evidence, strict=True)
+            pool = [Candidate(text, share, "choice", entry) for text, share, entry in choices]
+            responses.append(decide(pool, 0, len(pool)))
         return responses
 
-    def _source(self, question: str | Question) -> str:
-        if isinstance(question, str):
-            return question
-        reads_history = self._reads_history and question.text.strip()
-        return source_text(question.text, question.history if reads_history else ())
-
-    def _generator(self) -> Generator:
-        if self.generator is None:
+    def _generation(self) -> Generation:
+        if self.generation is None:
             raise NotTrainedError("this responder has no generator: 'nlpext train' makes one")
-        return self.generator
+        return self.generation
 
     def _retriever(self) -> "Retriever":
         if self.retriever is None:
@@ -312,9 +278,5 @@ class Responder(Stored):
 def _generated(outputs: list[Output]) -> Response:
     if not outputs:
         return Response(None, [])
-    ranking = [candidate(output.text, output.confidence, "generated") for output in outputs]
+    ranking = [Candidate(one.text, one.confidence, "generated").to_json() for one in outputs]
     return Response(outputs[0].text, ranking, outputs[0].attention)
-
-
-def _digest(answer: str) -> int:
-    return xxh3_64_intdigest(utf8(" ".join(tokens(answer))).data)

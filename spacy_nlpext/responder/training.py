@@ -1,4 +1,4 @@
-"""Training a responder's generator, and finding out whether it may be trusted.
+"""Training a responder's generator, and finding out whether it may answer.
 
 For questions, some answers are at first kept from the generator. If it then writes them anyway,
 it has learned a rule rather than a list, and the confidence at which it is right becomes its
@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..core.errors import ModelError, NlpextError
+from ..core.errors import ModelError
 from ..core.progress import track
 from ..core.record import Record
 from ..core.storage import Stored
 from ..learn.schedule import rate_at
 from .entries import Entry, source_text
+from .generation import Generation
 from .generator.schedule import length_buckets
 from .generator.trainer import Adam, Trainer
-from .policy import earned_trust
 
 if TYPE_CHECKING:
-    from .model import Responder
+    from .retrieval.retriever import Retriever
 
 _HELD_OUT_SHARE, _MAX_HELD_OUT, _MIN_HELD_OUT = 0.1, 300, 10
-_TRIAL_AFTER = 0.5
+_INTERIM_CHECK = 0.5
 
 
 @dataclass
@@ -46,20 +46,26 @@ class Checkpoint(Stored):
         return cls(record)
 
 
-class Course:
-    """One run of training, driven by ``spacy train`` or by `run`."""
+class GeneratorTraining:
+    """One run of training, driven by ``spacy train`` or by `run`.
+
+    With no `retriever`, the generator always answers, and so no answers are held out.
+    """
 
     def __init__(
-        self, responder: "Responder", entries: Sequence[Entry], steps: int | None, seed: int = 0
+        self,
+        generation: Generation,
+        retriever: "Retriever | None",
+        entries: Sequence[Entry],
+        steps: int | None,
+        seed: int = 0,
     ) -> None:
-        if responder.generator is None:
-            raise NlpextError("the responder has no generator to train")
-        self.responder, self.steps = responder, steps
-        self.trainer = Trainer(responder.generator, seed)
+        self.generation, self.retriever, self.steps = generation, retriever, steps
+        self.trainer = Trainer(generation.generator, seed)
         self._pairs = [entry for entry in entries if entry.question is not None]
-        self._held_out = set() if responder.always_generates else _held_out(self._pairs, seed)
+        self._held_out = set() if retriever is None else _held_out(self._pairs, seed)
         self._n_offered = self._n_published = 0
-        responder.trust = None
+        generation.thresholds = None
 
     @property
     def is_over(self) -> bool:
@@ -71,26 +77,27 @@ class Course:
         if self._passes_over():
             return 0.0
         shown = [pair for pair in pairs if pair[1] not in self._held_out]
-        self.responder.note_taught(target for _, target in shown)
+        if self.retriever is not None:
+            self.generation.exclude(target for _, target in shown)
         return self.trainer.accumulate(shown, dropout) if shown else 0.0
 
     def step(self, adam: Adam) -> None:
         """Update the weights."""
         if not self._passes_over():
             self.trainer.step(adam)
-            on_trial = self.steps and self.trainer.n_steps == int(self.steps * _TRIAL_AFTER)
-            if self._held_out and (on_trial or self.is_over):
+            is_midway = self.steps and self.trainer.n_steps == int(self.steps * _INTERIM_CHECK)
+            if self.retriever is not None and self._held_out and (is_midway or self.is_over):
                 self.publish()
                 unseen = [entry for entry in self._pairs if entry.answer in self._held_out]
-                trust = earned_trust(self.responder, unseen, lenient=not self.is_over)
+                thresholds = self.generation.validate(self.retriever, unseen, not self.is_over)
                 if self.is_over:
-                    self.responder.trust = trust
-                elif trust is None:
+                    self.generation.thresholds = thresholds
+                elif thresholds is None:
                     self._held_out = set()
         self._n_offered += 1
 
     def publish(self) -> None:
-        """Give the responder the weights reached so far."""
+        """Give the generator the weights reached so far."""
         if self._n_published != self.trainer.n_steps:
             self.trainer.publish()
             self._n_published = self.trainer.n_steps

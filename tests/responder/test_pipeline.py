@@ -17,7 +17,7 @@ from spacy_nlpext.core.errors import MissingExtraError, NlpextWarning
 from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.responder.metrics import precision_by_share, text_scores
 from spacy_nlpext.responder.task import SEQ2SEQ, TASK
-from spacy_nlpext.responder.training import Course
+from spacy_nlpext.responder.training import GeneratorTraining
 from tests.responder import toy
 
 SMALL = {"vars.width": 32, "vars.depth": 1, "vars.rate": 0.01, "vars.steps": 120}
@@ -53,15 +53,15 @@ def test_spacy_train_makes_a_pipeline_without_a_checkpoint(trained):
 
 
 def test_a_resumed_run_ends_with_the_same_weights(trained, data, tmp_path, monkeypatch):
-    learn = Course.learn
+    learn = GeneratorTraining.learn
 
-    def interrupted(course, *arguments):
-        if course.trainer.n_steps == 100:
+    def interrupted(training, *arguments):
+        if training.trainer.n_steps == 100:
             raise KeyboardInterrupt
-        return learn(course, *arguments)
+        return learn(training, *arguments)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Course, "learn", interrupted)
+        patch.setattr(GeneratorTraining, "learn", interrupted)
         run(SEQ2SEQ, data, tmp_path / "stopped")
     resumed = run(SEQ2SEQ, data, resume=tmp_path / "stopped/model-last")
     ours, whole = (nlp.get_pipe("nlpext_responder").to_bytes() for nlp in (resumed, trained))

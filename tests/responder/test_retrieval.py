@@ -115,7 +115,7 @@ def test_the_latest_answer_to_a_question_is_given():
 def test_an_empty_store_answers_nothing():
     responder = Responder.from_entries(FAQ[:1])
     responder.remove("1")
-    assert Responder.from_bytes(responder.to_bytes()).respond("Hello?") == (None, [], None)
+    assert Responder.from_bytes(responder.to_bytes()).respond("Hello?") == (None, [], None, ())
 
 
 def test_a_passage_must_hold_what_is_asked(science):

@@ -7,16 +7,17 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import regex
 
 from ...core.errors import NlpextError
 from ...core.paths import PathLike
-from ..entries import Entry, Question, Response, candidate
+from ..decision import Candidate
+from ..entries import Entry, Question
 
 if TYPE_CHECKING:
-    from ..retrieval.judging import Found
+    from ..retrieval.retriever import Found
     from .reader import Answer, Reader
 
 DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
@@ -26,11 +27,9 @@ Retrieved: TypeAlias = Sequence[tuple[Entry, float]]
 _GIVEN = 0.7
 
 _MAX_READ, _RIVAL_GAP = 4, 0.06
-# Between passages, a retrieval score of 1 is worth this many of the reader's logits.
-_RETRIEVAL_WEIGHT = 60
 # The log-odds that a passage holds the answer, from the reader's logit and the retrieval score.
-_PER_LOGIT, _PER_SCORE, _BIAS = 0.27, 10.5, -8.0
-_THRESHOLD = 0.35
+_PER_LOGIT, _PER_SCORE, _BIAS = 0.27, 10.5, -7.38
+_MIN_COVERAGE = 0.6
 # A capitalised word inside a sentence, or a year. An acronym may be spelled out in the passage.
 _NAME, _MISSPELT = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+\b|\b\d{4}\b"), 0.75
 _MAX_WHOLE_LENGTH, _PART, _OVERLAP = 4000, 1200, 300
@@ -73,85 +72,88 @@ def in_parts(entry: Entry) -> Iterator[Entry]:
         start = end if is_last else _cut(text, end - _OVERLAP // 2)
 
 
-def respond_many(
-    reader: "Reader",
+def candidates_many(
+    reader: "Reader | None",
     questions: Sequence[Question],
     found: Sequence["Found"],
-    n_best: int,
-    threshold: float | None,
-) -> list[Response]:
-    """Give the stored answer where a stored question is the one asked, and otherwise read."""
+    threshold: float,
+) -> list[list[Candidate]]:
+    """Propose answers from the passages: with a reader their words, else the whole of each.
+
+    Where a stored question already reaches `threshold`, nothing is read.
+    """
+    if reader is None:
+        return [
+            [
+                Candidate(p.entry.answer, _whole(p.score, p.coverage), "retrieved", p.entry)
+                for p in one.passages
+            ]
+            for one in found
+        ]
     asked: list[tuple[str, Retrieved]] = []
     for question, one in zip(questions, found, strict=True):
         if question.passage is not None:
             passages = [(Entry(None, question.passage), _GIVEN)] if question.passage.strip() else []
-            asked.append((question.text, passages))
+        elif any(stored.probability >= threshold for stored in one.candidates):
+            passages = []
         else:
-            asked.append((question.text, one.passages if one.is_passage or not one.answer else ()))
-    responses = _answer_many(reader, asked, threshold)
-    for i, (question, one) in enumerate(zip(questions, found, strict=True)):
-        text, ranking, _ = responses[i]
-        if question.passage is None:
-            if text is not None and _asks_of_another(question.text, one.unseen, ranking[0]):
-                text, ranking = None, [item | {"score": item["score"] / 3} for item in ranking]
-            passage_texts = {entry.answer for entry, _ in one.passages}
-            stored = [item for item in one.ranking if item["text"] not in passage_texts]
-            if text is None and not one.is_passage:
-                text, ranking = one.answer, stored + ranking
-            else:
-                ranking += stored
-        responses[i] = Response(text, ranking[:n_best])
-    return responses
+            passages = [(passage.entry, passage.score) for passage in one.passages]
+        asked.append((question.text, passages))
+    pools = _answer_many(reader, asked, threshold)
+    for question, one, pool in zip(questions, found, pools, strict=True):
+        if question.passage is None and pool and _asks_of_another(question.text, one, pool[0]):
+            pool[:] = [item._replace(probability=item.probability / 3) for item in pool]
+    return pools
+
+
+def _whole(score: float, coverage: float) -> float:
+    return min(max(score, 0), 1) * (1 if coverage >= _MIN_COVERAGE else 1 / 3)
 
 
 def _answer_many(
-    reader: "Reader", asked: Sequence[tuple[str, Retrieved]], threshold: float | None
-) -> list[Response]:
+    reader: "Reader", asked: Sequence[tuple[str, Retrieved]], limit: float
+) -> list[list[Candidate]]:
     """Answer each question from its passages, with one candidate for each passage read.
 
     At first only the best passage and its close rivals are read; if they give no answer, more are.
     """
-    limit = _THRESHOLD if threshold is None else threshold
-    read: list[list[tuple[float, dict[str, Any]]]] = [[] for _ in asked]
+    read: list[list[Candidate]] = [[] for _ in asked]
     for are_rivals in (True, False):
         jobs = [
             (index, entry, score)
             for index, (_, passages) in enumerate(asked)
-            if not read[index] or read[index][0][1]["score"] < limit
+            if not read[index] or read[index][0].probability < limit
             for entry, score in passages[:_MAX_READ]
             if (score >= passages[0][1] - _RIVAL_GAP) == are_rivals
         ]
         answers = reader.read_many([(asked[index][0], entry.answer) for index, entry, _ in jobs])
         for (index, entry, score), answer in zip(jobs, answers, strict=True):
             if answer is not None:
-                item = _candidate(entry, score, answer)
-                rank = answer.logit + _RETRIEVAL_WEIGHT * score
-                read[index].append((rank + 1e6 * (item["score"] >= limit), item))
-                read[index].sort(key=lambda one: -one[0])
-    rankings = ([item for _, item in items] for items in read)
-    return [Response(r[0]["text"] if r and r[0]["score"] >= limit else None, r) for r in rankings]
+                read[index].append(_candidate(entry, score, answer))
+                read[index].sort(key=lambda one: -one.probability)
+    return read
 
 
-def _asks_of_another(question: str, unseen: Sequence[str], item: dict[str, Any]) -> bool:
+def _asks_of_another(question: str, found: "Found", item: Candidate) -> bool:
     """Say whether a question names something that is in no passage, and is no misspelling.
 
     The reader would give the height of any tower for that of the Eiffel Tower.
     """
-    names = {name.casefold() for name in _NAME.findall(question)}.intersection(unseen)
-    if not names or question.istitle():
+    names = {name.casefold() for name in _NAME.findall(question)}.intersection(found.unseen)
+    if not names or item.entry is None or question.istitle():
         return False
-    words = regex.findall(r"[^\W_]+", f"{item['passage']} {item['meta']}".casefold())
+    words = regex.findall(r"[^\W_]+", f"{item.entry.answer} {item.entry.meta}".casefold())
     return any(
         not get_close_matches(name, words, 1, 1 if name.isdigit() else _MISSPELT) for name in names
     )
 
 
-def _candidate(entry: Entry, score: float, answer: "Answer") -> dict[str, Any]:
+def _candidate(entry: Entry, score: float, answer: "Answer") -> Candidate:
     spanned = entry.answer[answer.start : answer.end]
     text, start = spanned.strip(), answer.end - len(spanned.lstrip())
     log_odds = _PER_LOGIT * answer.logit + _PER_SCORE * min(score, _GIVEN) + _BIAS
-    item = candidate(text, (1 + math.tanh(log_odds / 2)) / 2, "read", entry)
-    return item | {"passage": entry.answer, "start": start, "end": start + len(text)}
+    place = {"passage": entry.answer, "start": start, "end": start + len(text)}
+    return Candidate(text, (1 + math.tanh(log_odds / 2)) / 2, "read", entry, place)
 
 
 def _cut(text: str, latest: int) -> int:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..entries import Entry, Question, candidate
+from ..decision import Candidate
+from ..entries import Entry, Question
 from .scoring import Match, Query, Scorer
 from .twins import SAME_MEANING, is_twin, same_stem
 from .word_lists import FUNCTION_WORDS
@@ -19,33 +20,37 @@ _ABSENT_RIVAL = 0.3
 _REFUSED_SHARE, _MAX_ASKED = 0.9, 400
 #: A typical threshold, and how many stored answers it counts for. A few tell too little alone.
 _USUAL_THRESHOLD, _USUAL_WEIGHT = 0.32, 20
-_PASSAGE_COVERAGE, _PASSAGE_THRESHOLD = 0.6, 0.18
 _HISTORY_WEIGHT = 0.05
 _MAX_TWIN_WORDS = 200
 
 
-class Found(NamedTuple):
-    """The stored answer if it may be given, the ranking, and the question's `familiarity`."""
+class Passage(NamedTuple):
+    """A retrieved passage, with the evidence that it is about the question."""
 
-    answer: str | None
-    ranking: list[dict[str, Any]]
-    familiarity: float
-    #: The nearest passages with their scores, for a reader.
-    passages: Sequence[tuple[Entry, float]] = ()
-    #: Whether the best match is a passage.
-    is_passage: bool = False
+    entry: Entry
+    #: Its place among the stored entries.
+    row: int
+    #: The first-stage score: a mix of the cosines of TF-IDF, static vectors and any encoder.
+    score: float
+    #: The share of the question's content words, weighted by IDF, that it has.
+    coverage: float
+
+
+class Found(NamedTuple):
+    """What retrieval has for one question."""
+
+    #: The answers of the nearest stored questions.
+    candidates: list[Candidate]
+    #: The nearest passages, best first.
+    passages: Sequence[Passage] = ()
+    #: The largest share of the question's words that one near entry has.
+    familiarity: float = 0.0
     #: The question's words that no entry has.
     unseen: Sequence[str] = ()
 
 
-def judge(
-    scorer: Scorer, question: Question, query: Query, n_best: int, limit: float, is_measured: bool
-) -> Found:
-    """Rank the answers to a question, and give the best if its confidence reaches `limit`.
-
-    A limit that `is_measured` on stored questions says nothing of passages, which must instead
-    hold what the question mentions.
-    """
+def judge(scorer: Scorer, question: Question, query: Query, n_best: int, limit: float) -> Found:
+    """Rank the answers to a question. A confidence of `limit` is a probability of one half."""
     same = scorer.by_words.get(" ".join(query.words), [])
     query.rough[same] += 1
     query.rough[same[-1:]] += 1e-4  # the latest makes the shortlist, however many there are
@@ -53,25 +58,27 @@ def judge(
         _favour_same_history(scorer, question, query)
     matches = scorer.matches(query, n_best)
     if not matches:
-        return Found(None, [], 0.0)
+        return Found([])
     matches = _latest_first(scorer, matches, bool(question.history))
     confidences = _confidences(scorer, query, matches)
-    if is_measured and scorer.is_passage[matches[0].row]:
-        is_sure = confidences[0] >= _PASSAGE_THRESHOLD and _is_covered(scorer, query, matches[0])
-    else:
-        is_sure = confidences[0] >= limit
-    if not is_sure and question.history and (completed := _follow_up(scorer, question, query)):
-        matches, confidences, is_sure = completed, [m.score for m in completed], True
-    ranking = [
-        candidate(entry.answer, min(max(confidence, 0), 1), "retrieved", entry)
-        for match, confidence in zip(matches[:n_best], confidences, strict=False)
-        for entry in [scorer.entries[match.row]]
+    if (
+        confidences[0] < limit
+        and question.history
+        and (done := _follow_up(scorer, question, query))
+    ):
+        matches, confidences = done, [max(m.score, limit) for m in done]
+    candidates = [
+        Candidate(entry.answer, (1 + np.tanh(6 * (confidence - limit))) / 2, "retrieved", entry)
+        for match, confidence in zip(matches, np.minimum.accumulate(confidences), strict=True)
+        if (entry := scorer.entries[match.row]).question is not None
     ]
-    answer = ranking[0]["text"] if is_sure else None
-    passages = [(scorer.entries[m.row], m.score) for m in matches if scorer.is_passage[m.row]]
-    is_passage = bool(scorer.is_passage[matches[0].row])
+    passages = [
+        Passage(scorer.entries[m.row], m.row, m.score, _coverage(scorer, query, m))
+        for m in matches
+        if scorer.is_passage[m.row]
+    ]
     unseen = [word for word in query.bag.words if word not in scorer.words]
-    return Found(answer, ranking, familiarity(scorer, query, matches), passages, is_passage, unseen)
+    return Found(candidates, passages, familiarity(scorer, query, matches), unseen)
 
 
 def familiarity(scorer: Scorer, query: Query, matches: list[Match]) -> float:
@@ -165,12 +172,9 @@ def _content_found(scorer: Scorer, query: Query, match: Match) -> tuple[Any, Any
     return query.bag.weights[content], np.array(found, bool)
 
 
-def _is_covered(scorer: Scorer, query: Query, match: Match) -> bool:
-    """Say whether a passage holds most of what a question mentions, and what it ends on."""
+def _coverage(scorer: Scorer, query: Query, match: Match) -> float:
     weights, found = _content_found(scorer, query, match)
-    if not len(found) or weights[found].sum() < _PASSAGE_COVERAGE * weights.sum():
-        return False
-    return bool(found[-1] or weights[-1] < weights.max())
+    return float(weights[found].sum() / (weights.sum() or 1))
 
 
 def _favour_same_history(scorer: Scorer, question: Question, query: Query) -> None:

@@ -19,7 +19,9 @@ from ...subwords.vectors import StaticVectors
 from ...text.index import TfidfIndex
 from ..entries import Entry, Question
 from .choices import Chooser
-from .judging import Found, ask_without_answers, calibrate, familiarity, judge
+from .judging import Found as Found
+from .judging import Passage as Passage
+from .judging import ask_without_answers, calibrate, familiarity, judge
 from .scoring import Scorer
 from .words import WordIndex
 
@@ -113,15 +115,13 @@ class Retriever:
             self._change(tuple(compress(self.entries, kept)), self._encoded[kept])
         return removed
 
-    def search_many(
-        self, questions: Sequence[Question], n_best: int = 5, threshold: float | None = None
-    ) -> list[Found]:
+    def search_many(self, questions: Sequence[Question], n_best: int = 5) -> list[Found]:
         """Rank the stored answers for each question, and give the best if it is sure enough."""
         with self.lock:
-            scorer, limit = self.scorer, self.threshold if threshold is None else threshold
+            scorer, limit = self.scorer, self.threshold
             queries = scorer.queries([question.text for question in questions])
             return [
-                judge(scorer, question, query, n_best, limit, threshold is None)
+                judge(scorer, question, query, n_best, limit)
                 for question, query in zip(questions, queries, strict=True)
             ]
 

@@ -27,9 +27,9 @@ def test_a_generator_that_has_learned_a_rule_may_answer(greeter):
 
 
 @pytest.mark.parametrize("text", ["What is the capital of France?", "Book a table for me."])
-def test_it_is_not_trusted_on_another_subject_however_confident(greeter, text):
+def test_it_does_not_answer_on_another_subject_however_confident(greeter, text):
     copy = Responder.from_bytes(greeter.to_bytes())
-    copy.trust = replace(copy.trust, confidence=0.0)
+    copy.generation.thresholds = replace(copy.generation.thresholds, confidence=0.0)
     assert copy.respond(text).text is None
 
 
@@ -44,5 +44,5 @@ def test_a_removed_answer_does_not_come_back_from_the_network(greeter):
 def test_a_generator_that_only_memorises_never_answers(trainer, root):
     entries = read_entries(root / "assets/science/en.csv")[:120]
     responder = trainer(entries, 60, always_generate=False)
-    assert responder.trust is None
+    assert responder.generation.thresholds is None
     assert responder.respond("What is the boiling point of ethanol?").text is None

@@ -1,0 +1,65 @@
+"""The one decision: answer, suggest stored questions, or abstain.
+
+Retrieval, reading and generation each propose candidates, with a calibrated probability that the
+candidate is a right answer (see `confidence`). Nothing else decides whether an answer is given.
+"""
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from .entries import Entry, Response
+from .generator.model import Attention
+
+#: The default probability from which an answer is given.
+THRESHOLD = 0.5
+MAX_SUGGESTIONS = 3
+MIN_SUGGESTION_PROBABILITY = 0.05
+
+
+class Candidate(NamedTuple):
+    """A possible answer."""
+
+    text: str
+    #: The probability that it is right.
+    probability: float
+    #: ``retrieved``, ``read``, ``generated`` or ``choice``.
+    source: str
+    #: The entry that it comes from or rests on. If that has a question, it may be suggested.
+    entry: Entry | None = None
+    #: More JSON values for the ranking, such as ``passage``, ``start`` and ``end``.
+    details: Mapping[str, Any] | None = None
+    attention: Attention | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the candidate as an item of `Response.ranking`."""
+        entry = self.entry
+        item = {
+            "text": self.text,
+            "score": float(self.probability),
+            "source": self.source,
+            "id": entry.id if entry else None,
+            "meta": deepcopy(entry.meta) if entry and entry.meta else {},
+        }
+        return {**item, **self.details} if self.details else item
+
+
+def decide(candidates: Iterable[Candidate], threshold: float, n_best: int) -> Response:
+    """Give the likeliest candidate if it reaches `threshold`, or else suggest stored questions.
+
+    Candidates of equal probability keep their order.
+    """
+    ranked = sorted(candidates, key=attrgetter("probability"), reverse=True)
+    ranking = [candidate.to_json() for candidate in ranked[:n_best]]
+    if ranked and ranked[0].probability >= threshold:
+        return Response(ranked[0].text, ranking, ranked[0].attention)
+    questions = dict.fromkeys(
+        one.entry.question
+        for one in ranked
+        if one.probability >= MIN_SUGGESTION_PROBABILITY
+        and one.source == "retrieved"
+        and one.entry is not None
+        and one.entry.question is not None
+    )
+    return Response(None, ranking, None, tuple(questions)[:MAX_SUGGESTIONS])
