@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 # Set before torch is imported. The order of its sums, and so what a small network learns, would
 # otherwise depend on the machine's number of cores.
 os.environ["OMP_NUM_THREADS"] = "1"
+# No test downloads an encoder unless it asks for one. Child processes inherit this too.
+os.environ["NLPEXT_AUTO_ENCODER"] = "none"
 
 settings.register_profile(
     "seeded",

@@ -1,5 +1,8 @@
 """Choosing what a model knows of a language beforehand: an encoder, static vectors or nothing."""
 
+import os
+from importlib.util import find_spec
+
 from ..core.errors import ModelError
 from ..core.paths import PathLike
 from ..subwords.vectors import StaticVectors
@@ -7,6 +10,8 @@ from .encoder import Encoder
 from .pretrained import default_name
 
 AUTO, NONE = "auto", "none"
+#: The environment variable that overrules what "auto" picks, as on a machine with no network.
+AUTO_VARIABLE = "NLPEXT_AUTO_ENCODER"
 #: The languages of the bundled vectors.
 STATIC_LANGUAGES = ("en", "zh")
 #: With more examples, static vectors come close to an encoder, and are many times as fast.
@@ -21,9 +26,16 @@ def encoder_name(encoder: PathLike | None, lang: str, n_examples: int = 0) -> st
         and for any language that has no bundled vectors.
     """
     if encoder == AUTO:
+        encoder = os.environ.get(AUTO_VARIABLE) or AUTO
+    if encoder == AUTO:
         pays = n_examples < MAX_FEW_EXAMPLES or lang not in STATIC_LANGUAGES
         return default_name(lang) if pays else None
     return None if encoder in (None, "", NONE) else str(encoder)
+
+
+def can_fine_tune() -> bool:
+    """Say whether the ``encoder`` extra is installed, without importing it."""
+    return all(map(find_spec, ("torch", "transformers")))
 
 
 def choose_vectors(

@@ -5,7 +5,6 @@ if it is. A slot's is its certainty after Platt scaling. Each fit is pulled towa
 suit most data, so that ten examples cannot lead it far astray.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -14,13 +13,14 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.kernel import kernel
 from ..core.record import Record
+from ..learn.calibration import Prior, fit_logistic, fit_softmax, logit, sigmoid, with_bias
 from .joint import NEARNESS, SCORE, SLOT_SCORE, STRANGE
 
 #: The mean and deviation of each weight. Those of `scope` follow the order of `_judge`'s signs.
 _PRIORS = {
-    "intent": ([9.0, 5.0, 0.04, 0.3], [3.0, 2.0, 0.05, 0.4]),
-    "scope": ([12.0, 14.0, 1.0, 5.0, 1.0, -8.0], [2.0, 4.0, 1.0, 3.0, 0.7, 6.0]),
-    "slot": ([0.4, -0.3], [0.3, 0.5]),
+    "intent": Prior([9.0, 5.0, 0.04, 0.3], [3.0, 2.0, 0.05, 0.4]),
+    "scope": Prior([12.0, 14.0, 1.0, 5.0, 1.0, -8.0], [2.0, 4.0, 1.0, 3.0, 0.7, 6.0]),
+    "slot": Prior([0.4, -0.3], [0.3, 0.5]),
 }
 #: The share of the unrelated texts that are taken to be in scope after all.
 _MISTAKEN = 0.1
@@ -64,34 +64,28 @@ class Calibration:
     @classmethod
     def fit(cls, held: HeldOut) -> Self:
         """Find the likeliest weights."""
-        intent = _minimize(
-            "intent", lambda w: -_log(_judge(held.features, w)[0][held.is_right]).sum()
-        )
+        intent = fit_softmax(held.features[:, :, :STRANGE], held.is_right, _PRIORS["intent"])
         inside, outside = _judge(held.features, intent)[1], _judge(held.unrelated, intent)[1]
-        logits = _logit(held.certainties)
-
-        def scope_loss(weights: Array) -> float:
-            refused = 1 - (1 - _MISTAKEN) * _sigmoid(outside @ weights)
-            return (
-                -_log(_sigmoid(inside @ weights)).sum()
-                - held.unrelated_weight * _log(refused).sum()
-            )
-
-        def slot_loss(weights: Array) -> float:
-            claimed = _sigmoid(weights[0] * logits + weights[1])
-            return -_log(np.where(held.slot_right, claimed, 1 - claimed)).sum()
-
-        return cls(intent, _minimize("scope", scope_loss), _minimize("slot", slot_loss))
+        is_inside = np.arange(len(inside) + len(outside)) < len(inside)
+        scope = fit_logistic(
+            np.concatenate([inside, outside]),
+            is_inside,
+            _PRIORS["scope"],
+            sample_weights=np.where(is_inside, 1, held.unrelated_weight),
+            noise=_MISTAKEN,
+        )
+        slot = fit_logistic(with_bias(logit(held.certainties)), held.slot_right, _PRIORS["slot"])
+        return cls(intent, scope, slot)
 
     def intent_confidences(self, features: Array) -> tuple[Array, Array]:
         """Return the probability of each ranked intent, and their sum: that of being in scope."""
         probabilities, signs = _judge(features, self.intent)
-        in_scope = _sigmoid(signs @ self.scope)
+        in_scope = sigmoid(signs @ self.scope)
         return probabilities * in_scope[:, None], in_scope
 
     def slot_confidences(self, certainties: Array) -> Array:
         """Return the probability that each slot is right."""
-        return _sigmoid(self.slot[0] * _logit(certainties) + self.slot[1])
+        return sigmoid(self.slot[0] * logit(certainties) + self.slot[1])
 
     def best_threshold(self, held: HeldOut) -> float:
         """Return the threshold with the fewest right answers lost and unrelated texts accepted.
@@ -103,8 +97,8 @@ class Calibration:
         is_right = held.is_right[np.arange(len(in_scope)), confidences.argmax(axis=1)]
         unrelated = self.intent_confidences(held.unrelated)[1]
         # Counting a near miss as a part of an error keeps a few texts from deciding the result.
-        lost = _sigmoid((_THRESHOLDS[:, None] - in_scope[is_right]) / 0.05).sum(axis=1)
-        accepted = _sigmoid((unrelated - _THRESHOLDS[:, None]) / 0.05).sum(axis=1)
+        lost = sigmoid((_THRESHOLDS[:, None] - in_scope[is_right]) / 0.05).sum(axis=1)
+        accepted = sigmoid((unrelated - _THRESHOLDS[:, None]) / 0.05).sum(axis=1)
         errors = lost + held.unrelated_weight * accepted
         n_errors, n_answers = np.count_nonzero(~is_right), len(is_right)
         allowed = 1 + min(_LOSS_OF_ERRORS * n_errors, _LOSS_OF_ANSWERS * n_answers + _ODD_ONES)
@@ -150,29 +144,3 @@ def _judge(features: Array, weights: Array) -> tuple[Array, Array]:
         signs[text, 3] = max(features[text, 1, SCORE], 0.0) if n_ranks > 1 else 0.0
         signs[text, 4] = -np.log1p(features[text, best, STRANGE])
     return probabilities, signs
-
-
-def _minimize(name: str, loss: Callable[[Array], float]) -> Array:
-    """Return the likeliest weights under their prior. Only a bias may be negative."""
-    from scipy.optimize import minimize
-
-    means, deviations = map(np.array, _PRIORS[name])
-
-    def total(weights: Array) -> float:
-        return loss(weights) + float((((weights - means) / deviations) ** 2).sum()) / 2
-
-    bounds = [(0 if mean > 0 else None, None) for mean in means]
-    return minimize(total, means, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
-
-
-def _sigmoid(logits: Array) -> Array:
-    """It stays below 1, so that a threshold of 1 refuses everything."""
-    return 0.5 + (0.5 - 1e-9) * np.tanh(logits / 2)
-
-
-def _log(probabilities: Array) -> Array:
-    return np.log(probabilities + 1e-9)
-
-
-def _logit(probabilities: Array) -> Array:
-    return _log(probabilities) - _log(1 - probabilities)

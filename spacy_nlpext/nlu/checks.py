@@ -37,10 +37,11 @@ def warn_of_repeats(utterances: Sequence[Utterance]) -> None:
 
 
 def warn_of_near_names(utterances: Sequence[Utterance]) -> None:
-    """Warn of two intents, or two entities, whose names differ only in case or punctuation."""
+    """Warn of two intents, domains or entities whose names differ only in case or punctuation."""
     spellings: dict[tuple[str, str], dict[str, Utterance]] = {}
     for utterance in utterances:
-        names = [("intent", utterance.intent), *(("entity", e.name) for e in utterance.entities)]
+        names = [("intent", utterance.intent), ("domain", utterance.domain)]
+        names += [("entity", entity.name) for entity in utterance.entities]
         for kind, name in names:
             if name is not None:
                 spellings.setdefault((kind, _bare(name)), {}).setdefault(name, utterance)

@@ -123,7 +123,7 @@ class NluPipe(EnginePipe[Nlu]):
         nlp: Language | None = None,
         data: Path | None = None,
         encoding: str = "utf-8",
-        encoder: str | None = None,
+        encoder: str | None = "auto",
         tuning_epochs: int | None = None,
         slot_kinds: dict[str, str] | None = None,
         seed: int = 0,

@@ -12,7 +12,8 @@ from ..core.arrays import batches
 from ..core.errors import DataError, LimitError, NlpextError
 from ..core.record import Record
 from ..core.storage import Stored
-from ..core.threads import map_batches
+from ..core.threads import map_batches, one_blas_thread
+from ..layers.choice import AUTO
 from ..learn.linear import Classifier
 from ..text.dates.reader import DateReader
 from ..text.dates.reference import TimeLike, ZoneLike
@@ -54,12 +55,13 @@ class Nlu(Stored):
     reads_bare_marks: bool
 
     @classmethod
+    @one_blas_thread
     def train(
         cls,
         data: str | PathLike[str] | TrainingData | Iterable[Example],
         *,
         lang: str = "en",
-        encoder: str | None = None,
+        encoder: str | None = AUTO,
         tuning_epochs: int | None = None,
         slot_kinds: Mapping[str, str] | None = None,
         seed: int = 0,
@@ -79,7 +81,7 @@ class Nlu(Stored):
         if len(intents) > MAX_INTENTS:
             raise LimitError(f"the data has {len(intents):,} intents; the limit is {MAX_INTENTS:,}")
         kinds = judge_slot_kinds(checked.utterances, lang, slot_kinds or {})
-        embedder = make_embedder(lang, encoder, len(checked.utterances))
+        embedder = make_embedder(lang, encoder, 0 if tuning_epochs else len(checked.utterances))
         folds = tune_encoder(embedder, checked.utterances, tuning_epochs, seed)
         trainer = Trainer(checked, intents, kinds, lang, embedder.for_training(), seed, folds)
         calibration, threshold = trainer.calibrate()
@@ -146,6 +148,7 @@ class Nlu(Stored):
             for slot in self._slots(text, place, confidence, DateReader(reference, timezone))
         ]
 
+    @one_blas_thread
     def parse_batch(
         self, texts: Sequence[str], dates: Sequence[DateReader], threshold: float | None = None
     ) -> list[Frame]:

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
+from ..learn.calibration import calibration_error
 from ..learn.metrics import f_scores
 from ..pipeline.task import Report, Table
 from .data import OUT_OF_SCOPE, Frame, Utterance
@@ -14,7 +13,6 @@ from .data import OUT_OF_SCOPE, Frame, Utterance
 REFUSED = "(out of scope)"
 _MAX_CONFUSIONS = 10
 _EXAMPLES_SHOWN = 3
-_CALIBRATION_BINS = 10
 
 
 def score_frames(utterances: Sequence[Utterance], frames: Sequence[Frame]) -> Report:
@@ -54,11 +52,11 @@ def score_frames(utterances: Sequence[Utterance], frames: Sequence[Frame]) -> Re
         ),
         "in_scope_refused": _mean(intents[i][1] == REFUSED for i in inside),
         "intent_accuracy_without_refusal": _mean(top_right),
-        "intent_calibration_error": _calibration_error(
+        "intent_calibration_error": calibration_error(
             [frame["confidence"] for frame in frames],
             [f["ranking"][0]["name"] == gold.intent for gold, f in pairs],
         ),
-        "slot_calibration_error": _calibration_error(
+        "slot_calibration_error": calibration_error(
             [slot["confidence"] for frame in frames for slot in frame["slots"]],
             [
                 _key(slot) in gold
@@ -149,12 +147,3 @@ def _confusion_matrix(intents: Sequence[tuple[str, str]]) -> dict[str, Any]:
         "labels": labels,
         "counts": [[counts[gold, found] for found in labels] for gold in labels],
     }
-
-
-def _calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> float | None:
-    """Return the expected calibration error (Naeini, Cooper and Hauskrecht 2015)."""
-    if not confidences:
-        return None
-    claimed = np.array(confidences)
-    bins = np.minimum(claimed * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
-    return float(np.abs(np.bincount(bins, claimed - np.array(right))).sum() / len(claimed))

@@ -13,7 +13,7 @@ from .data import OUT_OF_SCOPE, Frame, TrainingData, warn_of
 from .formats.any_format import read_data
 from .model import Nlu
 from .scoring import score_frames
-from .training import assign_folds
+from .training import intent_folds
 
 
 def read_texts(path: Path, encoding: str) -> Iterator[str]:
@@ -48,7 +48,7 @@ def cross_validate(
     The `settings` are those of `Nlu.train`.
     """
     # An intent's only example goes to the first fold: it shows as the error that it would be.
-    folds = assign_folds(data.utterances, n_folds, 0).clip(0).tolist()
+    folds = intent_folds(data.utterances, n_folds, 0).clip(0).tolist()
     frames: dict[int, Frame] = {}
     for fold in track(sorted(set(folds)), "Cross-validating", len(set(folds))):
         kept = [u for u, own in zip(data.utterances, folds, strict=True) if own != fold]

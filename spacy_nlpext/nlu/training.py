@@ -1,7 +1,6 @@
 """Training the joint model, and calibrating it on folds that it has not seen."""
 
 import random
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +10,8 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.errors import NlpextError
 from ..core.progress import track
+from ..layers.choice import can_fine_tune
+from ..learn.folds import assign_folds, first_folds
 from ..learn.linear import Classifier
 from .background import N_GIBBERISH, gibberish, unrelated_texts
 from .calibration import Calibration, HeldOut
@@ -39,19 +40,13 @@ _NEAR = 0.25
 _EPOCHS, _FOLD_EPOCHS = 8, 4
 
 
-def assign_folds(utterances: Sequence[Utterance], n_folds: int, seed: int) -> Array:
+def intent_folds(utterances: Sequence[Utterance], n_folds: int, seed: int) -> Array:
     """Deal each intent's texts out to the folds, with all copies of a text in one.
 
     An intent's only text is in none (-1).
     """
     keys = [text_key(utterance.text) for utterance in utterances]
-    intents = {key: u.intent or "" for key, u in zip(keys, utterances, strict=True)}
-    sizes = Counter(intents.values())
-    order = [key for key, intent in intents.items() if sizes[intent] > 1]
-    random.Random(seed).shuffle(order)
-    order.sort(key=intents.__getitem__)
-    folds = {key: place % n_folds for place, key in enumerate(order)}
-    return np.array([folds.get(key, -1) for key in keys])
+    return assign_folds(keys, [u.intent or "" for u in utterances], n_folds, seed, min_groups=2)
 
 
 def tune_encoder(
@@ -62,16 +57,15 @@ def tune_encoder(
     Returns the folds to calibrate on: one, which the encoder was not tuned on.
     """
     if epochs is None:
-        epochs = _TUNING_EPOCHS * (
-            isinstance(embedder, EncoderEmbedder) and len(utterances) >= _TUNING_SIZE
-        )
+        pays = isinstance(embedder, EncoderEmbedder) and len(utterances) >= _TUNING_SIZE
+        epochs = _TUNING_EPOCHS * (pays and can_fine_tune())
     if not epochs:
         return None
     if not isinstance(embedder, EncoderEmbedder) or epochs < 0:
         raise NlpextError(f"tuning_epochs needs an encoder and must not be negative, got {epochs}")
     from .tuning import fine_tune
 
-    folds = np.where(assign_folds(utterances, _TUNING_FOLDS, seed) == 0, 0, -1)
+    folds = np.where(intent_folds(utterances, _TUNING_FOLDS, seed) == 0, 0, -1)
     seen = [utterance for utterance, fold in zip(utterances, folds, strict=True) if fold]
     fine_tune(embedder, seen, epochs, seed)
     return folds
@@ -92,7 +86,7 @@ class Trainer:
     ) -> None:
         self.data, self.intents, self.embedder, self.seed = data, intents, embedder, seed
         self.quantities = sorted(set(kinds.values())) if len(data.utterances) < _PLENTY else []
-        self.folds = assign_folds(data.utterances, _FOLDS, seed) if folds is None else folds
+        self.folds = intent_folds(data.utterances, _FOLDS, seed) if folds is None else folds
         self.texts = [utterance.text for utterance in data.utterances]
         self.listed = listed_values(data)
         self.vectors = embedder.embed(self.texts).vectors
@@ -155,9 +149,7 @@ class Trainer:
 
     def _held_out(self) -> Iterator[HeldOut]:
         folds = self.folds
-        needed = -(-_ENOUGH_HELD_OUT * _FOLDS // len(folds))
-        n_folds = max(min(needed, int(folds.max()) + 1), 1)
-        for fold in track(range(n_folds), "Calibrating on held-out folds", n_folds):
+        for fold in track(first_folds(folds, _ENOUGH_HELD_OUT), "Calibrating on held-out folds"):
             model = self.fit(fold)
             held = np.flatnonzero(folds == fold)
             evidence = model.weigh(self.embedder.embed([self.texts[i] for i in held]))

@@ -5,10 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..core.arrays import Array
+from ..learn.calibration import Prior, fit_logistic, fit_softmax, sigmoid, with_bias
 from ..learn.softmax import softmax
 
-#: What suits most data, and how far from it a fit may stray cheaply: the scale, then the shift.
-_MEANS, _DEVIATIONS = np.array([6.0, -3.0]), np.array([3.0, 2.0])
+#: The prior of the scale and of the shift.
+_PRIOR = Prior([6.0, -3.0], [3.0, 2.0])
+_MIN_SCALE = 0.1
 
 
 class Calibration(NamedTuple):
@@ -21,23 +23,14 @@ class Calibration(NamedTuple):
     @classmethod
     def fit(cls, scores: Array, targets: Array, multi_label: bool) -> Self:
         """Find the likeliest scale and shift for scores and their labels ``[texts, labels]``."""
-        from scipy.optimize import minimize
-
-        def loss(weights: Array) -> float:
-            claimed = cls(multi_label, *weights).probabilities(scores)
-            truths = np.where(targets, claimed, 1 - claimed) if multi_label else claimed[targets]
-            return (
-                -np.log(truths + 1e-9).sum() + (((weights - _MEANS) / _DEVIATIONS) ** 2).sum() / 2
-            )
-
-        best = minimize(
-            loss, _MEANS, method="L-BFGS-B", bounds=[(0.1, None), (None, None)], tol=1e-6
-        )
-        return cls(multi_label, *best.x.tolist())
+        features = with_bias(scores)
+        if multi_label:
+            scale, shift = fit_logistic(features, targets.ravel(), _PRIOR).tolist()
+        else:
+            scale, shift = fit_softmax(features.reshape(*scores.shape, 2), targets, _PRIOR).tolist()
+        return cls(multi_label, max(scale, _MIN_SCALE), shift)
 
     def probabilities(self, scores: Array) -> Array:
         """Return each label's probability for each text (float64)."""
         logits = self.scale * scores.astype(np.float64) + self.shift
-        if self.multi_label:
-            return 0.5 + 0.5 * np.tanh(logits / 2)
-        return softmax(logits)
+        return sigmoid(logits) if self.multi_label else softmax(logits)

@@ -55,7 +55,7 @@ class TextcatPipe(EnginePipe[TextClassifier]):
         data: Path | None = None,
         encoding: str = "utf-8",
         columns: dict[str, Any] | None = None,
-        encoder: str | None = None,
+        encoder: str | None = "auto",
         tuning_epochs: int | None = None,
         seed: int = 0,
     ) -> None:

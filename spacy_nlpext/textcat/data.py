@@ -1,6 +1,5 @@
 """Labelled texts, as the classifier learns from them."""
 
-import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import DataError, LimitError
+from ..learn.folds import assign_folds
 from ..nlu.checks import text_key
 
 MAX_LABELS = 10_000
@@ -76,10 +76,5 @@ class Labelled:
 
     def folds(self, n_folds: int, seed: int) -> Array:
         """Deal each label's texts out to the folds, with all copies of a text in one."""
-        keys = list(map(text_key, self.texts))
-        labels = dict(zip(keys, map(sorted, self.labels), strict=True))
-        order = list(labels)
-        random.Random(seed).shuffle(order)
-        order.sort(key=labels.__getitem__)
-        folds = {key: place % n_folds for place, key in enumerate(order)}
-        return np.array([folds[key] for key in keys], np.int64)
+        labels = [tuple(sorted(own)) for own in self.labels]
+        return assign_folds(list(map(text_key, self.texts)), labels, n_folds, seed)

@@ -12,7 +12,9 @@ from ..core.errors import DataError, NlpextError
 from ..core.progress import track
 from ..core.record import Record
 from ..core.storage import Stored
-from ..layers.choice import encoder_name
+from ..core.threads import one_blas_thread
+from ..layers.choice import AUTO, MAX_FEW_EXAMPLES, can_fine_tune, encoder_name
+from ..learn.folds import first_folds
 from .calibration import Calibration
 from .data import Labelled
 from .linear import Linear
@@ -38,8 +40,8 @@ class Settings:
     """How a classifier is trained."""
 
     lang: str = "en"
-    #: A pretrained encoder's name or folder.
-    encoder: str | None = None
+    #: "auto", None or "none", or a pretrained encoder's name or folder.
+    encoder: str | None = AUTO
     #: Epochs of fine-tuning it; None chooses by the size of the data.
     tuning_epochs: int | None = None
     seed: int = 0
@@ -54,11 +56,16 @@ class Settings:
                 f"tuning_epochs needs an encoder and must not be negative, got {self.tuning_epochs}"
             )
 
+    def load_viewer(self, n_texts: int) -> Viewer:
+        """Load the vectors for so many texts. With `tuning_epochs`, "auto" is always an encoder."""
+        return Viewer.load(self.lang, self.encoder, 0 if self.tuning_epochs else n_texts)
+
     def tunes(self, n_texts: int) -> bool:
         """Say whether an encoder is fine-tuned on so many texts."""
         if self.tuning_epochs is None:
             has_encoder = encoder_name(self.encoder, self.lang, n_texts) is not None
-            return has_encoder and n_texts >= _TUNING_SIZE
+            needed = MAX_FEW_EXAMPLES if self.encoder == AUTO else _TUNING_SIZE
+            return has_encoder and n_texts >= needed and can_fine_tune()
         return self.tuning_epochs > 0
 
 
@@ -87,10 +94,11 @@ class TextClassifier(Stored):
         return cls.fit(Labelled.of(texts, labels), Settings(**settings))
 
     @classmethod
+    @one_blas_thread
     def fit(cls, data: Labelled, settings: Settings) -> Self:
         """Train on all the data, and calibrate on models that each lack a part of it."""
         labels = data.learnable_labels()
-        viewer = Viewer.load(settings.lang, settings.encoder, len(data.texts))
+        viewer = settings.load_viewer(len(data.texts))
         if viewer.encoder is None or not settings.tunes(len(data.texts)):
             return cls._from_views(data, labels, settings, viewer, viewer.view_all(data.texts))
         from .tuning import fine_tune
@@ -120,7 +128,7 @@ class TextClassifier(Stored):
             raise DataError(f"there are fewer than {n_folds} texts to fold", data.source)
         views = None
         if not settings.tunes(len(data.texts)):  # then the vectors are the same in every fold
-            viewer = Viewer.load(settings.lang, settings.encoder, len(data.texts))
+            viewer = settings.load_viewer(len(data.texts))
             views = viewer.view_all(data.texts)
         for fold in track(range(n_folds), "Cross-validating", n_folds):
             held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
@@ -143,6 +151,7 @@ class TextClassifier(Stored):
         rows = self.probabilities(texts).tolist()
         return [dict(zip(self.labels, row, strict=True)) for row in rows]
 
+    @one_blas_thread
     def probabilities(self, texts: Iterable[str]) -> Array:
         """Return float64 ``[texts, labels]``."""
         views = map(self.viewer.view, batches(texts, BATCH_CHARACTERS))
@@ -192,8 +201,7 @@ class TextClassifier(Stored):
         targets = data.targets(labels)
         if is_held is None:
             folds = data.folds(_FOLDS, settings.seed)
-            n_folds = min(-(-_ENOUGH_HELD_OUT * _FOLDS // len(folds)), int(folds.max()) + 1)
-            parts = [folds == fold for fold in range(n_folds)]
+            parts = [folds == fold for fold in first_folds(folds, _ENOUGH_HELD_OUT)]
         else:
             parts = [is_held]
         scores, truths = [np.empty((0, len(labels)), np.float32)], [targets[:0]]

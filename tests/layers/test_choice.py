@@ -47,3 +47,16 @@ def test_a_failed_download_of_the_pinned_revision_names_the_way_out(setting, ask
     with pytest.raises(ModelError, match=r"no network.*--encoder none"):
         choose_vectors(setting, "en")
     assert calls == [asked]
+
+
+@pytest.fixture(autouse=True)
+def real_default(monkeypatch):
+    monkeypatch.delenv("NLPEXT_AUTO_ENCODER")
+
+
+def test_the_environment_can_say_what_auto_picks(monkeypatch):
+    monkeypatch.setenv("NLPEXT_AUTO_ENCODER", "none")
+    assert encoder_name("auto", "de") is None
+    assert encoder_name("mine", "de") == "mine"
+    monkeypatch.setenv("NLPEXT_AUTO_ENCODER", "/models/local")
+    assert encoder_name("auto", "en") == "/models/local"
