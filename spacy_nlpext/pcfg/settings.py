@@ -1,10 +1,13 @@
 """How a treebank grammar is trained."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
-from ..core.errors import NlpextError
+from ..core.errors import NlpextError, require
 
 METHODS = ("latent", "parent", "plain")
+_TUNE_EPOCHS = 2
+_TUNING_LIBRARIES = ("torch", "transformers")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Settings:
     epochs: int | None = None
     #: Latent: a pretrained encoder for the span scorer, by its hub name or folder.
     encoder: str | None = None
+    #: Latent: passes that then fine-tune the encoder. By default 2, or 0 without torch.
+    tune_epochs: int | None = None
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -40,10 +45,11 @@ class Settings:
             ("rounds", 0, 6),
             ("grammars", 1, 16),
             ("epochs", 1, 1000),
+            ("tune_epochs", 0, 1000),
             ("seed", 0, 2**63),
         ]:
             value = getattr(self, name)
-            if value is None and name in ("vertical", "horizontal", "epochs"):
+            if value is None and name in ("vertical", "horizontal", "epochs", "tune_epochs"):
                 continue
             if not isinstance(value, int) or not low <= value <= high:
                 raise NlpextError(f"{name} must be a whole number, {low} to {high}; got {value!r}")
@@ -51,6 +57,17 @@ class Settings:
             raise NlpextError("vertical and horizontal need the method 'parent' or 'plain'")
         if self.method != "latent" and self.encoder is not None:
             raise NlpextError("an encoder needs the method 'latent'")
+        if self.tune_epochs and self.encoder is None:
+            raise NlpextError("tune_epochs needs an encoder to fine-tune")
+
+    def chosen_tune_epochs(self) -> int:
+        """Return how many passes fine-tune the encoder. Raise now if they would lack a library."""
+        if self.tune_epochs is None:
+            can_tune = self.encoder is not None and all(map(find_spec, _TUNING_LIBRARIES))
+            return _TUNE_EPOCHS if can_tune else 0
+        for library in _TUNING_LIBRARIES if self.tune_epochs else ():
+            require(library, "encoder")
+        return self.tune_epochs
 
     @property
     def orders(self) -> tuple[int, int | None]:

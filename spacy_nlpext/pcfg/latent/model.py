@@ -78,8 +78,10 @@ class LatentParser(Parser):
         """Train the scorer and the grammars on cleaned trees."""
         treebank = binarize(trees)
         inventory, sentences, tags = treebank.inventory, treebank.sentences, treebank.tags
-        first, *others = np.random.default_rng(settings.seed).spawn(1 + settings.grammars)
+        tune_epochs = settings.chosen_tune_epochs()
+        first, *others, last = np.random.default_rng(settings.seed).spawn(2 + settings.grammars)
         scorer = SpanScorer.train(treebank, settings.epochs, settings.encoder, first)
+        scorer = scorer.fine_tuned(treebank, tune_epochs, last)
         lexicon = Lexicon.fit([w for words in sentences for w in words], tags, inventory.n_tags)
         observed = treebank_forests(treebank, lexicon.rows(lexicon.entries(sentences), tags))
         learners = [SplitMerge(observed, lexicon, random) for random in others]

@@ -1,7 +1,7 @@
 """Word vectors from a pretrained encoder, as more input to the span scorer.
 
-The encoder is not fine-tuned. Each training sentence is then encoded once, not in every epoch
-and without gradients, which makes training practical on a processor.
+While the scorer learns, the encoder is frozen. Each training sentence is then encoded once, and
+without gradients, which makes training practical on a processor. `tuning` may follow.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import numpy as np
 from ...core.arrays import Array, batches
 from ...core.progress import track
 from ...core.record import Record
-from ...layers.encoder import Encoder
+from ...layers.encoder import Encoder, Pieces
 from ..tree import unescape
 
 # Syntax is clearest in the middle of a base-sized encoder, so the layers above are dropped.
@@ -24,7 +24,7 @@ class WordEncoder:
     """Gives each word the mean of its pieces' vectors, standardised as in the training text."""
 
     def __init__(self, encoder: Encoder, mean: Array, scale: Array) -> None:
-        self._encoder, self._mean, self._scale = encoder, mean, scale
+        self.encoder, self.mean, self.scale = encoder, mean, scale
         self.width = encoder.width
 
     @classmethod
@@ -45,14 +45,18 @@ class WordEncoder:
         vectors *= scale
         return cls(encoder, mean, scale), vectors
 
+    def tokenize(self, sentences: Sequence[Sequence[str]]) -> list[Pieces]:
+        """Return each sentence's pieces, with a span for each word."""
+        return _pieces(self.encoder, sentences)
+
     def encode(self, sentences: Sequence[Sequence[str]]) -> Array:
         """Return a float32 row for each word."""
-        return (_vectors(self._encoder, sentences) - self._mean) * self._scale
+        return (_vectors(self.encoder, sentences) - self.mean) * self.scale
 
     def to_record(self) -> Record:
         """Return the stored form."""
-        record = Record({}, {"mean": self._mean, "scale": self._scale})
-        record.add_part("encoder", self._encoder.to_record())
+        record = Record({}, {"mean": self.mean, "scale": self.scale})
+        record.add_part("encoder", self.encoder.to_record())
         return record
 
     @classmethod
@@ -66,6 +70,10 @@ class WordEncoder:
         return cls(encoder, mean, scale)
 
 
-def _vectors(encoder: Encoder, sentences: Sequence[Sequence[str]]) -> Array:
+def _pieces(encoder: Encoder, sentences: Sequence[Sequence[str]]) -> list[Pieces]:
     texts = ([unescape(word)[:_MAX_WORD_LENGTH] for word in words] for words in sentences)
-    return encoder.embed_pieces([encoder.tokenize_words(words) for words in texts])[1]
+    return [encoder.tokenize_words(words) for words in texts]
+
+
+def _vectors(encoder: Encoder, sentences: Sequence[Sequence[str]]) -> Array:
+    return encoder.embed_pieces(_pieces(encoder, sentences))[1]

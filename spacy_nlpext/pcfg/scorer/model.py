@@ -79,6 +79,20 @@ class SpanScorer:
         weights = train(shapes, treebank, features.ids(sentences), encoded, epochs, random)
         return cls(features, weights, encoder)
 
+    def fine_tuned(
+        self, treebank: Binarized, epochs: int, random: np.random.Generator
+    ) -> "SpanScorer":
+        """Return the scorer after more passes, in which its encoder learns too."""
+        if self._encoder is None or not epochs:
+            return self
+        from .training import Trainer
+        from .tuning import fine_tune
+
+        weights = {name: weight.copy() for name, weight in self._weights.items()}
+        trainer = Trainer(weights, treebank, self._features.ids(treebank.sentences), epochs, random)
+        encoder = fine_tune(self._encoder, trainer, treebank.sentences, int(random.integers(2**31)))
+        return SpanScorer(self._features, weights, encoder)
+
     def open_chart(self, sentences: Sequence[Sequence[str]]) -> OpenChart:
         """Score a batch, and close the unlikely cells, chains and tags."""
         offsets = offsets_of(sentences)

@@ -61,7 +61,7 @@ class Pass:
     ) -> None:
         self._weights, self._offsets, self._masks = weights, offsets, masks
         self._dropped: list[Array] = []
-        self._encoded = encoded * masks(encoded.shape) if masks else encoded
+        self._encoded = self._drop(encoded)
         x = self._encoded @ weights["encoded"]
         _add_embeddings(weights["embeddings"], features, x)
         packing = lstm.pack(offsets)
@@ -133,6 +133,10 @@ class Pass:
             d_x = self._drop_back(d_input) + d_x if i else self._drop_back(d_input)
         found["encoded"] = self._encoded.T @ d_x
         return found, d_x
+
+    def encoded_gradient(self, d_words: Array) -> Array:
+        """Return the gradient of the encoder's vectors, given the second result of `gradients`."""
+        return self._drop_back(d_words @ self._weights["encoded"].T)
 
     def _rows(self, sentences: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
         first = self._offsets[sentences] + sentences

@@ -26,6 +26,63 @@ _RARITY = 1.0
 _F = np.float32
 
 
+class Trainer:
+    """Updates `weights` in place, one of its `batches` of sentence numbers at a time."""
+
+    def __init__(
+        self,
+        weights: Weights,
+        treebank: Binarized,
+        features: Array,
+        epochs: int,
+        random: np.random.Generator,
+    ) -> None:
+        self.weights, self._treebank, self._features = weights, treebank, features
+        self._moments = {name: np.zeros((2, *_as_rows(w).shape), _F) for name, w in weights.items()}
+        self._d_embeddings = np.zeros_like(weights["embeddings"])
+        self._hiding = (_RARITY / (_RARITY + np.bincount(features.ravel()))).astype(_F)
+        self._random, self._masks, self._step = random, _Masks(random), 0
+        self._cell_offsets = treebank.cell_offsets
+        self._lengths = lengths = np.diff(treebank.offsets)
+        size = min(_BATCH_WORDS, lengths.sum() // _MIN_STEPS_PER_EPOCH)
+        self.batches = [
+            batch
+            for _ in range(epochs)
+            for batch in shuffled_batches(lengths, size, random, lengths)
+        ]
+
+    def words(self, batch: list[int]) -> Array:
+        """Return the positions of a batch's words in the treebank."""
+        return _ranges(self._treebank.offsets[batch], self._lengths[batch])
+
+    def step(self, batch: list[int], encoded: Array, pace: float = 1.0) -> tuple[Pass, Array]:
+        """Learn from a batch. Return its pass, and the gradient of each word's input vector.
+
+        `encoded` has a float32 row for each word, and `pace` scales the learning rate.
+        """
+        words, lengths = self.words(batch), self._lengths[batch]
+        ids = self._features[words]
+        ids[self._random.random(ids.shape, _F) < self._hiding[ids]] = UNKNOWN
+        bounds, n_cells = np.concatenate([[0], np.cumsum(lengths)]), 2 * lengths - 1
+        scored = Pass(self.weights, ids, encoded, bounds, self._masks)
+        gradients, d_words = scored.gradients(
+            np.repeat(np.arange(len(batch)), n_cells),
+            self._treebank.cells[_ranges(self._cell_offsets[batch], n_cells)],
+            self._treebank.tags[words],
+        )
+        add_rows(d_words, ids, self._d_embeddings)
+        gradients["embeddings"] = self._d_embeddings
+        pace *= rate_at(self._step, len(self.batches), hold=_HOLD)
+        self._step += 1
+        pace *= math.sqrt(1 - _MEMORY**self._step)
+        for name, gradient in gradients.items():
+            rows = _as_rows(gradient)
+            touched = np.unique(ids) if name == "embeddings" else np.arange(len(rows))
+            rate = pace * {"embeddings": _EMBEDDING_RATE, "encoded": _RATE / 5}.get(name, _RATE)
+            _adam(_as_rows(self.weights[name]), rows, self._moments[name], touched, _F(rate))
+        return scored, d_words
+
+
 def train(
     shapes: dict[str, tuple[int, ...]],
     treebank: Binarized,
@@ -36,35 +93,9 @@ def train(
 ) -> Weights:
     """Return trained weights. `features` and `encoded` have a row for each word."""
     weights = {name: _initial(name, shape, random) for name, shape in shapes.items()}
-    moments = {name: np.zeros((2, *_as_rows(w).shape), _F) for name, w in weights.items()}
-    d_embeddings = np.zeros_like(weights["embeddings"])
-    hiding = (_RARITY / (_RARITY + np.bincount(features.ravel()))).astype(_F)
-    masks = _Masks(random)
-    offsets, cell_offsets = treebank.offsets, treebank.cell_offsets
-    lengths = np.diff(offsets)
-    size = min(_BATCH_WORDS, lengths.sum() // _MIN_STEPS_PER_EPOCH)
-    schedule = [
-        batch for _ in range(epochs) for batch in shuffled_batches(lengths, size, random, lengths)
-    ]
-    for step, batch in enumerate(track(schedule, "Training the span scorer", len(schedule)), 1):
-        words = _ranges(offsets[batch], lengths[batch])
-        ids = features[words]
-        ids[random.random(ids.shape, _F) < hiding[ids]] = UNKNOWN
-        bounds = np.concatenate([[0], np.cumsum(lengths[batch])])
-        n_cells = 2 * lengths[batch] - 1
-        gradients, d_words = Pass(weights, ids, encoded[words].astype(_F), bounds, masks).gradients(
-            np.repeat(np.arange(len(batch)), n_cells),
-            treebank.cells[_ranges(cell_offsets[batch], n_cells)],
-            treebank.tags[words],
-        )
-        add_rows(d_words, ids, d_embeddings)
-        gradients["embeddings"] = d_embeddings
-        pace = rate_at(step - 1, len(schedule), hold=_HOLD) * math.sqrt(1 - _MEMORY**step)
-        for name, gradient in gradients.items():
-            rows = _as_rows(gradient)
-            touched = np.unique(ids) if name == "embeddings" else np.arange(len(rows))
-            rate = pace * {"embeddings": _EMBEDDING_RATE, "encoded": _RATE / 5}.get(name, _RATE)
-            _adam(_as_rows(weights[name]), rows, moments[name], touched, _F(rate))
+    trainer = Trainer(weights, treebank, features, epochs, random)
+    for batch in track(trainer.batches, "Training the span scorer", len(trainer.batches)):
+        trainer.step(batch, encoded[trainer.words(batch)].astype(_F))
     return weights
 
 
