@@ -452,6 +452,12 @@ commands:
       - python -m scripts.bundle.segmenter "${vars.corpora}" spacy_nlpext/bundled/segmenter-zh.nlpext
     deps: [scripts/bundle/segmenter.py, scripts/bundle/segmenter_standard.py, scripts/bundle/segmenter_words.py, assets/segmenter, "${vars.corpora}/ud_chinese_gsdsimp"]
     outputs: [spacy_nlpext/bundled/segmenter-zh.nlpext]
+  - name: bundle-idf
+    help: Rebuild the English and Chinese IDF tables
+    script:
+      - python -m scripts.bundle.idf "${vars.corpora}" spacy_nlpext/bundled
+    deps: [scripts/bundle/idf.py, assets/keywords/routine_words.txt, spacy_nlpext/bundled/segmenter-zh.nlpext, "${vars.corpora}/wikipedia_simple", "${vars.corpora}/wikitext2", "${vars.corpora}/eltec_eng", "${vars.corpora}/gum", "${vars.corpora}/ud_english_ewt", "${vars.corpora}/wikipedia_zh"]
+    outputs: [spacy_nlpext/bundled/idf-en.nlpext, spacy_nlpext/bundled/idf-zh.nlpext]
   - name: bundle-subwords
     help: Rebuild the English vocabulary
     script:
@@ -491,4 +497,4 @@ workflows:
   text: [prepare, tagger, tagger-zh, ner, textcat, keywords, multiword, vectors]
   meaning: [prepare, relations, graphs, roles, aspects, senses, coref, linker, reading, sql]
   encoders: [prepare, pcfg-encoder, nlu-encoder, woz-encoder, tagger-encoder, ner-encoder, textcat-encoder, pretrain, compare-encoders]
-  bundle: [prepare, bundle-characters, bundle-subwords, bundle-vectors, bundle-segmenter, bundle-ngram, bundle-pcfg]
+  bundle: [prepare, bundle-characters, bundle-subwords, bundle-vectors, bundle-segmenter, bundle-idf, bundle-ngram, bundle-pcfg]

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from spacy.tokens import Doc, Token
 
-from ...core.arrays import Array
+from ...core.arrays import Array, offsets_of
 from ...pipeline.results import ResultKind
 from .model import spell_terms
 
@@ -13,8 +13,9 @@ from .model import spell_terms
 BY_TOKEN = np.dtype([("word", "<u8"), ("weight", "<f4")])
 #: A distinct term's range of tokens, its weight in the Doc's vector, and that as a keyword.
 BY_TERM = np.dtype([("place", "<i4", 2), ("weight", "<f4"), ("keyness", "<f4")])
-#: The bytes of those two tables, and the number of keywords wanted.
-_Stored: TypeAlias = tuple[bytes, bytes, int]
+#: The bytes of those two tables, and the number of keywords wanted. If the tables describe other
+#: words than the Doc's tokens, which are then characters, those words follow.
+_Stored: TypeAlias = tuple[bytes, bytes, int, *tuple[str, ...]]
 
 
 def pack(layout: np.dtype, *columns: Array) -> Array:
@@ -31,7 +32,7 @@ def top_terms(
     """Return the weightiest terms that are unbroken and have a content word at each end."""
     keywords: list[tuple[str, float]] = []
     for term in np.argsort(-weights, kind="stable").tolist():
-        if len(keywords) == count:
+        if len(keywords) == count or not weights[term]:
             break
         first, after = places[term].tolist()
         hashes = words[first:after].tolist()
@@ -45,20 +46,29 @@ def _is_content(token: Token) -> bool:
     return not token.is_stop and (token.is_alpha or any(map(str.isalpha, token.text)))
 
 
+def _words(stored: _Stored, doc: Doc) -> Doc:
+    return Doc(doc.vocab, list(stored[3:])) if stored[3:] else doc
+
+
 def _keywords(stored: _Stored, doc: Doc) -> list[tuple[str, float]]:
     tokens, terms = np.frombuffer(stored[0], BY_TOKEN), np.frombuffer(stored[1], BY_TERM)
-    return top_terms(doc, tokens["word"], terms["place"], terms["keyness"], stored[2])
+    return top_terms(
+        _words(stored, doc), tokens["word"], terms["place"], terms["keyness"], stored[2]
+    )
 
 
 def _vector(stored: _Stored, doc: Doc) -> dict[str, float]:
     tokens, terms = np.frombuffer(stored[0], BY_TOKEN), np.frombuffer(stored[1], BY_TERM)
     seen = terms[terms["weight"] > 0]
-    names = spell_terms(tokens["word"], seen["place"], doc.vocab.strings.__getitem__)
+    names = spell_terms(
+        tokens["word"], seen["place"], _words(stored, doc).vocab.strings.__getitem__
+    )
     return dict(zip(names, seen["weight"].tolist(), strict=True))
 
 
 def _weight(stored: _Stored, token: Token) -> float:
-    return float(np.frombuffer(stored[0], BY_TOKEN)["weight"][token.i])
+    i = int(offsets_of(stored[3:]).searchsorted(token.idx, "right")) - 1 if stored[3:] else token.i
+    return float(np.frombuffer(stored[0], BY_TOKEN)["weight"][i])
 
 
 RESULTS = ResultKind(

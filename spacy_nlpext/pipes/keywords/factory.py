@@ -11,7 +11,23 @@ from spacy.language import Language
     default_config={"n_keywords": 10},
 )
 def make_keywords(nlp: Language, name: str, n_keywords: int) -> Any:
-    """TF-IDF weights, the `n_keywords` top terms, and similarity."""
+    """Make the component for keywords, TF-IDF weights and similarity.
+
+    Args:
+        nlp: The pipeline. An English or Chinese one needs no training.
+        name: The component's name.
+        n_keywords: How many terms ``doc._.keywords`` holds.
+
+    Returns:
+        A `KeywordsPipe`.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> pipe = nlp.add_pipe("nlpext_keywords", config={"n_keywords": 1})
+        >>> [term for term, weight in nlp("It was a large volcano.")._.keywords]
+        ['volcano']
+    """
     from .component import KeywordsPipe
 
     return KeywordsPipe(nlp, name, n_keywords=n_keywords)

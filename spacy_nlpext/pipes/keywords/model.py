@@ -116,6 +116,14 @@ class Keywords(Stored):
         order = sorted(range(len(terms)), key=terms.__getitem__)
         return cls(settings, _reordered(index, np.array(order)), [terms[i] for i in order], ids)
 
+    def fold(self, tokens: Tokens, spell: Callable[[int], str]) -> Tokens:
+        """Return tokens in which all spellings of a term have one hash. Here each has its own."""
+        return tokens
+
+    def keyness(self, terms: TermCounts, weights: Array) -> Array:
+        """Return the weights by which keywords are ranked, given those of TF-IDF."""
+        return weights
+
     def similarity(self, tokens: Tokens) -> float:
         """Return the cosine of two documents."""
         counts, _ = tokens.terms(self.settings)
