@@ -114,15 +114,15 @@ commands:
   - name: demo-assistant
     help: Train the flight and weather assistant and its NLU, in English and Chinese
     script:
-      - python -m spacy_nlpext train assistant assets/assistant/en --output training/assistant-en --overwrite
-      - python -m spacy_nlpext train assistant assets/assistant/zh --lang zh --output training/assistant-zh --overwrite
+      - python -m spacy_nlpext train assistant assets/assistant/en --encoder none --output training/assistant-en --overwrite
+      - python -m spacy_nlpext train assistant assets/assistant/zh --lang zh --encoder none --output training/assistant-zh --overwrite
     deps: [assets/assistant]
     outputs: [training/assistant-en, training/assistant-zh]
   - name: demo-responder
     help: Train the science responder, in English and Chinese
     script:
-      - python -m spacy_nlpext train responder assets/science/en.csv --output training/science-en --overwrite
-      - python -m spacy_nlpext train responder assets/science/zh.csv --lang zh --output training/science-zh --overwrite
+      - python -m spacy_nlpext train responder assets/science/en.csv --encoder none --output training/science-en --overwrite
+      - python -m spacy_nlpext train responder assets/science/zh.csv --lang zh --encoder none --output training/science-zh --overwrite
     deps: [assets/science]
     outputs: [training/science-en, training/science-zh]
   - name: assemble

@@ -231,7 +231,7 @@ def stored_texts(folder: Path) -> Iterator[Case]:
 
     data = read_labelled(ASSETS / "textcat/topics.jsonl")
     # A language with no bundled vectors, which have a target of their own.
-    classifier = TextClassifier.train(data.texts, data.labels, lang="xx")
+    classifier = TextClassifier.train(data.texts, data.labels, lang="xx", encoder=None)
     words = [text.split() for text in TEXTS]
     paths = saved(folder, pipe.engine, classifier, Multiwords(["at night"], {"hunt mice": 2.0}))
     yield Case(next(paths), weigh)
