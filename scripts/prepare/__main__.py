@@ -1,49 +1,77 @@
-"""Usage: python -m scripts.prepare DOWNLOADS CORPORA
+"""Download corpora and turn them into plain files.
 
-A corpus that already has its folder under CORPORA is left alone, so CORPORA may be a read-only
-folder that was prepared elsewhere.
+    python -m scripts.prepare CORPORA [NAME...]
+
+With no name, every corpus of ``corpora.yml`` is prepared. One that already has its folder under
+CORPORA is left alone, so CORPORA may be a read-only folder that was prepared elsewhere.
 """
 
 import gzip
 import lzma
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from spacy_nlpext.core.atomic import atomic_folder
+from spacy_nlpext.core.errors import DataError
+from spacy_nlpext.formats.yaml import read_yaml
 
-from . import crosswoz
-from .converters import CONVERTERS
-from .download import Converter
+from . import converters, crosswoz, litbank, openstax, propbank, wikipedia
+from .download import download
+from .files import Converter, unchanged
 
-ALL: dict[str, Converter] = {**CONVERTERS, "crosswoz": crosswoz.convert}
+CORPORA = read_yaml(Path(__file__).with_name("corpora.yml"))
+#: The files of any other corpus are only compressed.
+CONVERTERS: dict[str, Converter] = {
+    "arc": converters.arc,
+    "coarsewsd20": converters.coarsewsd20,
+    "crosswoz": crosswoz.convert,
+    "eltec_eng": converters.eltec,
+    "entailment_bank": converters.entailment_bank,
+    "ewt_propbank": propbank.convert,
+    "geoquery": converters.geoquery,
+    "golden_rules": converters.golden_rules,
+    "gum": converters.gum,
+    "hwu64": converters.hwu64,
+    "ja_wikipedia_corpus": converters.japanese_words,
+    "litbank": litbank.convert,
+    "massive": converters.massive,
+    "openstax": openstax.convert,
+    "snips": converters.snips,
+    "ud_chinese_gsdsimp": converters.gsdsimp,
+    "uner_ewt": converters.uner_ewt,
+    "wikipedia_simple": wikipedia.simple_english,
+    "wikipedia_zh": wikipedia.chinese,
+    "wikitext2": converters.wikitext2,
+}
 
 
-def prepare(downloads: Path, corpora: Path) -> list[str]:
-    """Prepare each corpus that is not there yet. Return those whose download is missing."""
-    missing = []
-    for corpus, convert in ALL.items():
-        if (corpora / corpus).is_dir():
-            continue
-        try:
-            with atomic_folder(corpora / corpus) as folder:
-                for name, content in convert(downloads / corpus):
-                    (folder / name).parent.mkdir(exist_ok=True)
-                    (folder / name).write_bytes(_compress(name, content))
-            print(f"Prepared {corpora / corpus}")
-        except FileNotFoundError:
-            missing.append(corpus)
-    return missing
+def prepare(corpora: Path, name: str) -> None:
+    """Write the corpus `name` into a folder of that name under `corpora`, unless it is there."""
+    if name not in CORPORA:
+        raise DataError(f"there is no corpus {name!r}; there are {', '.join(CORPORA)}")
+    if (corpora / name).is_dir():
+        return
+    print(f"Downloading {CORPORA[name]['about']}", flush=True)
+    with TemporaryDirectory() as downloads, atomic_folder(corpora / name) as folder:
+        sources = [
+            download(Path(downloads, str(number)), **source)
+            for number, source in enumerate(CORPORA[name]["sources"])
+        ]
+        for file, content in CONVERTERS.get(name, unchanged)(*sources):
+            (folder / file).parent.mkdir(exist_ok=True)
+            (folder / file).write_bytes(_compress(file, content))
 
 
 def _compress(name: str, content: bytes) -> bytes:
     if name.endswith(".gz"):
         return gzip.compress(content, mtime=0)
-    return lzma.compress(content) if name.endswith(".xz") else content
+    return lzma.compress(content, preset=1) if name.endswith(".xz") else content
 
 
 if __name__ == "__main__":
-    if absent := prepare(*map(Path, sys.argv[1:])):
-        sys.exit(
-            f"No download of {', '.join(absent)}: run 'spacy project assets', or name a folder "
-            "of prepared files with --vars.corpora"
-        )
+    try:
+        for corpus in sys.argv[2:] or CORPORA:
+            prepare(Path(sys.argv[1]), corpus)
+    except DataError as error:
+        sys.exit(f"Error: {error}")

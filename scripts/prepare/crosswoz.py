@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .download import Files, as_jsonl, only_member
+from .files import Files, as_jsonl, only_member
 
 _DOMAINS = {
     "景点": "attraction",
@@ -40,9 +40,10 @@ _SLOTS = {
 
 def convert(folder: Path) -> Files:
     for split, source in (("train", "val"), ("test", "test")):
+        archive = folder / f"data/crosswoz/{source}.json.zip"
         examples = [
             {**example, "dialogue": name, "turn": turn, "acts": message["dialog_act"]}
-            for name, dialogue in json.loads(only_member(folder / f"{source}.zip")).items()
+            for name, dialogue in json.loads(only_member(archive)).items()
             for turn, message in enumerate(dialogue["messages"])
             if message["role"] == "usr"
             and (example := label(message["content"], message["dialog_act"]))

@@ -1,35 +1,31 @@
-"""What the converters share."""
+"""Fetch some files of a repository at a pinned commit."""
 
-import json
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
+import shutil
+import subprocess
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-#: A prepared corpus: each file's name and uncompressed content.
-Files = Iterator[tuple[str, bytes]]
-#: Takes the folder of a corpus's downloads.
-Converter = Callable[[Path], Files]
+from spacy_nlpext.core.errors import DataError
 
 
-def repository(folder: Path) -> zipfile.Path:
-    """Return the top folder of the repository archive that was downloaded into `folder`."""
-    (top,) = zipfile.Path(folder / "repository.zip").iterdir()
-    return top
+def download(folder: Path, repository: str, commit: str, paths: Sequence[str]) -> Path:
+    """Check `paths` (gitignore patterns) of a GitHub repository out into a new `folder`.
 
-
-def only_member(archive: Any) -> bytes:
-    """Return the one file in a zip archive, macOS's resource forks aside."""
-    with archive.open("rb") as file, zipfile.ZipFile(file) as members:
-        (name,) = (n for n in members.namelist() if not n.startswith("__MACOSX") and n[-1] != "/")
-        return members.read(name)
-
-
-def as_lines(lines: Iterable[str]) -> bytes:
-    """Return a text file's content."""
-    return "".join(f"{line}\n" for line in lines).encode()
-
-
-def as_jsonl(records: Iterable[dict[str, Any]]) -> bytes:
-    """Return a JSON Lines file's content."""
-    return as_lines(json.dumps(record, ensure_ascii=False) for record in records)
+    Only those files are transferred. Git derives the commit's id from their content, so a file
+    that differs from the pinned one fails the checkout.
+    """
+    url = f"https://github.com/{repository}"
+    folder.mkdir()
+    for arguments in (
+        ["init", "--quiet"],
+        ["remote", "add", "origin", url],
+        ["sparse-checkout", "set", "--no-cone", *(f"/{path}" for path in paths)],
+        ["fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", commit],
+        ["-c", "core.autocrlf=false", "-c", "core.eol=lf", "checkout", "--quiet", commit],
+    ):
+        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)
+        # A checkout that lacks a file says so, but may exit with 0.
+        if done.returncode or "error:" in done.stderr:
+            raise DataError(f"cannot download {url} at {commit}: {done.stderr.strip()}")
+    shutil.move(folder / ".git", folder.with_suffix(".git"))
+    return folder
