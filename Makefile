@@ -8,23 +8,36 @@ SIDE_PEERS := tokenizers==1.0.1 gigatoken==0.10.0 awkward==2.16.0 awkward-cpp==6
 export NLPEXT_DEMO_TEXT := $(value TEXT)
 unexport TEXT
 
-.PHONY: demo test test-bounds lint bench install
+.PHONY: demo test test-quick test-bounds smoke lint docs bench install
 
 demo: install
 	@"$(BIN)/python" -m spacy project run demo
 
+# A file's tests share the models that they train, so each file goes to one worker.
+PYTEST := "$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
 test: lint
-	"$(BIN)/python" -m pytest $(PYTEST_ARGS)
+	$(PYTEST) $(PYTEST_ARGS)
+
+test-quick: install
+	$(PYTEST) -m "not slow" $(PYTEST_ARGS)
+
+smoke: install
+	"$(BIN)/python" -m scripts.smoke
 
 # Checked kernels are cached apart, since Numba's cache does not tell them from unchecked ones.
 test-bounds: install
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$(abspath $(VENV))/checked" "$(BIN)/python" -m pytest $(PYTEST_ARGS)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$(abspath $(VENV))/checked" $(PYTEST) $(PYTEST_ARGS)
 
 lint: install
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+
+# A warning, such as a broken link, is an error. The site opens at build/docs/README.html.
+docs: install
+	"$(BIN)/python" -m sphinx --quiet --fail-on-warning --conf-dir docs . build/docs
 
 bench: $(VENV)/.peers
 	NLPEXT_PEERS="$(abspath $(VENV))/peers" "$(BIN)/python" -m benchmarks $(ONLY)

@@ -54,6 +54,15 @@ def root():
     return ROOT
 
 
+@pytest.fixture
+def example_folder(tmp_path, monkeypatch):
+    """Work in a new folder that has what `nlpext examples` copies."""
+    for folder in ("assets", "configs"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """Give a function from a prepared corpus file's name to its path, which skips if absent."""

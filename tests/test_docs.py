@@ -23,12 +23,9 @@ def text_of(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.stem
 )
-def test_examples_give_the_output_shown(page, tmp_path, monkeypatch, hub_file):
+def test_examples_give_the_output_shown(page, example_folder, hub_file):
     if page.stem in MODELS:
         hub_file(MODELS[page.stem], "config.json")
-    for folder in ("assets", "configs"):
-        (tmp_path / folder).symlink_to(ROOT / folder)
-    monkeypatch.chdir(tmp_path)
     source = "\n".join(EXAMPLE.findall(text_of(page)))
     test = doctest.DocTestParser().get_doctest(source, {}, page.name, str(page), 0)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
