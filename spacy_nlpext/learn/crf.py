@@ -16,7 +16,7 @@ from ..core.record import Record
 from .chain import FAST_SUMS, forward_backward
 
 # A position whose gold label is this near to certain teaches nothing worth an update.
-_SETTLED = 1e-3
+_MIN_GRADIENT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +149,7 @@ def _train_epoch(
         posterior = np.empty((length, n_labels))
         forward_backward(scores, factors, posterior, pair_sums)
         for t in range(length):
-            if not posterior[t, labels[start + t]] < 1 - _SETTLED:
+            if not posterior[t, labels[start + t]] < 1 - _MIN_GRADIENT:
                 continue
             for j in range(n_labels):
                 errors[j] = posterior[t, j] if posterior[t, j] > 1e-9 else 0  # no denormals

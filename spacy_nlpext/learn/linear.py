@@ -16,10 +16,10 @@ from ..core.record import Record
 from ..text.tfidf import Rows, Tfidf
 from .svm import Svm
 
-#: Of a larger class, this many examples are kept to measure nearness.
+#: Of a larger class, this many examples are kept to measure similarity.
 _MAX_EXAMPLES = 300
 #: A class can overtake the best only from among this many, and from this close behind.
-N_RIVALS, CLOSE = 3, 0.5
+MAX_RERANKED, MAX_RERANK_GAP = 3, 0.5
 _COST = 1.0
 #: The weight of a constant, beside a text's TF-IDF.
 _BIAS_WEIGHT = 0.8
@@ -29,37 +29,37 @@ _BIAS_WEIGHT = 0.8
 class LinearClassifier:
     """Scores texts against classes numbered from 0.
 
-    An outline is another view of its text, of which only the words count.
+    A text has a second view, such as its delexicalized form, of which only the words count.
     """
 
-    #: One for the texts, and one for their outlines.
+    #: One for the texts, and one for their second views.
     tfidfs: tuple[Tfidf, Tfidf]
     svm: Svm
-    outline_weight: ClassVar[float] = 0.7
+    second_view_weight: ClassVar[float] = 0.7
 
     @classmethod
     def train_svm(
         cls,
         tfidfs: tuple[Tfidf, Tfidf],
         texts: Sequence[str],
-        outlines: Sequence[str],
+        second_views: Sequence[str],
         vectors: Array,
         classes: Array,
         n_classes: int,
         seed: int,
     ) -> Svm:
         """Fit the weights, with `classes` as `Svm.train` takes them."""
-        left, right = tfidfs[0].transform_many(texts), tfidfs[1].transform_many(outlines)
-        rows = _side_by_side(left, right, len(tfidfs[0]), cls.outline_weight)
+        left, right = tfidfs[0].transform_many(texts), tfidfs[1].transform_many(second_views)
+        rows = _side_by_side(left, right, len(tfidfs[0]), cls.second_view_weight)
         width = 1 + sum(map(len, tfidfs))
         return Svm.train(rows, width, vectors, classes, n_classes, cost=_COST, seed=seed)
 
-    def features(self, texts: Sequence[str], outlines: Sequence[str]) -> Rows:
+    def features(self, texts: Sequence[str], second_views: Sequence[str]) -> Rows:
         """Return the TF-IDF rows of one batch."""
         first, second = self.tfidfs
-        left, right = first.settings.count(texts), second.settings.count(outlines)
+        left, right = first.settings.count(texts), second.settings.count(second_views)
         return _side_by_side(
-            first.weigh(left), second.weigh(right), len(first), self.outline_weight
+            first.weigh(left), second.weigh(right), len(first), self.second_view_weight
         )
 
     def to_record(self) -> Record:
@@ -90,7 +90,7 @@ class Classifier(LinearClassifier):
     def train(
         cls,
         texts: Sequence[str],
-        outlines: Sequence[str],
+        second_views: Sequence[str],
         vectors: Array,
         classes: Array,
         n_classes: int,
@@ -100,20 +100,20 @@ class Classifier(LinearClassifier):
     ) -> Self:
         """Learn from texts, their unit vectors (float32) and their classes (-1: none of them).
 
-        An outline is a coarser form of its text. A text may stand as its own.
+        A text may stand as its own second view.
         """
-        tfidfs = Tfidf.train(texts, char_ngrams=(2, 4)), Tfidf.train(outlines, char_ngrams=None)
+        tfidfs = Tfidf.train(texts, char_ngrams=(2, 4)), Tfidf.train(second_views, char_ngrams=None)
         weighted = vector_weight * vectors
-        svm = cls.train_svm(tfidfs, texts, outlines, weighted, classes, n_classes, seed)
+        svm = cls.train_svm(tfidfs, texts, second_views, weighted, classes, n_classes, seed)
         svm = Svm(svm.sparse, vector_weight * svm.dense)
         order = np.random.default_rng(seed).permutation(len(texts))
         kept = [order[classes[order] == c][:_MAX_EXAMPLES] for c in range(n_classes)]
         return cls(tfidfs, svm, vectors[np.concatenate(kept)], np.cumsum([0, *map(len, kept)]))
 
     def rank(self, rows: Rows, vectors: Array, n_best: int) -> tuple[Array, Array, Array]:
-        """Return each text's best classes (int64), their scores, and its nearness to each.
+        """Return each text's best classes (int64), their scores, and its similarity to each.
 
-        Nearness is the mean cosine to a class's three nearest examples. It is measured for the
+        Similarity is the mean cosine to a class's three nearest examples. It is measured for the
         best class and its rivals, and the rest are given the lowest of those.
         """
         scores = self.svm.scores(rows, vectors)
@@ -160,7 +160,7 @@ def _rank(
     scores: Array, n_best: int, vectors: Array, examples: Array, starts: Array
 ) -> tuple[Array, Array, Array]:
     classes = np.empty((len(scores), n_best), np.int64)
-    best, nearness = np.empty(classes.shape), np.empty(classes.shape)
+    best, similarity = np.empty(classes.shape), np.empty(classes.shape)
     for row in range(len(scores)):
         for c in range(scores.shape[1]):
             rank = min(c, n_best)
@@ -176,16 +176,18 @@ def _rank(
         lowest = 1.0
         for rank in range(n_best):
             c = classes[row, rank]
-            if rank < N_RIVALS and best[row, 0] - best[row, rank] < CLOSE:
-                nearness[row, rank] = _nearness(vectors[row], examples[starts[c] : starts[c + 1]])
-                lowest = min(lowest, nearness[row, rank])
+            if rank < MAX_RERANKED and best[row, 0] - best[row, rank] < MAX_RERANK_GAP:
+                similarity[row, rank] = _similarity(
+                    vectors[row], examples[starts[c] : starts[c + 1]]
+                )
+                lowest = min(lowest, similarity[row, rank])
             else:
-                nearness[row, rank] = lowest
-    return classes, best, nearness
+                similarity[row, rank] = lowest
+    return classes, best, similarity
 
 
 @kernel(fastmath=True)
-def _nearness(vector: Array, examples: Array) -> float:
+def _similarity(vector: Array, examples: Array) -> float:
     first = second = third = np.float32(-1)
     for example in range(len(examples)):
         cosine = np.float32(0)

@@ -14,23 +14,23 @@ from ..core.arrays import Array
 from ..core.kernel import kernel
 from ..core.record import Record
 from ..learn.calibration import Prior, fit_logistic, fit_softmax, logit, sigmoid, with_bias
-from .joint import NEARNESS, SCORE, SLOT_SCORE, STRANGE
+from .joint import SCORE, SIMILARITY, SLOT_SCORE, UNKNOWN_WORDS
 
-#: The mean and deviation of each weight. Those of `scope` follow the order of `_judge`'s signs.
+#: The mean and deviation of each weight. Those of `scope` follow the order of `_scope_features`.
 _PRIORS = {
     "intent": Prior([9.0, 5.0, 0.04, 0.3], [3.0, 2.0, 0.05, 0.4]),
     "scope": Prior([12.0, 14.0, 1.0, 5.0, 1.0, -8.0], [2.0, 4.0, 1.0, 3.0, 0.7, 6.0]),
     "slot": Prior([0.4, -0.3], [0.3, 0.5]),
 }
 #: The share of the unrelated texts that are taken to be in scope after all.
-_MISTAKEN = 0.1
+_LABEL_NOISE = 0.1
 _THRESHOLDS = np.arange(10, 71) / 100
 #: Unrelated texts are taken to come with this share of the in-scope ones, and this many more.
 _UNRELATED_SHARE, _UNRELATED_EXTRA = 0.08, 100
 #: Refusals may cost this share of the model's own errors, and at most this share of its answers.
 _LOSS_OF_ERRORS, _LOSS_OF_ANSWERS = 0.15, 0.005
 #: The answers that may be lost beyond that share: a small sample always has a few odd ones.
-_ODD_ONES = 6
+_MAX_OUTLIERS = 6
 
 
 class HeldOut(NamedTuple):
@@ -64,22 +64,25 @@ class Calibration:
     @classmethod
     def fit(cls, held: HeldOut) -> Self:
         """Find the likeliest weights."""
-        intent = fit_softmax(held.features[:, :, :STRANGE], held.is_right, _PRIORS["intent"])
-        inside, outside = _judge(held.features, intent)[1], _judge(held.unrelated, intent)[1]
+        intent = fit_softmax(held.features[:, :, :UNKNOWN_WORDS], held.is_right, _PRIORS["intent"])
+        inside, outside = (
+            _scope_features(held.features, intent)[1],
+            _scope_features(held.unrelated, intent)[1],
+        )
         is_inside = np.arange(len(inside) + len(outside)) < len(inside)
         scope = fit_logistic(
             np.concatenate([inside, outside]),
             is_inside,
             _PRIORS["scope"],
             sample_weights=np.where(is_inside, 1, held.unrelated_weight),
-            noise=_MISTAKEN,
+            noise=_LABEL_NOISE,
         )
         slot = fit_logistic(with_bias(logit(held.certainties)), held.slot_right, _PRIORS["slot"])
         return cls(intent, scope, slot)
 
     def intent_confidences(self, features: Array) -> tuple[Array, Array]:
         """Return the probability of each ranked intent, and their sum: that of being in scope."""
-        probabilities, signs = _judge(features, self.intent)
+        probabilities, signs = _scope_features(features, self.intent)
         in_scope = sigmoid(signs @ self.scope)
         return probabilities * in_scope[:, None], in_scope
 
@@ -101,7 +104,7 @@ class Calibration:
         accepted = sigmoid((unrelated - _THRESHOLDS[:, None]) / 0.05).sum(axis=1)
         errors = lost + held.unrelated_weight * accepted
         n_errors, n_answers = np.count_nonzero(~is_right), len(is_right)
-        allowed = 1 + min(_LOSS_OF_ERRORS * n_errors, _LOSS_OF_ANSWERS * n_answers + _ODD_ONES)
+        allowed = 1 + min(_LOSS_OF_ERRORS * n_errors, _LOSS_OF_ANSWERS * n_answers + _MAX_OUTLIERS)
         errors[lost > allowed] = np.inf
         best = _THRESHOLDS[np.argmin(errors)] if len(in_scope) else 0.5
         floor = np.quantile(self.intent_confidences(held.gibberish)[1], 0.9) + 0.1
@@ -119,7 +122,7 @@ class Calibration:
 
 
 @kernel
-def _judge(features: Array, weights: Array) -> tuple[Array, Array]:
+def _scope_features(features: Array, weights: Array) -> tuple[Array, Array]:
     """Return each ranked intent's probability if a text is in scope, and the signs that it is."""
     n_texts, n_ranks, _ = features.shape
     probabilities, signs = np.zeros((n_texts, n_ranks)), np.ones((n_texts, 6))
@@ -137,10 +140,10 @@ def _judge(features: Array, weights: Array) -> tuple[Array, Array]:
         for rank in range(n_ranks):
             own[rank] /= total
         signs[text, 0] = features[text, best, SCORE]
-        signs[text, 1] = features[text, best, NEARNESS]
+        signs[text, 1] = features[text, best, SIMILARITY]
         # A long text has many slots whatever it is about, so their score levels off.
         signs[text, 2] = np.log1p(min(max(features[text, best, SLOT_SCORE], 0.0), 100.0))
         # A text that two intents share scores less with each.
         signs[text, 3] = max(features[text, 1, SCORE], 0.0) if n_ranks > 1 else 0.0
-        signs[text, 4] = -np.log1p(features[text, best, STRANGE])
+        signs[text, 4] = -np.log1p(features[text, best, UNKNOWN_WORDS])
     return probabilities, signs

@@ -11,17 +11,17 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
-from ..learn.linear import CLOSE, N_RIVALS, Classifier
+from ..learn.linear import MAX_RERANK_GAP, MAX_RERANKED, Classifier
 from ..text.tfidf import Rows
+from .delexicalization import delexicalize
 from .embedders import Embedded
-from .outlines import outlines
-from .slots.marker import Marker
+from .slots.matcher import Matcher
 from .slots.tagger import SlotTagger
 
 #: How many intents are ranked.
 N_RANKED = 10
 #: The columns of `Evidence.features`.
-SCORE, NEARNESS, SLOT_SCORE, SLOT_COUNT, STRANGE = range(5)
+SCORE, SIMILARITY, SLOT_SCORE, SLOT_COUNT, UNKNOWN_WORDS = range(5)
 
 
 class Evidence(NamedTuple):
@@ -30,7 +30,7 @@ class Evidence(NamedTuple):
     #: Each text's intents, as the classifier ranks them (int64, texts × ranks).
     intents: Array
     #: Texts × ranks × 5. An intent that was not read for slots has the slot columns of the best.
-    #: `STRANGE` counts the text's units that are in no example, list or pattern, nor in a
+    #: `UNKNOWN_WORDS` counts the text's units that are in no example, list or pattern, nor in a
     #: slot under the best intent, where a new word is no surprise.
     features: Array
     #: The text, the rank, the first character, the end and the label (int64, slots × 5).
@@ -43,19 +43,21 @@ class Evidence(NamedTuple):
 class JointModel:
     """A classifier of intents, and a tagger of slots for the same intents."""
 
-    marker: Marker
+    matcher: Matcher
     classifier: Classifier
     tagger: SlotTagger
 
-    def weigh(self, batch: Embedded) -> Evidence:
+    def predict(self, batch: Embedded) -> Evidence:
         """Gather the evidence on a batch."""
-        marks = self.marker.marks(batch.texts, batch.units)
-        rows = self.classifier.features(batch.texts, outlines(batch.texts, batch.units, marks))
-        intents, scores, nearness = self.classifier.rank(rows, batch.vectors, N_RANKED)
+        marks = self.matcher.marks(batch.texts, batch.units)
+        rows = self.classifier.features(batch.texts, delexicalize(batch.texts, batch.units, marks))
+        intents, scores, similarity = self.classifier.rank(rows, batch.vectors, N_RANKED)
         is_read, texts, ranks, chosen = _readings(intents, scores, self.tagger.has_slots)
         found = self.tagger.tag(batch, marks, texts, chosen)
-        features, slots = _combine(scores, nearness, is_read, texts, ranks, *found)
-        features[:, :, STRANGE] = _strange(marks, slots, batch.units.bounds, batch.units.offsets)
+        features, slots = _combine(scores, similarity, is_read, texts, ranks, *found)
+        features[:, :, UNKNOWN_WORDS] = _count_unknown(
+            marks, slots, batch.units.bounds, batch.units.offsets
+        )
         return Evidence(intents, features, slots, found.certainties, rows)
 
 
@@ -63,11 +65,11 @@ class JointModel:
 def _readings(intents: Array, scores: Array, has_slots: Array) -> tuple[Array, Array, Array, Array]:
     """Choose the intents to read each text with; list the text, rank and intent of those."""
     is_read = np.zeros(intents.shape, np.bool_)
-    listed = np.empty((3, N_RIVALS * len(intents)), np.int64)
+    listed = np.empty((3, MAX_RERANKED * len(intents)), np.int64)
     size = 0
     for text in range(len(intents)):
-        for rank in range(min(N_RIVALS, intents.shape[1])):
-            is_read[text, rank] = scores[text, 0] - scores[text, rank] < CLOSE
+        for rank in range(min(MAX_RERANKED, intents.shape[1])):
+            is_read[text, rank] = scores[text, 0] - scores[text, rank] < MAX_RERANK_GAP
             if is_read[text, rank] and has_slots[intents[text, rank]]:
                 listed[0, size], listed[1, size], listed[2, size] = text, rank, intents[text, rank]
                 size += 1
@@ -75,7 +77,7 @@ def _readings(intents: Array, scores: Array, has_slots: Array) -> tuple[Array, A
 
 
 @kernel
-def _strange(marks: Array, slots: Array, bounds: Array, offsets: Array) -> Array:
+def _count_unknown(marks: Array, slots: Array, bounds: Array, offsets: Array) -> Array:
     counts = np.zeros((len(offsets) - 1, 1))
     mark = reach = slot = 0
     for text in range(len(counts)):
@@ -96,7 +98,7 @@ def _strange(marks: Array, slots: Array, bounds: Array, offsets: Array) -> Array
 @kernel
 def _combine(
     scores: Array,
-    nearness: Array,
+    similarity: Array,
     is_read: Array,
     texts: Array,
     ranks: Array,
@@ -117,7 +119,7 @@ def _combine(
     for text in range(len(scores)):
         for rank in range(scores.shape[1]):
             features[text, rank, SCORE] = scores[text, rank]
-            features[text, rank, NEARNESS] = nearness[text, rank]
+            features[text, rank, SIMILARITY] = similarity[text, rank]
             if not is_read[text, rank]:
                 features[text, rank, SLOT_SCORE] = features[text, 0, SLOT_SCORE]
                 features[text, rank, SLOT_COUNT] = features[text, 0, SLOT_COUNT]

@@ -24,7 +24,7 @@ from .embedders import Embedder, embedder_from_record, make_embedder
 from .joint import JointModel
 from .preparation import MAX_LENGTH, Example, prepared
 from .quantities import slot_kinds as judge_slot_kinds
-from .slots.marker import Marker
+from .slots.matcher import Matcher
 from .slots.tagger import SlotTagger
 from .training import Trainer, tune_encoder
 from .values import Values
@@ -32,7 +32,7 @@ from .values import Values
 MAX_INTENTS = 2_000
 BATCH_CHARACTERS = 1 << 14
 _WORD = re.compile(r"[^\W_]")
-_NEXT_TO_NOTHING = 1e-6
+_WORDLESS_FACTOR = 1e-6
 
 
 @dataclass(eq=False, repr=False)
@@ -139,7 +139,7 @@ class Nlu(Stored):
             raise NlpextError(f"the model has no intent {intent!r}")
         _check_length(len(text))
         batch, number = self.embedder.embed([text]), np.array([self.intents.index(intent)])
-        marks = self.joint.marker.marks([text], batch.units)
+        marks = self.joint.matcher.marks([text], batch.units)
         found = self.joint.tagger.tag(batch, marks, 0 * number, number)
         confidences = self.calibration.slot_confidences(found.certainties).tolist()
         return [
@@ -156,13 +156,13 @@ class Nlu(Stored):
         threshold = check_threshold(self.threshold if threshold is None else threshold)
         _check_length(max(map(len, texts), default=0))
         batch = self.embedder.embed(texts)
-        evidence = self.joint.weigh(batch)
+        evidence = self.joint.predict(batch)
         confidences, in_scope = self.calibration.intent_confidences(evidence.features)
         if not self.reads_bare_marks:
             wordless = [i for i, text in enumerate(texts) if not _WORD.search(text)]
             if wordless:
-                confidences[wordless] *= _NEXT_TO_NOTHING
-                in_scope[wordless] *= _NEXT_TO_NOTHING
+                confidences[wordless] *= _WORDLESS_FACTOR
+                in_scope[wordless] *= _WORDLESS_FACTOR
         orders = np.argsort(-confidences, axis=1, kind="stable")
         each = np.arange(len(texts))[:, None]
         intents, ranked = (
@@ -219,7 +219,7 @@ class Nlu(Stored):
             {**meta, "embedder_name": self.embedder.name, "bare": self.reads_bare_marks}
         )
         record.add_part("embedder", self.embedder.to_record())
-        record.add_part("marker", self.joint.marker.to_record())
+        record.add_part("marker", self.joint.matcher.to_record())
         record.add_part("classifier", self.joint.classifier.to_record())
         record.add_part("tagger", self.joint.tagger.to_record())
         record.add_part("calibration", self.calibration.to_record())
@@ -241,7 +241,7 @@ class Nlu(Stored):
             check_threshold(record.meta["threshold"]),
             dict(record.meta["settings"]),
             embedder,
-            JointModel(Marker.from_record(record.part("marker")), classifier, tagger),
+            JointModel(Matcher.from_record(record.part("marker")), classifier, tagger),
             Calibration.from_record(record.part("calibration")),
             Domains.from_record(record.part("domains"), len(intents), *widths),
             Values.from_record(record.part("values")),

@@ -13,23 +13,23 @@ from ..core.progress import track
 from ..layers.choice import can_fine_tune
 from ..learn.folds import assign_folds, first_folds
 from ..learn.linear import Classifier
-from .background import N_GIBBERISH, gibberish, unrelated_texts
 from .calibration import Calibration, HeldOut
 from .checks import text_key
 from .data import TrainingData, Utterance
+from .delexicalization import delexicalize
 from .embedders import Embedder, EncoderEmbedder
 from .joint import Evidence, JointModel
-from .outlines import outlines
-from .slots.marker import Marker, listed_values
+from .negatives import N_GIBBERISH, gibberish, unrelated_texts
+from .slots.matcher import Matcher, listed_values
 from .slots.tagger import SlotTagger
 from .slots.training import labelled_spans, train_tagger
 from .slots.units import split_units
 
 _FOLDS = 6
 #: No more folds are trained once this many examples have been held out.
-_ENOUGH_HELD_OUT = 3000
+_MAX_HELD_OUT = 3000
 #: With this many examples, finding dates first doubles the time of a parse and gains little.
-_PLENTY = 3000
+_MAX_EXAMPLES_WITH_DATES = 3000
 #: With fewer examples, the one fold that tuning leaves would be too small to calibrate on.
 _TUNING_SIZE, _TUNING_FOLDS, _TUNING_EPOCHS = 2000, 10, 3
 _N_NONSENSE = 10
@@ -85,7 +85,9 @@ class Trainer:
         folds: Array | None = None,
     ) -> None:
         self.data, self.intents, self.embedder, self.seed = data, intents, embedder, seed
-        self.quantities = sorted(set(kinds.values())) if len(data.utterances) < _PLENTY else []
+        self.quantities = (
+            sorted(set(kinds.values())) if len(data.utterances) < _MAX_EXAMPLES_WITH_DATES else []
+        )
         self.folds = intent_folds(data.utterances, _FOLDS, seed) if folds is None else folds
         self.texts = [utterance.text for utterance in data.utterances]
         self.listed = listed_values(data)
@@ -105,14 +107,16 @@ class Trainer:
             epochs, kept = _FOLD_EPOCHS, kept[self.folds != fold]
             negatives = negatives[negatives % _FOLDS != fold]
         examples = [self.data.utterances[i] for i in kept]
-        marker = Marker.train(replace(self.data, utterances=examples), self.listed, self.quantities)
+        matcher = Matcher.train(
+            replace(self.data, utterances=examples), self.listed, self.quantities
+        )
         texts = [*(example.text for example in examples), *self.nonsense.texts]
         texts += [self.unrelated.texts[i] for i in negatives]
         vectors = self.vectors[kept], self.nonsense.vectors, self.unrelated.vectors[negatives]
         units = split_units(texts)
         classifier = Classifier.train(
             texts,
-            outlines(texts, units, marker.marks(texts, units, examples)),
+            delexicalize(texts, units, matcher.marks(texts, units, examples)),
             np.concatenate(vectors),
             np.append(self.classes[kept], np.full(len(texts) - len(kept), -1)),
             len(self.intents),
@@ -122,13 +126,13 @@ class Trainer:
         tagger = train_tagger(
             examples,
             self.intents,
-            marker,
+            matcher,
             self.listed,
             self.embedder,
             epochs=epochs,
             seed=self.seed,
         )
-        return JointModel(marker, classifier, tagger)
+        return JointModel(matcher, classifier, tagger)
 
     def calibrate(self) -> tuple[Calibration, float]:
         """Return the calibration and the threshold."""
@@ -143,18 +147,18 @@ class Trainer:
             return np.empty(0, np.int64)
         among_examples = self.vectors @ self.vectors.T
         np.fill_diagonal(among_examples, -1)
-        nearness = (self.unrelated.vectors[N_GIBBERISH:] @ self.vectors.T).max(axis=1)
-        is_far = nearness < np.quantile(among_examples.max(axis=1), _NEAR)
+        similarity = (self.unrelated.vectors[N_GIBBERISH:] @ self.vectors.T).max(axis=1)
+        is_far = similarity < np.quantile(among_examples.max(axis=1), _NEAR)
         return N_GIBBERISH + np.flatnonzero(is_far)
 
     def _held_out(self) -> Iterator[HeldOut]:
         folds = self.folds
-        for fold in track(first_folds(folds, _ENOUGH_HELD_OUT), "Calibrating on held-out folds"):
+        for fold in track(first_folds(folds, _MAX_HELD_OUT), "Calibrating on held-out folds"):
             model = self.fit(fold)
             held = np.flatnonzero(folds == fold)
-            evidence = model.weigh(self.embedder.embed([self.texts[i] for i in held]))
+            evidence = model.predict(self.embedder.embed([self.texts[i] for i in held]))
             inside = self.classes[held] >= 0
-            outside = model.weigh(self.unrelated).features
+            outside = model.predict(self.unrelated).features
             unseen = outside[fold::_FOLDS] if self.is_small else outside
             yield HeldOut(
                 evidence.features[inside],

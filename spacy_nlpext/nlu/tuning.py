@@ -21,7 +21,7 @@ from .slots.units import split_units
 _BATCH_SIZE = 32
 _RATE = 1.5e-4
 #: Cosines are multiplied by this to give logits.
-_SHARPNESS = 16.0
+_LOGIT_SCALE = 16.0
 
 
 def fine_tune(
@@ -56,7 +56,7 @@ def fine_tune(
             texts, spans = model([pieces[i] for i in batch], span_layer=span_layer)
             cosines = functional.normalize(texts) @ functional.normalize(centres).T
             truth = torch.from_numpy(np.concatenate([tags[i] for i in batch])).to(model.device)
-            loss = functional.cross_entropy(_SHARPNESS * cosines, classes[batch])
+            loss = functional.cross_entropy(_LOGIT_SCALE * cosines, classes[batch])
             return loss + 2 * functional.cross_entropy(tagger(spans), truth)
 
         head = [centres, *tagger.parameters()]

@@ -1,4 +1,4 @@
-"""The NLU's classifier, with a text's negated words as its outline.
+"""The NLU's classifier, with a text's negated words as its second view.
 
 Each term is boosted by how unevenly it is spread over the labels, as in NBSVM (Wang and Manning
 2012), which matters most in long texts.
@@ -13,7 +13,7 @@ from ..core.arrays import Array, batches
 from ..core.keytable import KeyTable
 from ..learn.linear import LinearClassifier
 from ..text.tfidf import Tfidf
-from .views import BATCH_CHARACTERS, Views
+from .features import BATCH_CHARACTERS, Features
 
 #: Past this many characters of training text, their n-grams cost much memory and add nothing.
 _MAX_CHARACTERS = 20_000_000
@@ -25,30 +25,32 @@ _MIN_BOOST = 0.1
 
 
 class Linear(LinearClassifier):
-    """Scores views: about 1 for a label that fits, and 0 or less for one that does not."""
+    """Scores features: about 1 for a label that fits, and 0 or less for one that does not."""
 
-    outline_weight = 0.3
+    second_view_weight = 0.3
 
     @classmethod
-    def train(cls, views: Views, targets: Array, seed: int) -> Self:
-        """Learn from views and their labels (bool ``[texts, labels]``)."""
-        size = sum(map(len, views.texts))
+    def train(cls, features: Features, targets: Array, seed: int) -> Self:
+        """Learn from features and their labels (bool ``[texts, labels]``)."""
+        size = sum(map(len, features.texts))
         shared = {"min_df": 1 + (size >= _MANY_CHARACTERS), "count_unseen": False}
         characters = (2, 5) if size <= _MAX_CHARACTERS else None
         tfidfs = (
-            _boosted(views.texts, targets, char_ngrams=characters, punctuation=True, **shared),
-            _boosted(views.negated, targets, char_ngrams=None, word_ngrams=(1, 1), **shared),
+            _boosted(features.texts, targets, char_ngrams=characters, punctuation=True, **shared),
+            _boosted(features.negated, targets, char_ngrams=None, word_ngrams=(1, 1), **shared),
         )
-        return cls(tfidfs, cls.train_svm(tfidfs, *views, targets, targets.shape[1], seed))
+        return cls(tfidfs, cls.train_svm(tfidfs, *features, targets, targets.shape[1], seed))
 
-    def scores(self, views: Views) -> Array:
+    def scores(self, features: Features) -> Array:
         """Return each label's score for each of a batch's texts (float32)."""
-        return self.svm.scores(self.features(views.texts, views.negated), views.vectors)
+        return self.svm.scores(self.features(features.texts, features.negated), features.vectors)
 
-    def scores_in_batches(self, views: Views) -> Array:
+    def scores_in_batches(self, features: Features) -> Array:
         """Return `scores` of any number of texts."""
-        parts = batches(range(len(views.texts)), BATCH_CHARACTERS, lambda i: len(views.texts[i]))
-        return np.concatenate([self.scores(views.take(np.array(rows))) for rows in parts])
+        parts = batches(
+            range(len(features.texts)), BATCH_CHARACTERS, lambda i: len(features.texts[i])
+        )
+        return np.concatenate([self.scores(features.take(np.array(rows))) for rows in parts])
 
 
 def _boosted(texts: Sequence[str], targets: Array, **settings: Any) -> Tfidf:

@@ -17,12 +17,12 @@ from ..layers.choice import AUTO, MAX_FEW_EXAMPLES, can_fine_tune, encoder_name
 from ..learn.folds import first_folds
 from .calibration import Calibration
 from .data import Labelled
+from .features import BATCH_CHARACTERS, Features, Featurizer
 from .linear import Linear
-from .views import BATCH_CHARACTERS, Viewer, Views
 
 _FOLDS = 5
 #: No more folds are trained for calibration once this many texts have been held out.
-_ENOUGH_HELD_OUT = 1000
+_MAX_HELD_OUT = 1000
 #: With fewer texts, an encoder is better left as it is.
 _TUNING_SIZE = 200
 #: Tuning leaves out one of this many folds, or more folds if that is still so many texts.
@@ -56,9 +56,9 @@ class Settings:
                 f"tuning_epochs needs an encoder and must not be negative, got {self.tuning_epochs}"
             )
 
-    def load_viewer(self, n_texts: int) -> Viewer:
+    def load_featurizer(self, n_texts: int) -> Featurizer:
         """Load the vectors for so many texts. With `tuning_epochs`, "auto" is always an encoder."""
-        return Viewer.load(self.lang, self.encoder, 0 if self.tuning_epochs else n_texts)
+        return Featurizer.load(self.lang, self.encoder, 0 if self.tuning_epochs else n_texts)
 
     def tunes(self, n_texts: int) -> bool:
         """Say whether an encoder is fine-tuned on so many texts."""
@@ -79,7 +79,7 @@ class TextClassifier(Stored):
     #: How many of the training texts had each label (int64).
     counts: Array
     settings: Settings
-    viewer: Viewer
+    featurizer: Featurizer
     linear: Linear
     calibration: Calibration
 
@@ -98,25 +98,27 @@ class TextClassifier(Stored):
     def fit(cls, data: Labelled, settings: Settings) -> Self:
         """Train on all the data, and calibrate on models that each lack a part of it."""
         labels = data.learnable_labels()
-        viewer = settings.load_viewer(len(data.texts))
-        if viewer.encoder is None or not settings.tunes(len(data.texts)):
-            return cls._from_views(data, labels, settings, viewer, viewer.view_all(data.texts))
+        featurizer = settings.load_featurizer(len(data.texts))
+        if featurizer.encoder is None or not settings.tunes(len(data.texts)):
+            return cls._from_features(
+                data, labels, settings, featurizer, featurizer.featurize_all(data.texts)
+            )
         from .tuning import fine_tune
 
         n_folds = max(_TUNING_FOLDS, len(data.texts) // _TUNING_HELD_OUT)
         is_held = data.folds(n_folds, settings.seed) == 0
         seen = data.take(np.flatnonzero(~is_held))
         tuned = fine_tune(
-            viewer.encoder,
+            featurizer.encoder,
             seen.texts,
             seen.targets(labels),
             data.multi_label,
             settings.tuning_epochs,
             settings.seed,
         )
-        viewer = Viewer(encoder=tuned)
-        views = viewer.view_all(data.texts)
-        return cls._from_views(data, labels, settings, viewer, views, is_held)
+        featurizer = Featurizer(encoder=tuned)
+        features = featurizer.featurize_all(data.texts)
+        return cls._from_features(data, labels, settings, featurizer, features, is_held)
 
     @classmethod
     def cross_validate(
@@ -126,20 +128,20 @@ class TextClassifier(Stored):
         folds = data.folds(n_folds, 0)
         if folds.max(initial=0) + 1 < n_folds:
             raise DataError(f"there are fewer than {n_folds} texts to fold", data.source)
-        views = None
+        features = None
         if not settings.tunes(len(data.texts)):  # then the vectors are the same in every fold
-            viewer = settings.load_viewer(len(data.texts))
-            views = viewer.view_all(data.texts)
+            featurizer = settings.load_featurizer(len(data.texts))
+            features = featurizer.featurize_all(data.texts)
         for fold in track(range(n_folds), "Cross-validating", n_folds):
             held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
             part = data.take(kept)
-            if views is None:
+            if features is None:
                 model = cls.fit(part, settings)
                 yield held, model, model.probabilities(data.take(held).texts)
             else:
                 labels = part.learnable_labels()
-                model = cls._from_views(part, labels, settings, viewer, views.take(kept))
-                scores = model.linear.scores_in_batches(views.take(held))
+                model = cls._from_features(part, labels, settings, featurizer, features.take(kept))
+                scores = model.linear.scores_in_batches(features.take(held))
                 yield held, model, model.calibration.probabilities(scores)
 
     def predict(self, text: str) -> dict[str, float]:
@@ -154,8 +156,8 @@ class TextClassifier(Stored):
     @one_blas_thread
     def probabilities(self, texts: Iterable[str]) -> Array:
         """Return float64 ``[texts, labels]``."""
-        views = map(self.viewer.view, batches(texts, BATCH_CHARACTERS))
-        scores = [np.empty((0, len(self.labels)), np.float32), *map(self.linear.scores, views)]
+        features = map(self.featurizer.featurize, batches(texts, BATCH_CHARACTERS))
+        scores = [np.empty((0, len(self.labels)), np.float32), *map(self.linear.scores, features)]
         return self.calibration.probabilities(np.concatenate(scores))
 
     def choose(self, probabilities: Array, threshold: float = 0.5) -> Array:
@@ -170,48 +172,48 @@ class TextClassifier(Stored):
         record = Record({"settings": asdict(self.settings), "multi_label": multi_label})
         record.arrays.update(counts=self.counts, calibration=np.array(weights))
         record.add_strings("labels", self.labels)
-        record.add_part("viewer", self.viewer.to_record())
+        record.add_part("viewer", self.featurizer.to_record())
         record.add_part("linear", self.linear.to_record())
         return record
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
-        labels, viewer = record.strings("labels"), Viewer.from_record(record.part("viewer"))
+        labels, featurizer = record.strings("labels"), Featurizer.from_record(record.part("viewer"))
         weights = record.array("calibration", np.float64, (2,), finite=True).tolist()
         return cls(
             tuple(labels),
             record.array("counts", np.int64, (len(labels),)),
             Settings(**record.meta["settings"]),
-            viewer,
-            Linear(*Linear.parts_of(record.part("linear"), viewer.width, len(labels))),
+            featurizer,
+            Linear(*Linear.parts_of(record.part("linear"), featurizer.width, len(labels))),
             Calibration(bool(record.meta["multi_label"]), *weights),
         )
 
     @classmethod
-    def _from_views(
+    def _from_features(
         cls,
         data: Labelled,
         labels: list[str],
         settings: Settings,
-        viewer: Viewer,
-        views: Views,
+        featurizer: Featurizer,
+        features: Features,
         is_held: Array | None = None,
     ) -> Self:
         """With `is_held`, only those texts are new to the vectors, and fit to calibrate on."""
         targets = data.targets(labels)
         if is_held is None:
             folds = data.folds(_FOLDS, settings.seed)
-            parts = [folds == fold for fold in first_folds(folds, _ENOUGH_HELD_OUT)]
+            parts = [folds == fold for fold in first_folds(folds, _MAX_HELD_OUT)]
         else:
             parts = [is_held]
         scores, truths = [np.empty((0, len(labels)), np.float32)], [targets[:0]]
         for part in track(parts, "Calibrating on held-out folds", len(parts)):
             held, kept = np.flatnonzero(part), np.flatnonzero(~part)
             if len(kept):
-                linear = Linear.train(views.take(kept), targets[kept], settings.seed)
-                scores.append(linear.scores_in_batches(views.take(held)))
+                linear = Linear.train(features.take(kept), targets[kept], settings.seed)
+                scores.append(linear.scores_in_batches(features.take(held)))
                 truths.append(targets[held])
         held_out = np.concatenate(scores), np.concatenate(truths)
         calibration = Calibration.fit(*held_out, data.multi_label)
-        linear = Linear.train(views, targets, settings.seed)
-        return cls(tuple(labels), targets.sum(axis=0), settings, viewer, linear, calibration)
+        linear = Linear.train(features, targets, settings.seed)
+        return cls(tuple(labels), targets.sum(axis=0), settings, featurizer, linear, calibration)

@@ -12,9 +12,9 @@ from scipy.special import logsumexp
 
 from spacy_nlpext.learn import svm
 from spacy_nlpext.nlu.data import Entity, TrainingData, Utterance
-from spacy_nlpext.nlu.outlines import outlines
+from spacy_nlpext.nlu.delexicalization import delexicalize
 from spacy_nlpext.nlu.slots.lattice import Batch, Layout, Weights, decode
-from spacy_nlpext.nlu.slots.marker import Marker
+from spacy_nlpext.nlu.slots.matcher import Matcher
 from spacy_nlpext.nlu.slots.tagger import transition_starts
 from spacy_nlpext.nlu.slots.training import allowed_tags
 from spacy_nlpext.nlu.slots.units import WORD, split_units
@@ -39,10 +39,10 @@ def test_an_example_is_marked_without_its_own_values():
     examples = [
         Utterance(f"to {city}", "go", (Entity(3, 7, "city"),)) for city in ("Oslo", "Rome", "Rome")
     ]
-    marker = Marker.train(TrainingData(examples), {"city": ["New York"]})
+    matcher = Matcher.train(TrainingData(examples), {"city": ["New York"]})
     texts = [*(example.text for example in examples), "to oslo", "to new york", "to New"]
     units = split_units(texts)
-    shapes = outlines(texts, units, marker.marks(texts, units, examples))
+    shapes = delexicalize(texts, units, matcher.marks(texts, units, examples))
     assert [shape == shapes[1] for shape in shapes] == [False, True, True, True, True, False]
 
 

@@ -171,7 +171,7 @@ def test_fine_tuning_separates_the_labels(data, tmp_path):
     transformers.BertTokenizer({p: i for i, p in enumerate(pieces)}).save_pretrained(tmp_path)
 
     def separation(model):
-        vectors = model.viewer.view(data.texts).vectors
+        vectors = model.featurizer.featurize(data.texts).vectors
         marks = data.targets(model.labels)[:, 0]
         return np.linalg.norm(vectors[marks].mean(axis=0) - vectors[~marks].mean(axis=0))
 

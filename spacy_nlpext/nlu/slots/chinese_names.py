@@ -10,8 +10,8 @@ from dataclasses import replace
 from functools import cache
 
 from ...text.chinese import HAN_RUN, is_han
-from ..background import chinese_requests
 from ..data import Utterance
+from ..negatives import chinese_requests
 from ..quantities import find_quantities
 
 #: How much longer than a real name a made-up one is.

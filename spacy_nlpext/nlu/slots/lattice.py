@@ -17,7 +17,7 @@ from ...learn.crf import is_kept, update_transitions
 from .features import BEGIN, LAST, ONLY
 
 # A smaller gradient is not worth an update.
-_SETTLED = 5e-3
+_MIN_GRADIENT = 5e-3
 
 
 class Layout(NamedTuple):
@@ -201,7 +201,7 @@ def train_epoch(
         forward_backward(scores, own_factors, posterior, own_sums)
         for t in range(length):
             posterior[t, tags[first + t]] -= 1
-            if posterior[t, tags[first + t]] < -_SETTLED:
+            if posterior[t, tags[first + t]] < -_MIN_GRADIENT:
                 _block_errors(posterior[t], layout, intent, errors)
                 _move_sparse(
                     batch, first + t, layout, weights, squares, errors, rate, salt, dropout
@@ -252,7 +252,7 @@ def _move_sparse(
 @kernel(fastmath=True, no_cpython_wrapper=True)
 def _move_dense(vector: Array, dense: Array, sums: Array, errors: Array, rate: float) -> None:
     for row in range(4, len(errors)):
-        if abs(errors[row]) > _SETTLED:
+        if abs(errors[row]) > _MIN_GRADIENT:
             sums[row, 0] += errors[row] * errors[row]
             step = np.float32(rate) * errors[row] / np.sqrt(sums[row, 0])
             for d in range(len(vector)):

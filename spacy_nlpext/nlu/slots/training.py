@@ -15,12 +15,12 @@ from ...core.progress import track
 from ...learn.chain import allowed_transitions
 from ..data import Utterance
 from ..embedders import Embedder
+from .augmentation import substitute_values, with_typing_noise
 from .features import BEGIN, INSIDE, LAST, ONLY, extract
 from .lattice import Batch, Layout, Weights, train_epoch
-from .marker import Marker
+from .matcher import Matcher
 from .tagger import Label, SlotTagger, transition_starts
 from .units import Units
-from .variants import retyped, substitutes
 
 #: The most slot labels that one intent may take.
 MAX_LABELS = 200
@@ -34,7 +34,7 @@ _MIN_WEIGHT = 0.02
 def train_tagger(
     examples: Sequence[Utterance],
     intents: Sequence[str],
-    marker: Marker,
+    matcher: Matcher,
     listed: Mapping[str, Sequence[str]],
     embedder: Embedder,
     *,
@@ -46,9 +46,9 @@ def train_tagger(
     labels = _labels_of(examples, intents)
     flat = [label for intent in intents for label in labels[intent]]
     originals = [u for u in examples if u.intent is not None and labels[u.intent]]
-    copies = list(substitutes(originals, listed, rng))
+    copies = list(substitute_values(originals, listed, rng))
     rng.shuffle(copies)
-    utterances = [retyped(utterance, rng) for utterance in originals + copies]
+    utterances = [with_typing_noise(utterance, rng) for utterance in originals + copies]
     texts = [utterance.text for utterance in utterances]
     _, units, _, vectors, rarities = embedder.embed(texts)
     label_starts = offsets_of([labels[intent] for intent in intents])
@@ -57,13 +57,13 @@ def train_tagger(
 
     tags = _tags(utterances, units, labels)
     # Half of the copies meet their values as known ones, as most text will once the model is used.
-    marks = marker.marks(texts, units, utterances[: len(originals) + len(copies) // 2])
+    marks = matcher.marks(texts, units, utterances[: len(originals) + len(copies) // 2])
     every = np.arange(len(texts))
     keys, starts, offsets = extract(units.traits, units.offsets, rarities, marks, every, intent_ids)
     features = KeyTable()
     batch = Batch(features.add(keys), starts, offsets, intent_ids, vectors, offsets)
 
-    label_blocks = _label_blocks(flat, marker.entity_ids)
+    label_blocks = _label_blocks(flat, matcher.entity_ids)
     rows = np.repeat(label_starts[intent_ids], np.diff(offsets)) + (tags - 1) // 4
     layout = Layout(
         *_entries(batch, len(features), np.where(tags > 0, rows, -1), label_blocks),

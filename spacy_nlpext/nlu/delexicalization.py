@@ -1,6 +1,6 @@
-"""A text's outline: each known value replaced by a symbol for its entity, and its ends marked.
+"""Delexicalization: each known value is replaced by a symbol for its entity.
 
-``from Oslo`` and ``from Nairobi`` have one outline, so the classifier learns both from either.
+``from Oslo`` and ``from Nairobi`` become one text, so the classifier learns both from either.
 """
 
 from collections.abc import Sequence
@@ -10,21 +10,21 @@ import numpy as np
 from ..core.arrays import Array, code_points, texts_of
 from ..core.kernel import kernel
 from .slots.gazetteer import usual_entity
-from .slots.marker import FIRST_PATTERN
+from .slots.matcher import FIRST_PATTERN
 from .slots.units import GLUED, Units, is_number
 
 # Braille patterns: each is a word of its own to `Tfidf`, and users do not type them.
 _EDGE, _NUMBER, _FIRST_SYMBOL, _N_SYMBOLS = 0x2800, 0x2801, 0x2802, 254
 
 
-def outlines(texts: Sequence[str], units: Units, marks: Array) -> list[str]:
-    """Return the outline of each text. Of overlapping marks, the first and longest is used."""
+def delexicalize(texts: Sequence[str], units: Units, marks: Array) -> list[str]:
+    """Return each text delexicalized, its ends marked. Of two marks, the first and longest wins."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    return texts_of(*_outline(code_points("".join(texts)), lengths, units, marks))
+    return texts_of(*_delexicalize(code_points("".join(texts)), lengths, units, marks))
 
 
 @kernel
-def _outline(points: Array, lengths: Array, units: Units, marks: Array) -> tuple[Array, Array]:
+def _delexicalize(points: Array, lengths: Array, units: Units, marks: Array) -> tuple[Array, Array]:
     out = np.empty(len(points) + 2 * len(lengths), np.uint32)
     offsets = np.zeros(len(lengths) + 1, np.int64)
     size = mark = base = 0

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...text.chinese import FIRST_CJK
-from ..background import made_up
 from ..data import Entity, Utterance
+from ..negatives import made_up
 from .chinese_names import ChineseNames, are_chinese_names
 
 #: An intent is filled up to this many examples, with at most `_MAX_COPIES` of each.
-_ENOUGH = 200
+_MIN_INTENT_SIZE = 200
 _MAX_COPIES = 8
 _LISTED_COPIES = 0.1
 _ENDINGS = ".?!。？！"
@@ -23,7 +23,7 @@ _FOR_CHINESE, _PADDED = 3, 0.3
 _OPEN_SET = 0.2
 
 
-def retyped(utterance: Utterance, rng: random.Random) -> Utterance:
+def with_typing_noise(utterance: Utterance, rng: random.Random) -> Utterance:
     """Now and then drop the capitals, or add or drop the final mark, as users do."""
     text = utterance.text
     if rng.random() < 0.3 and len(text.lower()) == len(text):
@@ -35,7 +35,7 @@ def retyped(utterance: Utterance, rng: random.Random) -> Utterance:
     return replace(utterance, text=text)
 
 
-def substitutes(
+def substitute_values(
     utterances: Sequence[Utterance], listed: Mapping[str, Sequence[str]], rng: random.Random
 ) -> Iterator[Utterance]:
     """Yield copies with other values in their slots, most of them for the smallest intents.
@@ -67,7 +67,7 @@ def substitutes(
     sizes = Counter(utterance.intent for utterance in utterances)
     for utterance in utterances:
         times = _FOR_CHINESE if any(e.name in chinese for e in utterance.entities) else 1
-        copies = min(times * _ENOUGH / sizes[utterance.intent] - 1, times * _MAX_COPIES)
+        copies = min(times * _MIN_INTENT_SIZE / sizes[utterance.intent] - 1, times * _MAX_COPIES)
         pads = utterance.intent in chinese_intents
         if any(entity.name in listed for entity in utterance.entities):
             copies = max(copies, _LISTED_COPIES)

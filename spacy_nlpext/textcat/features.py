@@ -17,7 +17,7 @@ _PLAIN_WEIGHT, _NEGATED_WEIGHT, _ENCODER_WEIGHT = 0.8, 0.4, 1.3
 BATCH_CHARACTERS = 1 << 17
 
 
-class Views(NamedTuple):
+class Features(NamedTuple):
     """A batch of texts."""
 
     texts: Sequence[str]
@@ -25,15 +25,15 @@ class Views(NamedTuple):
     #: float32 ``[texts, width]``.
     vectors: Array
 
-    def take(self, rows: Array) -> "Views":
+    def take(self, rows: Array) -> "Features":
         """Return the texts at these positions."""
         chosen = rows.tolist()
         texts, negated = ([side[i] for i in chosen] for side in (self.texts, self.negated))
-        return Views(texts, negated, self.vectors[rows])
+        return Features(texts, negated, self.vectors[rows])
 
 
-class Viewer(NamedTuple):
-    """Makes views, with vectors from an encoder, from a static table, or from neither."""
+class Featurizer(NamedTuple):
+    """Makes features, with vectors from an encoder, from a static table, or from neither."""
 
     static: StaticVectors | None = None
     encoder: Encoder | None = None
@@ -51,28 +51,28 @@ class Viewer(NamedTuple):
             return self.encoder.width
         return 0 if self.static is None else 2 * self.static.width
 
-    def view(self, texts: Sequence[str]) -> Views:
-        """Return the views of one batch."""
+    def featurize(self, texts: Sequence[str]) -> Features:
+        """Return the features of one batch."""
         parts = list(map(split_negated, texts))
         negated = [part[1] for part in parts]
         if self.encoder is not None:
-            return Views(texts, negated, _ENCODER_WEIGHT * self.encoder.embed_many(texts))
+            return Features(texts, negated, _ENCODER_WEIGHT * self.encoder.embed_many(texts))
         if self.static is None:
-            return Views(texts, negated, np.empty((len(texts), 0), np.float32))
+            return Features(texts, negated, np.empty((len(texts), 0), np.float32))
         # A sum of words' vectors cannot turn "good" round, so the negated words get their own.
         pieces = self.static.piece_ids([side for part in parts for side in part])
         vectors = self.static.pool(*pieces).reshape(len(texts), 2, self.static.width)
         vectors *= np.array([[_PLAIN_WEIGHT], [_NEGATED_WEIGHT]], np.float32)
-        return Views(texts, negated, vectors.reshape(len(texts), self.width))
+        return Features(texts, negated, vectors.reshape(len(texts), self.width))
 
-    def view_all(self, texts: Iterable[str]) -> Views:
-        """Return the views of a training set."""
+    def featurize_all(self, texts: Iterable[str]) -> Features:
+        """Return the features of a training set."""
         parts = list(batches(texts, BATCH_CHARACTERS))
-        views = list(map(self.view, track(parts, "Reading", len(parts))))
-        return Views(
-            [text for view in views for text in view.texts],
-            [text for view in views for text in view.negated],
-            np.concatenate([view.vectors for view in views]),
+        features = list(map(self.featurize, track(parts, "Reading", len(parts))))
+        return Features(
+            [text for view in features for text in view.texts],
+            [text for view in features for text in view.negated],
+            np.concatenate([view.vectors for view in features]),
         )
 
     def to_record(self) -> Record:

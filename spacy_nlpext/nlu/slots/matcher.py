@@ -24,7 +24,7 @@ _MOMENTS = {"date", "time"}
 _PATTERN_SECONDS = 2.0
 
 
-class Marker:
+class Matcher:
     """A gazetteer of the entities with these `names`, and patterns that ignore case.
 
     Dates, times and numbers are marked if their slot kind is among `quantities`.
@@ -97,7 +97,7 @@ class Marker:
                 yield from ((start, end, mark) for mark in self._quantity_marks.get(slot_kind, ()))
 
     def to_record(self) -> Record:
-        """Return the marker, for `Record.add_part`."""
+        """Return the matcher, for `Record.add_part`."""
         record = Record({"names": list(self.entity_ids), "regexes": self.regexes})
         record.meta["quantities"] = self.quantities
         record.add_part("gazetteer", self.gazetteer.to_record())
