@@ -1,8 +1,10 @@
 """What the simulated user says. Written by a language model; none of it is a training example.
 
-Each entry lists alternatives between bars. Those at even places are the ``dev`` wording, which
-the assistant was developed against, and those at odd places are the ``test`` wording.
+Each entry lists alternatives between bars. This is the ``dev`` wording, which the assistant was
+developed against. `held_out_wording` has the ``test`` wording.
 """
+
+from . import held_out_wording
 
 ENGLISH = {
     "open": "I'd like to get a flight sorted|can you arrange a flight for me|need to book some "
@@ -131,5 +133,6 @@ MEANINGS = {
 
 def wording(lang: str, split: str) -> dict[str, list[str]]:
     """Return the alternatives of one language and split."""
-    entries = CHINESE if lang == "zh" else ENGLISH
-    return {name: text.split("|")[split == "test" :: 2] for name, text in entries.items()}
+    dev, test = (ENGLISH, CHINESE), (held_out_wording.ENGLISH, held_out_wording.CHINESE)
+    entries = (test if split == "test" else dev)[lang == "zh"]
+    return {name: text.split("|") for name, text in entries.items()}

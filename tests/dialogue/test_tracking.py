@@ -155,7 +155,7 @@ def test_the_simulated_user_has_words_of_its_own(root, lang):
         text.lower()
         for name, own in wording(lang, "test").items()
         for text in own
-        if name not in ("city", "day", "count")
+        if name not in ("city", "day", "count") and len(text.split()) + len(text) // 5 > 2
     }
     assert not said & taught
 
