@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from .core.errors import ModelError as ModelError
     from .core.errors import NlpextError as NlpextError
     from .dialogue.actions import action as action
-    from .dialogue.assistant import Assistant as Assistant
+    from .dialogue.model import Dialogue as Dialogue
+    from .dialogue.processor import Assistant as Assistant
     from .ngram.model import NgramModel as NgramModel
     from .nlu.model import Nlu as Nlu
     from .pcfg.grammar import Grammar as Grammar
@@ -29,6 +30,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "Assistant": "dialogue.assistant",
     "DataError": "core.errors",
+    "Dialogue": "dialogue.model",
     "Grammar": "pcfg.grammar",
     "LimitError": "core.errors",
     "ModelError": "core.errors",

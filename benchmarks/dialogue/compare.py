@@ -21,12 +21,11 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from spacy_nlpext import Nlu
+from spacy_nlpext import Dialogue, Nlu
 from spacy_nlpext.dialogue.actions import ActionError, ActionRejectedError
 from spacy_nlpext.dialogue.context import Context
 from spacy_nlpext.dialogue.manager import Manager
 from spacy_nlpext.dialogue.message import Message
-from spacy_nlpext.dialogue.model import Dialogue
 from spacy_nlpext.dialogue.templates import rest_items
 
 from .recording import comparable, request_summary

@@ -10,8 +10,7 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from spacy_nlpext import Assistant, Nlu, Responder
-from spacy_nlpext.dialogue.model import Dialogue
+from spacy_nlpext import Assistant, Dialogue, Nlu, Responder
 
 from ..harness import Row, seconds
 from .compare import read_recording, run_peer

@@ -96,7 +96,7 @@ def _with_assistant(assistant: "Assistant", sender: str, state: bool) -> Callabl
 
 def _with_components(nlp: "Language", name: str) -> Callable[[str], list[str]]:
     """Give the responder's answer, or else what the NLU has understood."""
-    from ..dialogue.phrases import stock_text
+    from ..dialogue.phrases import default_text
 
     pipes: dict[Any, Any] = {getattr(pipe, "task", None): pipe for _, pipe in nlp.pipeline}
     responder, nlu = pipes.get("responder") or pipes.get("seq2seq"), pipes.get("nlu")
@@ -112,7 +112,7 @@ def _with_components(nlp: "Language", name: str) -> Callable[[str], list[str]]:
                 return [reply]
         frame = nlu(nlp.make_doc(text))._.frame if nlu is not None else {}
         if not frame.get("intent"):
-            return [stock_text("utter_default", str(nlp.lang))]
+            return [default_text("utter_default", str(nlp.lang))]
         slots = [
             f"{slot['role'] or slot['name']}={_json(slot['value'])}" for slot in frame["slots"]
         ]

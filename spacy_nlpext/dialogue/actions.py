@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import catalogue
@@ -20,16 +20,15 @@ from .domain import REQUESTED_SLOT, Domain
 
 #: The table of ``spacy.registry.misc``, reached without importing spaCy.
 registry = catalogue.Registry(("spacy", "misc"))
-#: ``@action("action_name")`` registers a function that takes an `ActionCall`.
-action = registry.register
 # An action server reads the messages and the format of this release of Rasa.
 _PROTOCOL_VERSION = "3.6.21"
 #: The seconds that an action may take, as in Rasa.
 DEFAULT_TIMEOUT = 300.0
 #: For how many seconds more a late answer is awaited, for a retry to collect.
-_GRACE = 600.0
+MAX_LATE_SECONDS = 600.0
 _MAX_LATE_CALLS = 10_000
 _GATEWAY_ERRORS = (502, 504)
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 Result = dict[str, list[dict[str, Any]]]
 
 
@@ -96,6 +95,24 @@ class ActionCall:
         self.events.append({"event": "cancel_reminder", "name": name})
 
 
+def action(name: str) -> Callable[[_Function], _Function]:
+    """Register a custom action in ``spacy.registry.misc``.
+
+    Args:
+        name: The action's name in the domain.
+
+    Returns:
+        A decorator for a function that takes an `ActionCall`. A text that it returns is said.
+
+    Example:
+        >>> from spacy_nlpext import action
+        >>> @action("action_count_tickets")
+        ... def count_tickets(call):
+        ...     return f"You have {call.slots['tickets']} tickets."
+    """
+    return registry.register(name)
+
+
 class ActionRunner:
     """Runs custom actions. A result is Rasa's: ``events`` and ``responses``."""
 
@@ -157,7 +174,7 @@ class ActionRunner:
                     str(self._url),
                     json={**request, "domain": self._domain, "version": _PROTOCOL_VERSION},
                     headers=self._headers,
-                    timeout=(self._timeout, self._timeout + _GRACE),
+                    timeout=(self._timeout, self._timeout + MAX_LATE_SECONDS),
                     allow_redirects=False,
                 )
             except requests.RequestException as error:

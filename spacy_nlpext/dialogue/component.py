@@ -2,14 +2,22 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..core.errors import DataError, warn_of
+from ..nlu.data import TrainingData
 from ..pipeline.base import EnginePipe
+from .domain import NLU_FALLBACK, OUT_OF_SCOPE
 from .model import Dialogue
-from .project.reader import faq_files
+from .phrases import is_question
+from .project.reader import faq_files, read_examples
+
+if TYPE_CHECKING:
+    from ..responder.model import Responder
 
 
 class DialoguePipe(EnginePipe[Dialogue]):
@@ -48,4 +56,23 @@ def add_responder(
     if files:
         pipe = nlp.add_pipe("nlpext_responder")
         pipe.initialize(list, nlp=nlp, data=files, encoding=encoding, encoder=encoder)  # type: ignore[attr-defined]
+        if project:
+            warn_of_shadowed_intents(pipe.engine, read_examples(Path(project), encoding))  # type: ignore[attr-defined]
     return nlp
+
+
+def warn_of_shadowed_intents(responder: "Responder", data: TrainingData) -> None:
+    """Name each FAQ entry that answers an intent's example, and so takes that intent's messages."""
+    examples = [
+        one
+        for one in data.utterances
+        if one.intent not in (None, NLU_FALLBACK, OUT_OF_SCOPE) and is_question(one.text)
+    ]
+    entries = {entry.id: entry for entry in responder.entries}
+    shadows: dict[tuple[str, str | None], DataError] = {}
+    responses = responder.respond_many([one.text for one in examples], n_best=1)
+    for example, response in zip(examples, responses, strict=True):
+        if response.text is not None and (entry := entries.get(response.ranking[0]["id"])):
+            cause = f"{entry.key!r} answers {example.text!r} of the intent {example.intent!r}"
+            shadows.setdefault((entry.key, example.intent), example.error(cause))
+    warn_of("these FAQ entries shadow an intent", list(shadows.values()))

@@ -180,8 +180,8 @@ class Conversation(Tracker):
             cut = next((i for i in messages if len(events) - i <= max_events), None)
             cut = max(messages, default=0) if cut is None else cut
             cut = max(cut, len(events) - 2 * MAX_EVENTS)
-            older = applied_events([*self.earlier, *filter(None, map(_outline, events[:cut]))])
-            self.earlier, events = _folded(older, self.domain), events[cut:]
+            older = applied_events([*self.earlier, *filter(None, map(_state_only, events[:cut]))])
+            self.earlier, events = _compacted(older, self.domain), events[cut:]
         self.events = list(map(_shortened, events))
 
     def to_json(self) -> str:
@@ -227,7 +227,7 @@ def _shortened(event: Event) -> Event:
     )
 
 
-def _outline(event: Event) -> Event | None:
+def _state_only(event: Event) -> Event | None:
     """Return as much of an event as the state depends on."""
     kind = event["event"]
     if kind == "user":
@@ -239,7 +239,7 @@ def _outline(event: Event) -> Event | None:
     return kept | ({"hide_rule_turn": True} if event.get("hide_rule_turn") else {})
 
 
-def _folded(applied: list[Event], domain: Domain) -> list[Event]:
+def _compacted(applied: list[Event], domain: Domain) -> list[Event]:
     """Replace the events past `MAX_EARLIER_EVENTS` with the fewest that give the same state."""
     if len(applied) <= MAX_EARLIER_EVENTS + len(domain.slots):
         return applied

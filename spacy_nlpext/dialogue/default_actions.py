@@ -31,10 +31,10 @@ def run_action(turn: Turn, name: str, conversation: Conversation) -> list[Event]
 
 def repeat_question(turn: Turn) -> list[Event]:
     """Return the running form's question, if that was the last thing asked before this turn."""
-    form, slot = turn.safe.form, turn.safe.requested_slot
-    if form not in turn.domain.forms or slot is None or turn.safe.is_rejected:
+    form, slot = turn.savepoint.form, turn.savepoint.requested_slot
+    if form not in turn.domain.forms or slot is None or turn.savepoint.is_rejected:
         return []
-    return [one for one in ask(turn, form, slot, turn.safe) if one["event"] == "bot"]
+    return [one for one in ask(turn, form, slot, turn.savepoint) if one["event"] == "bot"]
 
 
 def clear_form(turn: Turn, conversation: Conversation) -> list[Event]:

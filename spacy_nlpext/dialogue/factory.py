@@ -11,7 +11,22 @@ from spacy.util import registry
 
 @Language.factory("nlpext_dialogue")
 def make_dialogue(nlp: Language, name: str) -> Any:
-    """An assistant's domain, rules and stories."""
+    """Carry an assistant's domain, rules and stories in a pipeline. It writes nothing on a Doc.
+
+    Args:
+        nlp: The pipeline.
+        name: The component's name in it.
+
+    Returns:
+        The component, whose ``engine`` is a `Dialogue`.
+
+    Example:
+        >>> import spacy
+        >>> pipe = spacy.blank("en").add_pipe("nlpext_dialogue")
+        >>> pipe.initialize(data="assets/assistant/en")
+        >>> "origin" in pipe.engine.domain.slots
+        True
+    """
     from .component import DialoguePipe
 
     return DialoguePipe(nlp, name)

@@ -133,7 +133,7 @@ class Manager:
             for reminder in sorted(due, key=due_time):
                 if reminder in (pending := turn.conversation.reminders):
                     turn.conversation.reminders = [one for one in pending if one != reminder]
-                    turn.mark_safe()
+                    turn.set_savepoint()
                     if reminder["intent"] in (*self.domain.intents, *BUILT_IN_INTENTS):
                         self._trigger(turn, reminder["intent"], entity_list(reminder["entities"]))
                     else:
@@ -170,7 +170,7 @@ class Manager:
             raise NlpextError(f"the action {name!r} is not in the domain")
         with self._turn(conversation, context) as turn:
             self._update_session(turn)
-            turn.mark_safe()
+            turn.set_savepoint()
             self.run(turn, Prediction(name))
         return turn
 
@@ -185,7 +185,7 @@ class Manager:
             retries.settle(turn.conversation)
         except ActionError as error:
             log.error("%s (sender %r)", error, context.sender, exc_info=error.__cause__)
-            _apologise(turn, error)
+            _fail_turn(turn, error)
         turn.events, turn.conversation.unlogged = turn.conversation.unlogged, []
         new = turn.events[len(conversation.unlogged) :]
         turn.messages = [message_of(one) for one in new if one["event"] == "bot"]
@@ -219,7 +219,7 @@ class Manager:
             conversation.add(
                 event("action", name=LISTEN)
             )  # a pause or a client has cut a turn short
-        turn.mark_safe(said)
+        turn.set_savepoint(said)
         conversation.add(said)
         repair = self._repairs.choose(turn)
         if repair.matches is not None:
@@ -300,20 +300,20 @@ class Manager:
         if "user" in kinds:
             conversation.add(*extract_slots(turn, conversation))
         if name in self.domain.actions:
-            turn.mark_safe()
+            turn.set_savepoint()
 
 
-def _apologise(turn: Turn, error: ActionError) -> None:
+def _fail_turn(turn: Turn, error: ActionError) -> None:
     """End a turn in which an action has failed."""
     is_unconfirmed = isinstance(error, retries.UnconfirmedError)
     response = "utter_action_unconfirmed" if is_unconfirmed else "utter_action_failed"
-    if is_unconfirmed and turn.safe.form in turn.domain.forms:
+    if is_unconfirmed and turn.savepoint.form in turn.domain.forms:
         # The form ends, so that no later "yes" submits it again.
-        turn.conversation = turn.abandoned()
+        turn.conversation = turn.rolled_back()
         stopped = event("action", name=STOP_FORM, hide_rule_turn=True), *stop_form(turn, response)
         turn.conversation.add(event("undo"), *stopped, event("action", name=LISTEN))
     else:
-        turn.conversation = turn.abandoned(*turn.utter(response, turn.safe))
+        turn.conversation = turn.rolled_back(*turn.utter(response, turn.savepoint))
     turn.failed = True
 
 

@@ -20,8 +20,8 @@ class Message:
     #: Each has ``entity`` and ``value``, and may have ``role``, ``group``, ``start`` and ``end``.
     entities: list[dict[str, Any]] = field(default_factory=list)
     #: The whole name of a retrieval intent, such as ``faq/hours``.
-    topic: str | None = None
-    #: The dialogue act that `stock_act` finds in the text.
+    full_intent: str | None = None
+    #: What `dialogue_act` finds in the text.
     act: str | None = None
     #: Whether the sender has named the intent and entities, which are then taken as they are.
     is_payload: bool = False
@@ -45,28 +45,31 @@ class Message:
         """Return the shape of Rasa's ``parse_data``."""
         intent: dict[str, Any] = {"name": self.intent, "confidence": self.confidence}
         others: dict[str, float] = {}
-        topics: dict[str, list[dict[str, Any]]] = {}
-        own = [{"name": self.topic, "confidence": self.confidence}] if self.topic else []
-        for one in (*own, *(one for one in self.ranking if one["name"] != self.topic)):
+        retrievals: dict[str, list[dict[str, Any]]] = {}
+        own = (
+            [{"name": self.full_intent, "confidence": self.confidence}] if self.full_intent else []
+        )
+        for one in (*own, *(one for one in self.ranking if one["name"] != self.full_intent)):
             name, slash, _ = one["name"].partition("/")
             if name != self.intent:
                 others[name] = others.get(name, 0.0) + one["confidence"]
             if slash:
                 ranked = {"intent_response_key": one["name"], "confidence": one["confidence"]}
-                topics.setdefault(name, []).append(ranked)
+                retrievals.setdefault(name, []).append(ranked)
         ranking = [{"name": name, "confidence": odds} for name, odds in others.items()]
         parsed = {
             "text": self.text,
-            "intent": intent | ({"full_retrieval_intent_name": self.topic} if self.topic else {}),
+            "intent": intent
+            | ({"full_retrieval_intent_name": self.full_intent} if self.full_intent else {}),
             "intent_ranking": [intent, *sorted(ranking, key=lambda one: -one["confidence"])],
             "entities": [
                 {k: v for k, v in one.items() if v is not None or k == "value"}
                 for one in self.entities
             ],
         }
-        if topics:
-            selected = {name: _selection(ranking) for name, ranking in topics.items()}
-            parsed["response_selector"] = {"all_retrieval_intents": list(topics), **selected}
+        if retrievals:
+            selected = {name: _selection(ranking) for name, ranking in retrievals.items()}
+            parsed["response_selector"] = {"all_retrieval_intents": list(retrievals), **selected}
         return parsed
 
 

@@ -12,7 +12,7 @@ from ..core.record import Record
 from ..core.storage import Stored
 from .actions import registry
 from .domain import REQUESTED_SLOT, SESSION_METADATA, Domain
-from .phrases import stock_act
+from .phrases import dialogue_act
 from .policy.ensemble import Policies
 from .project.reader import Project, read_project
 from .tracking.belief import BeliefTracker, train_tracker
@@ -22,7 +22,14 @@ from .tracking.lexicon import Lexicon
 
 @dataclass(eq=False, repr=False)
 class Dialogue(Stored):
-    """All of an assistant but its NLU and its responder."""
+    """A project's domain and policies: all of an `Assistant` but its NLU and its responder.
+
+    Example:
+        >>> from spacy_nlpext import Dialogue
+        >>> dialogue = Dialogue.train("assets/assistant/en")
+        >>> list(dialogue.domain.forms)
+        ['flight_form', 'weather_form']
+    """
 
     kind = "dialogue"
     format_version = 2
@@ -48,19 +55,35 @@ class Dialogue(Stored):
     ) -> Self:
         """Check a project, and learn from its rules and stories.
 
-        `encoder` names a pretrained model to fine-tune for slots that are filled ``from_dialogue``.
+        Args:
+            folder: A Rasa project, with ``domain.yml`` and ``data``.
+            lang: The language of the default responses and of dates.
+            encoding: That of the project's files.
+            encoder: A pretrained model to fine-tune for slots that are filled ``from_dialogue``.
+
+        Returns:
+            The trained model.
+
+        Raises:
+            DataError: The project has errors. The message lists each with its file and line.
+
+        Example:
+            >>> Dialogue.train("assets/assistant/zh", lang="zh").lang
+            'zh'
         """
         project = read_project(folder, encoding)
-        domain, findings = project.domain, project.findings
-        if findings.faults:
-            findings.report()
+        domain, diagnostics = project.domain, project.diagnostics
+        if diagnostics.errors:
+            diagnostics.report()
         policies = Policies.train(project)
-        tracker = train_tracker(project.stories, domain, findings, lang, encoder)
+        tracker = train_tracker(project.stories, domain, diagnostics, lang, encoder)
         for name in domain.actions:
             if name not in registry:
                 cause = f"the action {name!r} has no implementation: use --code or --action-url"
-                findings.note("actions with no code here", cause, *project.places["action", name])
-        findings.report()
+                diagnostics.note(
+                    "actions with no code here", cause, *project.places["action", name]
+                )
+        diagnostics.report()
         used = {m.entity for slot in domain.slots.values() for m in slot.mappings}
         named = {*domain.entities, *used, *project.settings.duckling_entities}
         built_in = [name for name in BUILT_IN_ENTITIES if name in named]
@@ -122,6 +145,6 @@ class Dialogue(Stored):
 def _act_intents(project: Project) -> dict[str, dict[str, int]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for utterance in project.nlu.utterances:
-        if utterance.intent and (act := stock_act(utterance.text)):
+        if utterance.intent and (act := dialogue_act(utterance.text)):
             counts[act][utterance.intent] += 1
     return {act: dict(own.most_common()) for act, own in counts.items()}

@@ -4,7 +4,7 @@ import re
 
 from ..text.terms import fold
 
-_STOCK = {
+_DEFAULT_TEXTS = {
     "utter_default": (
         "Sorry, I didn't understand that. Could you rephrase it?",
         "抱歉，我没听懂，能换个说法吗？",
@@ -33,9 +33,9 @@ _STOCK = {
 }
 
 
-def stock_text(name: str, lang: str) -> str:
+def default_text(name: str, lang: str) -> str:
     """Return what is said where the domain has no response of this name, or nothing."""
-    return _STOCK.get(name, ("", ""))[lang == "zh"]
+    return _DEFAULT_TEXTS.get(name, ("", ""))[lang == "zh"]
 
 
 def _whole(english: str, chinese: str, polite_only: bool = False) -> re.Pattern[str]:
@@ -168,7 +168,7 @@ def is_hesitant(text: str) -> bool:
     return bool(_RESERVATION.search(_IDIOMS.sub("", fold(text))))
 
 
-def stock_act(text: str) -> str | None:
+def dialogue_act(text: str) -> str | None:
     """Return dontcare, yes, no, restart, cancel, unsure or wait, if a message says no more."""
     if len(text) > _MAX_ACT_LENGTH:
         return None

@@ -14,7 +14,7 @@ from .model import Dialogue
 from .phrases import is_question
 from .templates import bot_uttered
 from .tracking.answers import Answer
-from .tracking.contextual import SURE
+from .tracking.contextual import HIGH_CONFIDENCE
 from .tracking.mappings import Match, mapped_values
 from .turn import Turn
 
@@ -41,7 +41,7 @@ class Repair(NamedTuple):
 
 def responder_wins(message: Message, score: float) -> bool:
     """Say whether a stored question that matches with this score goes before the NLU's intent."""
-    return message.intent in _REFUSED or message.confidence <= max(score, SURE)
+    return message.intent in _REFUSED or message.confidence <= max(score, HIGH_CONFIDENCE)
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,10 @@ class Repairs:
                 form and not is_taken and not self._project_answers(turn, mapped)
             ):
                 return [bot_uttered({"text": response.text})]
-        elif is_refused and not is_taken and (questions := getattr(response, "suggestions", ())):
+        elif is_refused and not is_taken and response.suggestions:
             draft = turn.draft("utter_suggestions", turn.conversation, {})
             if draft and not self._project_answers(turn, mapped, even_if_refused=True):
-                buttons = [{"title": question, "payload": question} for question in questions]
+                buttons = [{"title": text, "payload": text} for text in response.suggestions]
                 return [bot_uttered(draft | {"buttons": buttons})]
         return []
 
@@ -111,16 +111,18 @@ class Repairs:
             conversation,
             message,
             self.dialogue.lexicon,
-            self.dialogue.policies.openers.get(form, []),
+            self.dialogue.policies.trigger_intents.get(form, []),
         )
         kept = answer.without_asides(mapped)
         is_taken, action = answer.gives_form(kept) and not conversation.is_rejected, None
         slot = None if is_taken else answer.named_slot()
         # The NLU has no examples of naming a slot, so its guess counts for little there.
-        is_guess = slot is not None and (conversation.is_rejected or message.confidence < SURE)
+        is_guess = slot is not None and (
+            conversation.is_rejected or message.confidence < HIGH_CONFIDENCE
+        )
         if not (is_taken or is_guess) and self._project_answers(turn, kept):
             matches = kept
-        elif answer.gives_form(matches := answer.completed(kept) + answer.waived()):
+        elif answer.gives_form(matches := answer.completed(kept) + answer.dont_care()):
             action = form if conversation.is_rejected else None
         else:
             return self._without_values(turn, form, slot) or Repair(kept)

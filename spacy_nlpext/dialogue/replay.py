@@ -57,7 +57,7 @@ def replay_stories(assistant: Assistant, stories: Sequence[Story]) -> Report:
     return Report(score, metrics, [Table("Where stories went wrong", _COLUMNS, failures)])
 
 
-class _StandIn(ActionRunner):
+class _StubRunner(ActionRunner):
     """Lets a story stand in for custom actions, so that a test books nothing."""
 
     #: The steps of the turn, and those that follow the action which is running.
@@ -85,11 +85,11 @@ def _stated_events(steps: Sequence[Step]) -> list[Event]:
 class _StoryPlayer(Manager):
     """A manager that takes a story's word for what custom actions and validators do."""
 
-    runner: _StandIn
+    runner: _StubRunner
 
     def __init__(self, manager: Manager) -> None:
         vars(self).update(vars(manager))
-        self.runner = _StandIn(self.domain, None, DEFAULT_TIMEOUT)
+        self.runner = _StubRunner(self.domain, None, DEFAULT_TIMEOUT)
         self.user = Step("user", 0)
 
     def run(
@@ -122,7 +122,9 @@ class _StoryPlayer(Manager):
         try:
             events = work()
         except ActionRejectedError:
-            if not (is_expected and self.user.name in (turn.message.intent, turn.message.topic)):
+            if not (
+                is_expected and self.user.name in (turn.message.intent, turn.message.full_intent)
+            ):
                 raise
             events = []
         loops = [step.name for step in outcome if step.kind == "loop"]
@@ -190,8 +192,8 @@ def _same(expected: Any, value: Any) -> bool:
 
 
 def _message_faults(user: Step, message: Message) -> Iterator[tuple[int, str, str]]:
-    if user.name and user.name not in (message.intent, message.topic):
-        yield user.line, f"intent {user.name}", f"intent {message.topic or message.intent}"
+    if user.name and user.name not in (message.intent, message.full_intent):
+        yield user.line, f"intent {user.name}", f"intent {message.full_intent or message.intent}"
     for entity in user.entities if user.text else ():
         found = [one for one in message.entities if one["entity"] == entity["entity"]]
         if not any(

@@ -53,7 +53,7 @@ def call_once(turn: Turn, name: str, conversation: Conversation) -> list[Event]:
         else:
             note(_STARTED)
             if turn.context.checkpoint is not None:
-                turn.context.checkpoint(turn.abandoned().to_json())
+                turn.context.checkpoint(turn.rolled_back().to_json())
             events = turn.call(name, conversation, key)
     except (UnknownOutcomeError, UnconfirmedError):
         raise

@@ -13,7 +13,7 @@ from .conversation import Conversation
 from .domain import DONT_CARE, LISTEN, Domain
 from .events import Event, checked, event
 from .message import Message
-from .phrases import stock_text
+from .phrases import default_text
 from .templates import bot_uttered, choose, render
 from .tracking.mappings import Match
 
@@ -42,7 +42,7 @@ class Turn:
 
     def __post_init__(self) -> None:
         #: What a failure goes back to, and the user's event if that came after it.
-        self.safe: Conversation = self.conversation.copy()
+        self.savepoint: Conversation = self.conversation.copy()
         self.unanswered: Event | None = None
 
     @property
@@ -50,15 +50,15 @@ class Turn:
         """The domain of the conversation."""
         return self.conversation.domain
 
-    def mark_safe(self, unanswered: Event | None = None) -> None:
+    def set_savepoint(self, unanswered: Event | None = None) -> None:
         """Keep what has happened so far, even if a later action fails."""
-        self.safe, self.unanswered = self.conversation.copy(), unanswered
+        self.savepoint, self.unanswered = self.conversation.copy(), unanswered
 
-    def abandoned(self, *said: Event) -> Conversation:
+    def rolled_back(self, *said: Event) -> Conversation:
         """Return the conversation that is left if the turn ends here in a failure."""
         ending = [self.unanswered, *said, event("rewind")] if self.unanswered else [*said]
-        is_begun = self.safe.action is not None
-        left = self.safe.after(*ending, *[event("action", name=LISTEN)] * is_begun)
+        is_begun = self.savepoint.action is not None
+        left = self.savepoint.after(*ending, *[event("action", name=LISTEN)] * is_begun)
         left.calls = self.conversation.calls
         return left
 
@@ -75,7 +75,7 @@ class Turn:
     def draft(
         self, name: str, conversation: Conversation, values: dict[str, Any]
     ) -> dict[str, Any] | None:
-        """Return a response, filled in. With repairs, stock texts stand in for missing ones."""
+        """Return a response, filled in. With repairs, default texts stand in for missing ones."""
         slots, channel = conversation.slots, self.context.channel
         channels = (
             ["collector", *["rest"] * self.repairs] if channel in ("rest", "page") else [channel]
@@ -83,7 +83,7 @@ class Turn:
         # The same conversation gets the same variants on any machine.
         draw = crc32(utf8(f"{self.context.sender} {conversation.turns} {name}").data) >> 8
         variant = choose(self.domain.responses.get(name, ()), slots, draw, channels)
-        if variant is None and (text := stock_text(name, self.lang)):
+        if variant is None and (text := default_text(name, self.lang)):
             variant = {"text": text}
         if variant is None:
             log.warning(
@@ -96,7 +96,7 @@ class Turn:
     def shown(self, slot: str, value: Any) -> Any:
         """Return a slot's value as a response shows it."""
         is_open = value == DONT_CARE and self.domain.slots[slot].allow_dontcare
-        return stock_text("any", self.lang) if is_open else value
+        return default_text("any", self.lang) if is_open else value
 
     def slot_title(self, slot: str) -> str:
         """Return what the user calls a slot."""

@@ -9,8 +9,8 @@ from .domain import NLU_FALLBACK, REQUESTED_SLOT, Slot
 from .message import MAX_ENTITIES, Message
 from .model import Dialogue
 from .payloads import parse_payload
-from .phrases import is_hesitant, stock_act
-from .tracking.contextual import SURE, ContextualExtractor, entity_of, overlaps
+from .phrases import dialogue_act, is_hesitant
+from .tracking.contextual import HIGH_CONFIDENCE, ContextualExtractor, entity_of, overlaps
 from .tracking.entities import find_entities
 
 
@@ -108,8 +108,8 @@ class Understanding:
         return next(iter(self._dialogue.act_intents.get(act, ())), None)
 
     def _read_act(self, message: Message, conversation: Conversation, asked: Slot | None) -> None:
-        """Find a stock phrase, and choose the intent that goes with it."""
-        act = stock_act(message.text)
+        """Find a built-in phrase, and choose the intent that goes with it."""
+        act = dialogue_act(message.text)
         if act in ("dontcare", "wait") and self._extractor.has_value(message.text, act, asked):
             act = None
         message.act, owners = act, self._dialogue.act_intents.get(act or "", {})
@@ -120,16 +120,22 @@ class Understanding:
                 "from_intent"
             }
             is_guess = (
-                is_confirming and message.confidence < SURE and intent != self._usual_intent("no")
+                is_confirming
+                and message.confidence < HIGH_CONFIDENCE
+                and intent != self._usual_intent("no")
             )
             if (is_guess or intent == self._usual_intent("yes")) and is_hesitant(message.text):
-                message.intent, message.topic = NLU_FALLBACK, None
+                message.intent, message.full_intent = NLU_FALLBACK, None
             return
         if intent not in owners:
             intent = next((name for name, count in owners.items() if count > 1), None)
             intent = intent or self._untaught_intent(message, conversation, asked)
         if intent != message.intent:
-            message.intent, message.topic, message.confidence = intent or NLU_FALLBACK, None, 1.0
+            message.intent, message.full_intent, message.confidence = (
+                intent or NLU_FALLBACK,
+                None,
+                1.0,
+            )
         lexicon, text = self._dialogue.lexicon, message.text
         message.entities = [
             entity
@@ -141,7 +147,7 @@ class Understanding:
     def _untaught_intent(
         self, message: Message, conversation: Conversation, asked: Slot | None
     ) -> str | None:
-        """Return the intent of a stock phrase of which the project has no examples."""
+        """Return the intent of a built-in phrase of which the project has no examples."""
         act, intent, form = message.act, message.intent, conversation.form
         if act in ("yes", "no"):
             return intent
@@ -157,15 +163,19 @@ class Understanding:
             return intent if intent == denial else None
         if form and act in ("wait", "unsure"):
             return None
-        return intent if message.confidence >= SURE or not (form or act == "restart") else None
+        return (
+            intent
+            if message.confidence >= HIGH_CONFIDENCE or not (form or act == "restart")
+            else None
+        )
 
     def _prefer_answer(self, message: Message, asked: Slot) -> None:
         """Prefer an intent that answers the question: "perfect" is then a yes, not thanks."""
         taken = [name for mapping in asked.mappings for name in mapping.intents]
         intent = self._usual_intent(message.act) if message.act in ("yes", "no") else None
         fitting = [m for m in asked.mappings if any(map(m.takes, message.entities))]
-        is_doubtful = message.intent == NLU_FALLBACK or message.confidence < SURE
+        is_doubtful = message.intent == NLU_FALLBACK or message.confidence < HIGH_CONFIDENCE
         if fitting and all(mapping.intents for mapping in fitting) and is_doubtful:
             intent = fitting[0].intents[0]
         if intent in taken and message.intent not in taken:
-            message.intent, message.topic, message.confidence = str(intent), None, 1.0
+            message.intent, message.full_intent, message.confidence = str(intent), None, 1.0

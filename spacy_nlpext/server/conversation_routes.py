@@ -8,7 +8,8 @@ from fastapi import APIRouter, Depends, Request
 from starlette.responses import PlainTextResponse, Response
 
 from ..core.errors import LimitError, NlpextError
-from ..dialogue.assistant import LATEST_CHANNEL, Assistant, Envelope, Outcome
+from ..dialogue.assistant import Assistant
+from ..dialogue.processor import LATEST_CHANNEL, Envelope, Outcome
 from ..dialogue.stores import StoreError
 from ..dialogue.templates import rest_items
 from ..dialogue.transcripts import stories_yaml

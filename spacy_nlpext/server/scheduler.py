@@ -9,7 +9,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from ..dialogue.assistant import Assistant, Envelope
+from ..dialogue.assistant import Assistant
+from ..dialogue.processor import Envelope
 from ..dialogue.stores import Store
 from .monitoring import Monitor
 from .outbox import Outbox

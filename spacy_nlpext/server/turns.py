@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 
 from starlette.requests import Request
 
-from ..dialogue.assistant import Assistant, Envelope, Outcome
+from ..dialogue.assistant import Assistant
+from ..dialogue.processor import Envelope, Outcome
 from .monitoring import Monitor
 from .replies import HttpError
 

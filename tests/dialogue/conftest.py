@@ -7,8 +7,7 @@ from textwrap import dedent
 import catalogue
 import pytest
 
-from spacy_nlpext import Assistant, Nlu, Responder
-from spacy_nlpext.dialogue.model import Dialogue
+from spacy_nlpext import Assistant, Dialogue, Nlu, Responder
 from spacy_nlpext.text.dates.reader import DateReader
 from tests.dialogue.helpers import CAFE
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 CAFE = Path(__file__).with_name("cafe")
+DESK = Path(__file__).with_name("desk")
 
 
 def talk(assistant, *messages, sender="default"):

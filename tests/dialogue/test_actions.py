@@ -4,6 +4,7 @@ import socket
 import subprocess
 import threading
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -86,6 +87,32 @@ def test_a_question_that_validation_chose_outlasts_a_digression(cafe):
     action("validate_order_form")(lambda call: call.slots.update(requested_slot="sugar"))
     assistant = cafe("actions: [validate_order_form]")
     assert talk(assistant, "/order", "/thanks") == ["My pleasure.", "With sugar?"]
+
+
+def test_a_retry_after_a_timeout_collects_the_first_call(cafe):
+    released, calls = threading.Event(), []
+    action("action_pay")(lambda call: calls.append(call) or (released.wait() and "Paid."))
+    assistant = cafe(DOMAIN, RULES, action_timeout=0.5)
+    assert assistant.reply(PAY) == SORRY
+    released.set()
+    assert assistant.reply(PAY) == ["Paid."]
+    assert len(calls) == 1
+
+
+@pytest.mark.parametrize(("is_killed", "said"), [(False, ["Welcome!"]), (True, [])])
+def test_a_reminder_fires_once(cafe, is_killed, said):
+    due = datetime.now(UTC) - timedelta(seconds=1)
+    action("action_pay")(lambda call: call.remind("greet", due, kill_on_user_message=is_killed))
+    assistant = cafe(DOMAIN, RULES)
+    talk(assistant, PAY, "/thanks")
+    assert [item["text"] for item in assistant.fire_reminders()] == said
+    assert assistant.fire_reminders() == []
+
+
+def test_trigger_intent(cafe):
+    assert cafe().trigger_intent("order", {"drink": "tea"})[0]["text"] == "How many cups?"
+    with pytest.raises(NlpextError, match="not in the domain"):
+        cafe().trigger_intent("dance")
 
 
 def test_the_url_is_checked(cafe):

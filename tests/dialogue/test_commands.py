@@ -61,7 +61,8 @@ def test_code_and_a_project_without_questions(project, tmp_path):
 def test_evaluate_shows_the_turn_that_went_wrong(trained, root, tmp_path):
     stories = (root / "assets/assistant/en/tests/test_stories.yml").read_text("utf-8")
     (tmp_path / "test.yml").write_text(stories.replace("tickets: 2", "tickets: 3"), "utf-8")
-    run("evaluate", trained, tmp_path / "test.yml", "--output", tmp_path / "metrics.json")
+    options = "--output", tmp_path / "metrics.json", "--fail-under", 1
+    assert run("evaluate", trained, tmp_path / "test.yml", *options).exit_code == 1
     metrics = json.loads((tmp_path / "metrics.json").read_text("utf-8"))
     [failure] = metrics["failures"]
     assert metrics["score"] == pytest.approx(2 / 3)

@@ -6,7 +6,7 @@ import pytest
 from spacy_nlpext import Assistant, DataError, LimitError, action
 from spacy_nlpext.core.errors import NlpextWarning
 from spacy_nlpext.dialogue.model import Dialogue
-from spacy_nlpext.dialogue.project.findings import Findings
+from spacy_nlpext.dialogue.project.diagnostics import Diagnostics
 from spacy_nlpext.dialogue.project.stories import read_stories
 from spacy_nlpext.formats.yaml import parse_yaml
 from tests.dialogue.helpers import CAFE, talk
@@ -136,12 +136,12 @@ def test_too_many_paths(project, monkeypatch):
 
 
 def paths(text):
-    findings = Findings()
-    stories = read_stories([parse_yaml(dedent(text), "a.yml")], "stories", findings)
-    assert not findings.faults + findings.unsupported
+    diagnostics = Diagnostics()
+    stories = read_stories([parse_yaml(dedent(text), "a.yml")], "stories", diagnostics)
+    assert not diagnostics.errors + diagnostics.unsupported
     return sorted(
         " ".join(s.name or "·" for s in story.steps) for story in stories
-    ), findings.doubts
+    ), diagnostics.warnings
 
 
 def test_a_checkpoint_in_the_middle_is_a_way_in_and_out():

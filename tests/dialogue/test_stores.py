@@ -85,3 +85,12 @@ def test_memory_is_bounded(cafe):
         sizes.append(len(store.load("default").conversation))
     assert len(store) < 100
     assert sizes[-1] < max(sizes[50:100]) + 50
+
+
+def test_a_value_that_a_new_domain_forbids_is_asked_for_again(cafe, tmp_path):
+    old = cafe(store=tmp_path / "db")
+    assert talk(old, '/order{"drink": "tea"}', "12") == ["With sugar?"]
+    new = cafe(store=tmp_path / "db")
+    new.dialogue.domain.slots["cups"].max_value = 9
+    assert new.reply("/affirm")[-1] == "How many cups?"
+    assert new.slots()["cups"] is None

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from benchmarks.dialogue.simulation import simulate
 from benchmarks.dialogue.wording import wording
 from spacy_nlpext import LimitError
-from spacy_nlpext.dialogue.phrases import stock_act
+from spacy_nlpext.dialogue.phrases import dialogue_act
 from spacy_nlpext.nlu.formats.any_format import read_data
 from tests.dialogue.helpers import talk
 
@@ -127,8 +127,8 @@ def test_numbers_need_no_examples(cafe):
         ("any flights to Rome?", None),
     ],
 )
-def test_stock_phrases(text, act):
-    assert stock_act(text) == act
+def test_dialogue_acts(text, act):
+    assert dialogue_act(text) == act
 
 
 @given(st.lists(st.text(max_size=20) | st.sampled_from([OPEN, "Oslo", "/back", "yes"]), max_size=6))

@@ -43,7 +43,7 @@ class Policies:
     switches_forms: bool = False
 
     @cached_property
-    def openers(self) -> dict[str, list[str]]:
+    def trigger_intents(self) -> dict[str, list[str]]:
         """By action or form, the intents in whose turn a rule or a story comes to it."""
         steps = [(r.states[-1].intent, r.action) for own in self.rules.rules.values() for r in own]
         for name, actions in self.stories.candidates.items() if self.stories else ():
@@ -57,10 +57,14 @@ class Policies:
     def train(cls, project: Project) -> Self:
         """Learn from a project's rules and stories."""
         domain, stories, settings = project.domain, project.stories, project.settings
-        rules = RulePolicy.train(project.rules, stories, domain, project.findings)
-        memoization = MemoizationPolicy(settings.max_history, settings.forgets)
-        memoization.fit(stories if settings.memoizes else [], domain)
-        learned = StoryPolicy.train(stories, domain, project.findings) if settings.learns else None
+        rules = RulePolicy.train(project.rules, stories, domain, project.diagnostics)
+        memoization = MemoizationPolicy(settings.max_history, settings.is_augmented)
+        memoization.fit(stories if settings.use_memoization else [], domain)
+        learned = (
+            StoryPolicy.train(stories, domain, project.diagnostics)
+            if settings.use_story_policy
+            else None
+        )
         switches = any(
             step.action in domain.forms
             and step.states[-1].form in domain.forms.keys() - {step.action}

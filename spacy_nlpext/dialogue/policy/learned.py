@@ -12,7 +12,7 @@ from ...core.arrays import utf8
 from ...learn.softmax import softmax
 from ..domain import ANY, LISTEN, REQUESTED_SLOT, Domain
 from ..log_linear import Choices
-from ..project.findings import Findings
+from ..project.diagnostics import Diagnostics
 from ..project.stories import Story
 from ..state import State
 from .traces import trace
@@ -41,7 +41,7 @@ class StoryPolicy:
     settings: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def train(cls, stories: Sequence[Story], domain: Domain, findings: Findings) -> Self:
+    def train(cls, stories: Sequence[Story], domain: Domain, diagnostics: Diagnostics) -> Self:
         """Learn from the stories, and note where they disagree."""
         votes: dict[str, Counter[str]] = defaultdict(Counter)
         candidates: dict[str, set[str]] = defaultdict(set)
@@ -55,7 +55,9 @@ class StoryPolicy:
                 first = firsts.setdefault(digest, (action, f"{story.path}:{line}"))
                 if first[0] != action and states[-1].form not in (action, first[0]):
                     cause = f"the story {story.title!r} has {action} where {first[1]} has"
-                    findings.note("stories that disagree", f"{cause} {first[0]}", story.path, line)
+                    diagnostics.note(
+                        "stories that disagree", f"{cause} {first[0]}", story.path, line
+                    )
                 candidates[states[-1].name].add(action)
                 before = f"{states[-2].name}>" if states[1:] else ANY
                 settings[states[-1].name].update([states[-1].form or "", before])

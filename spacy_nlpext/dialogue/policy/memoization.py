@@ -21,7 +21,7 @@ class MemoizationPolicy:
     #: How many states are compared; None for the whole session.
     max_history: int | None = None
     #: Whether to try again as if the conversation had begun later, as Rasa's augmented one does.
-    forgets: bool = False
+    is_augmented: bool = False
     #: The actions by the digest of the states before them.
     memory: dict[str, str] = field(default_factory=dict)
     #: The names of the states in which a story chooses an action.
@@ -45,7 +45,7 @@ class MemoizationPolicy:
             return None
         if action := self.memory.get(self._digest(states)):
             return action
-        for later in self._later_starts(conversation) if self.forgets else ():
+        for later in self._later_starts(conversation) if self.is_augmented else ():
             if action := self.memory.get(self._digest(_story_states(later, rules))):
                 return action
         return None
@@ -72,7 +72,9 @@ def _story_states(conversation: Conversation, rules: RulePolicy) -> list[State]:
         is_hidden = is_hidden if is_rule_only is None else is_rule_only
         if not is_hidden:
             user = states[-1] if states and state.action != LISTEN else state
-            form = None if state.form in rules.own_forms else state.form
-            slots = {name: own for name, own in state.slots.items() if name not in rules.own_slots}
+            form = None if state.form in rules.rule_only_forms else state.form
+            slots = {
+                name: own for name, own in state.slots.items() if name not in rules.rule_only_slots
+            }
             states.append(State(action or state.action, user.intent, user.entities, form, slots))
     return states

@@ -10,14 +10,14 @@ from ...core.errors import DataError
 from ..conversation import Conversation
 from ..domain import ANY, COMMANDS, LISTEN, REQUESTED_SLOT, Domain
 from ..events import REJECTED
-from ..project.findings import Findings
+from ..project.diagnostics import Diagnostics
 from ..project.stories import Story
 from ..state import SHOULD_NOT_BE_SET, UNSET, State
 from .traces import ELLIPSIS, Decision, story_events, trace, without_initial_values
 
 MAX_RULE_STEPS = 31
 #: What `RulePolicy.digressions` say: the form goes on without the message, or it does not go on.
-_RETURNS, _STAYS_AWAY = "returns", "stays away"
+_RETURNS, _INTERRUPTS = "returns", "stays away"
 
 
 @dataclass
@@ -70,27 +70,31 @@ class RulePolicy:
     #: The steps that rules and stories take while a form has been turned down.
     digressions: dict[str, list[Rule]] = field(default_factory=dict)
     #: The built-in rules whose steps no story takes, so that stories do not see them.
-    own_defaults: list[str] = field(default_factory=list)
+    rule_only_defaults: list[str] = field(default_factory=list)
     #: The slots and forms that rules mention and stories do not.
-    own_slots: list[str] = field(default_factory=list)
-    own_forms: list[str] = field(default_factory=list)
+    rule_only_slots: list[str] = field(default_factory=list)
+    rule_only_forms: list[str] = field(default_factory=list)
 
     @classmethod
     def train(
-        cls, rules: Sequence[Story], stories: Sequence[Story], domain: Domain, findings: Findings
+        cls,
+        rules: Sequence[Story],
+        stories: Sequence[Story],
+        domain: Domain,
+        diagnostics: Diagnostics,
     ) -> Self:
         """Index the rules, and note those that contradict each other."""
         bare = without_initial_values(domain)
         ruled = [(rule, step) for rule in rules for step in trace(rule, bare, is_rule=True)]
-        index, faults = _index(ruled, domain, sees_questions=False)
-        if faults:  # Rasa refuses these, though the question that they name may tell them apart
-            index, faults = _index(ruled, domain, sees_questions=True)
-        findings.faults += faults
+        index, errors = _index(ruled, domain, sees_questions=False)
+        if errors:  # Rasa refuses these, though the question that they name may tell them apart
+            index, errors = _index(ruled, domain, sees_questions=True)
+        diagnostics.errors += errors
         told = [step for story in stories for step in trace(story, domain, is_rule=False)]
         steps = [step for _, step in ruled]
         policy = cls(index, _digressions([*steps, *told]))
         slots, forms = zip(_mentioned(steps), _mentioned(told), strict=True)
-        policy.own_slots, policy.own_forms = (
+        policy.rule_only_slots, policy.rule_only_forms = (
             sorted(slots[0] - slots[1]),
             sorted(forms[0] - forms[1]),
         )
@@ -106,7 +110,7 @@ class RulePolicy:
                 source.is_rule_only = False
             elif chosen == action:
                 defaults.discard(str(source))
-        policy.own_defaults = sorted(defaults)
+        policy.rule_only_defaults = sorted(defaults)
         return policy
 
     def _replay(
@@ -143,7 +147,7 @@ class RulePolicy:
         marks = {own.action for own in self.digressions.get(name, ()) if own.matches(states)}
         if rule and action == LISTEN and not rule.states[-1].form:
             # A rule that knows nothing of the form has ended.
-            if _STAYS_AWAY not in marks:
+            if _INTERRUPTS not in marks:
                 return Choice(form, rule)
             action = None
         return Choice(action, rule, _RETURNS in marks)
@@ -151,7 +155,9 @@ class RulePolicy:
     def is_rule_only(self, choice: Choice) -> bool:
         """Say whether stories do not see a step."""
         source = choice.source
-        return source.is_rule_only if isinstance(source, Rule) else source in self.own_defaults
+        return (
+            source.is_rule_only if isinstance(source, Rule) else source in self.rule_only_defaults
+        )
 
 
 def _own_states(step: Decision) -> list[State]:
@@ -162,7 +168,7 @@ def _own_states(step: Decision) -> list[State]:
 def _index(
     steps: list[tuple[Story, Decision]], domain: Domain, sees_questions: bool
 ) -> tuple[dict[str, list[Rule]], list[DataError]]:
-    sized, firsts, faults = defaultdict(list), {}, []
+    sized, firsts, errors = defaultdict(list), {}, []
     for story, step in steps:
         states = [
             state._replace(question=state.question if sees_questions else None)
@@ -174,18 +180,18 @@ def _index(
         key = repr([story.at_start, *states])
         if len(states) > MAX_RULE_STEPS:
             cause = f"a rule may have {MAX_RULE_STEPS} steps: make this one a story"
-            faults.append(DataError(cause, story.path, story.line))
+            errors.append(DataError(cause, story.path, story.line))
         elif states and key not in firsts:
             firsts[key] = step.action, f"{story.title!r} ({story.path}:{step.line})"
             size = _size([*step.states[: story.at_start], *states], domain)
             sized[states[-1].name].append((size, Rule(states, step.action, story.at_start)))
         elif states and firsts[key][0] != step.action:
             cause = f"the rule {story.title!r} has {step.action} where {firsts[key][1]} has"
-            faults.append(DataError(f"{cause} {firsts[key][0]}", story.path, step.line))
+            errors.append(DataError(f"{cause} {firsts[key][0]}", story.path, step.line))
     return {
         name: [rule for _, rule in sorted(own, key=lambda pair: -pair[0])]
         for name, own in sized.items()
-    }, faults
+    }, errors
 
 
 def _size(states: list[State], domain: Domain) -> int:
@@ -216,7 +222,7 @@ def _digressions(steps: Iterable[Decision]) -> dict[str, list[Rule]]:
         now, states = step.states[-1], _own_states(step)
         if states and now.form and (now.action == LISTEN) == (step.action == now.form):
             before = [State(state.action, None, [], None, {}) for state in states[-2:-1]]
-            mark = _RETURNS if now.action == LISTEN else _STAYS_AWAY
+            mark = _RETURNS if now.action == LISTEN else _INTERRUPTS
             rule = Rule([*before, now._replace(question=None)], mark)
             found[now.name][repr(rule)] = rule
     return {name: list(own.values()) for name, own in found.items()}

@@ -6,7 +6,7 @@ from ...core.errors import DataError
 from ...formats.yaml import YamlMap
 from ..domain import ANY, REQUESTED_SLOT, Domain, Form, Mapping, Slot
 from ..templates import MESSAGE_KEYS, placeholders
-from .findings import Findings, flag, named_items, number, plain
+from .diagnostics import Diagnostics, flag, named_items, number, plain
 
 _SENT_AS_WRITTEN = ("intents", "entities", "slots", "forms", "actions")
 DOMAIN_KEYS = (*_SENT_AS_WRITTEN, "responses", "session_config", "repairs")
@@ -28,8 +28,8 @@ _MAPPING_KEYS = (
 class DomainReader:
     """Builds `domain` from the files' top-level maps."""
 
-    def __init__(self, roots: Sequence[YamlMap], findings: Findings) -> None:
-        self.domain, self.findings = Domain(), findings
+    def __init__(self, roots: Sequence[YamlMap], diagnostics: Diagnostics) -> None:
+        self.domain, self.diagnostics = Domain(), diagnostics
         #: Where each name was defined, by its kind and the name.
         self.places: dict[tuple[str, str], tuple[str, int]] = {}
         self._unseen_entities: list[str] = []
@@ -39,7 +39,7 @@ class DomainReader:
         )
         for read in sections:
             for root in roots:
-                with findings.item():
+                with diagnostics.item():
                     read(root)
         self.domain.add_built_in_slots()
         if isinstance(intents := self.domain.written.get("intents"), list):
@@ -62,7 +62,7 @@ class DomainReader:
         place = (owner.path, owner.line_of(name))
         if (first := self.places.setdefault((kind, name), place)) != place:
             cause = f"the {kind} {name!r} replaces the one in {first[0]}:{first[1]}"
-            self.findings.doubts.append(DataError(cause, *place))
+            self.diagnostics.warnings.append(DataError(cause, *place))
 
     def _entities(self, root: YamlMap) -> None:
         for name, _, item in named_items(root.sequence("entities")):
@@ -70,7 +70,7 @@ class DomainReader:
             if item is not None:
                 settings = item.mapping(name)
                 known = ("roles", "groups", "influence_conversation")
-                self.findings.only(settings, known, "of an entity")
+                self.diagnostics.only(settings, known, "of an entity")
                 if not flag(settings, "influence_conversation", True):
                     self._unseen_entities.append(name)
 
@@ -81,12 +81,14 @@ class DomainReader:
             unseen = list(self._unseen_entities)
             if item is not None:
                 settings = item.mapping(name)
-                self.findings.only(settings, ("use_entities", "ignore_entities"), "of an intent")
+                self.diagnostics.only(settings, ("use_entities", "ignore_entities"), "of an intent")
                 used = settings.get("use_entities", True)
                 if used is not True:
-                    used = self.findings.names("entity", settings, "use_entities") if used else []
+                    used = (
+                        self.diagnostics.names("entity", settings, "use_entities") if used else []
+                    )
                     unseen = [e for e in self.domain.entities if e not in used] if used else [ANY]
-                unseen += self.findings.names("entity", settings, "ignore_entities")
+                unseen += self.diagnostics.names("entity", settings, "ignore_entities")
             self.domain.intents[name] = unseen
 
     def _actions(self, root: YamlMap) -> None:
@@ -94,7 +96,7 @@ class DomainReader:
         for name, index, _ in named_items(items):
             self.places["action", name] = (items.path, items.line_of(index))
             if name.startswith("utter_"):  # projects of format 2 list their responses here
-                self.findings.use("listed response", name, items, index)
+                self.diagnostics.use("listed response", name, items, index)
             elif name not in self.domain.actions:
                 self.domain.actions.append(name)
 
@@ -103,11 +105,11 @@ class DomainReader:
         for name in slots:
             self._define("slot", name, slots)
             self.domain.slots[name] = Slot()
-            with self.findings.item():
+            with self.diagnostics.item():
                 self.domain.slots[name] = self._slot(name, slots.mapping(name))
 
     def _slot(self, name: str, item: YamlMap) -> Slot:
-        self.findings.only(item, _SLOT_KEYS, "of a slot")
+        self.diagnostics.only(item, _SLOT_KEYS, "of a slot")
         written = item.text("type").strip()
         kind = written.lower().removeprefix("rasa.shared.core.slots.").removesuffix("slot")
         kind = {"unfeaturized": "any", "boolean": "bool"}.get(kind, kind)
@@ -115,7 +117,7 @@ class DomainReader:
             if "." not in written:
                 raise item.error(f"a slot's type is one of {', '.join(_SLOT_TYPES)}", "type")
             cause = f"the slot class {written}: {name!r} holds any value"
-            self.findings.unsupported.append(item.error(cause, "type"))
+            self.diagnostics.unsupported.append(item.error(cause, "type"))
             kind = "any"
         listed = item.sequence("mappings")
         mappings = [self._mapping(listed.mapping(index)) for index in range(len(listed))]
@@ -138,7 +140,7 @@ class DomainReader:
         )
 
     def _mapping(self, item: YamlMap) -> Mapping:
-        found = self.findings
+        found = self.diagnostics
         found.only(item, _MAPPING_KEYS, "of a slot mapping")
         mapping = Mapping(item.text("type").strip(), value=plain(item.get("value")))
         if mapping.type not in _MAPPING_TYPES:
@@ -161,34 +163,34 @@ class DomainReader:
             mapping.conditions.append((loop, asked))
             if asked and "active_loop" not in condition:
                 cause = "a condition with no 'active_loop' holds only while no form is running"
-                found.doubts.append(condition.error(cause))
+                found.warnings.append(condition.error(cause))
         return mapping
 
     def _forms(self, root: YamlMap) -> None:
         if isinstance(root.get("forms"), list):
             for name, index, _ in named_items(root["forms"]):
                 cause = f"the form {name!r} as a FormAction class: it asks for nothing"
-                self.findings.unsupported.append(root["forms"].error(cause, index))
+                self.diagnostics.unsupported.append(root["forms"].error(cause, index))
                 self.domain.forms[name] = Form([])
             return
         forms = root.mapping("forms")
         for name in forms:
             self._define("form", name, forms)
             self.domain.forms[name] = Form([])
-            with self.findings.item():
+            with self.diagnostics.item():
                 self.domain.forms[name] = self._form(name, forms.mapping(name))
 
     def _form(self, name: str, item: YamlMap) -> Form:
-        ignored = self.findings.names("mapped intent", item, "ignored_intents")
+        ignored = self.diagnostics.names("mapped intent", item, "ignored_intents")
         if "required_slots" in item:
-            self.findings.only(item, ("required_slots", "ignored_intents"), "of a form")
+            self.diagnostics.only(item, ("required_slots", "ignored_intents"), "of a form")
             if not isinstance(item["required_slots"], dict):
-                return Form(self.findings.names("slot", item, "required_slots"), ignored)
+                return Form(self.diagnostics.names("slot", item, "required_slots"), ignored)
             item = item.mapping("required_slots")
         # In format 2 the mappings stand under the form, and all but entities wait to be asked for.
         slots = [slot for slot in item if slot != "ignored_intents"]
         for slot in slots:
-            self.findings.use("slot", slot, item, slot)
+            self.diagnostics.use("slot", slot, item, slot)
             listed = item.sequence(slot)
             for mapping in (self._mapping(listed.mapping(i)) for i in range(len(listed))):
                 unasked = mapping.type in ("from_entity", "from_trigger_intent")
@@ -202,7 +204,7 @@ class DomainReader:
         for name in responses:
             self._define("response", name, responses)
             self.domain.responses[name] = []
-            with self.findings.item():
+            with self.diagnostics.item():
                 variants = responses.sequence(name)
                 if not variants:
                     raise responses.error(f"the response {name!r} has no variants", name)
@@ -212,7 +214,7 @@ class DomainReader:
 
     def _variant(self, item: YamlMap) -> dict:
         known = (*MESSAGE_KEYS, "channel", "condition", "id", "metadata")
-        self.findings.only(item, known, "of a response")
+        self.diagnostics.only(item, known, "of a response")
         variant = plain(item)
         if item.get("text") not in (None, ""):
             variant["text"] = item.text("text")
@@ -220,17 +222,17 @@ class DomainReader:
         for index in range(len(buttons)):
             variant["buttons"][index]["title"] = buttons.mapping(index).text("title")
         for index in range(len(conditions)):
-            name = self.findings.name("slot", conditions.mapping(index), "name")
+            name = self.diagnostics.name("slot", conditions.mapping(index), "name")
             variant["condition"][index]["name"] = name
         for key in MESSAGE_KEYS:
             for name in placeholders(variant.get(key)):
-                self.findings.use("placeholder", name, item, key)
+                self.diagnostics.use("placeholder", name, item, key)
         return variant
 
     def _session(self, root: YamlMap) -> None:
         item = root.mapping("session_config")
         keys = ("session_expiration_time", "carry_over_slots_to_new_session")
-        self.findings.only(item, keys, "of session_config")
+        self.diagnostics.only(item, keys, "of session_config")
         if (minutes := number(item, keys[0])) is not None:
             self.domain.session_minutes = minutes
         self.domain.carry_over_slots = flag(item, keys[1], self.domain.carry_over_slots)

@@ -12,8 +12,8 @@ from ...nlu.data import TrainingData
 from ...nlu.formats.any_format import read_data
 from ..domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, TWO_STAGE_FALLBACK, Domain
 from ..tracking.entities import BUILT_IN_ENTITIES
+from .diagnostics import Diagnostics
 from .domain_reader import DOMAIN_KEYS, DomainReader
-from .findings import Findings
 from .settings import Settings, read_settings
 from .stories import Story, read_stories
 
@@ -29,30 +29,30 @@ class Project:
     rules: list[Story]
     stories: list[Story]
     nlu: TrainingData
-    findings: Findings
+    diagnostics: Diagnostics
     #: Where each name was defined, by its kind and the name.
     places: dict[tuple[str, str], tuple[str, int]]
     settings: Settings
 
 
 def read_project(path: PathLike, encoding: str = "utf-8") -> Project:
-    """Read a folder that holds a domain and ``data``. What is wrong goes into its `findings`."""
-    folder, findings = Path(path), Findings()
+    """Read a folder that holds a domain and ``data``. What is wrong goes into its `diagnostics`."""
+    folder, diagnostics = Path(path), Diagnostics()
     domain_roots = [read_yaml(file, encoding) for file in _domain_files(folder)]
-    data_roots = [read_yaml(file, encoding) for file in _data_files(folder, findings)]
+    data_roots = [read_yaml(file, encoding) for file in _data_files(folder, diagnostics)]
     for root in domain_roots:
-        findings.only(root, ("version", "e2e_actions", "config", *DOMAIN_KEYS), "of a domain")
+        diagnostics.only(root, ("version", "e2e_actions", "config", *DOMAIN_KEYS), "of a domain")
     for root in data_roots:
-        findings.only(root, _DATA_KEYS, "of a data file")
+        diagnostics.only(root, _DATA_KEYS, "of a data file")
     with_responses = [root for root in data_roots if "responses" in root]
-    reader = DomainReader(domain_roots + with_responses, findings)
-    rules = read_stories(data_roots, "rules", findings)
-    stories = read_stories(data_roots, "stories", findings)
-    settings = read_settings(folder, encoding, findings)
+    reader = DomainReader(domain_roots + with_responses, diagnostics)
+    rules = read_stories(data_roots, "rules", diagnostics)
+    stories = read_stories(data_roots, "stories", diagnostics)
+    settings = read_settings(folder, encoding, diagnostics)
     project = Project(
-        reader.domain, rules, stories, TrainingData(), findings, reader.places, settings
+        reader.domain, rules, stories, TrainingData(), diagnostics, reader.places, settings
     )
-    with findings.item():
+    with diagnostics.item():
         project.nlu = read_examples(folder, encoding)
     _check_uses(project)
     _check_definitions(project)
@@ -69,10 +69,10 @@ def read_examples(folder: Path, encoding: str) -> TrainingData:
 def read_tests(path: Path, encoding: str) -> list[Story]:
     """Return the test stories in a file, a folder, or a project's ``tests`` folder."""
     source = path / "tests" if (path / "tests").is_dir() else path
-    findings = Findings()
+    diagnostics = Diagnostics()
     roots = [read_yaml(file, encoding) for file in list_files(source, YAML_SUFFIXES)]
-    stories = read_stories(roots, "stories", findings)
-    findings.report()
+    stories = read_stories(roots, "stories", diagnostics)
+    diagnostics.report()
     if not stories:
         raise DataError("there are no stories in it", source)
     return stories
@@ -98,18 +98,18 @@ def _domain_files(folder: Path) -> list[Path]:
     return files
 
 
-def _data_files(folder: Path, findings: Findings) -> list[Path]:
+def _data_files(folder: Path, diagnostics: Diagnostics) -> list[Path]:
     if not (folder / "data").is_dir():
         raise DataError("there is no folder named data, for examples, rules and stories", folder)
     files = list_files(folder / "data", (*YAML_SUFFIXES, ".md"))
     for file in files:
         if suffix_of(file) == ".md" and file.stem.lower() != "readme":
-            findings.unsupported.append(DataError("Markdown training data", file))
+            diagnostics.unsupported.append(DataError("Markdown training data", file))
     return [file for file in files if suffix_of(file) != ".md"]
 
 
 def _check_uses(project: Project) -> None:
-    domain, findings = project.domain, project.findings
+    domain, diagnostics = project.domain, project.diagnostics
     taught = {utterance.intent or "" for utterance in project.nlu.utterances}
     intents = {*domain.intents, *BUILT_IN_INTENTS, *taught, *(n.split("/")[0] for n in taught)}
     responses = {*domain.responses, *(name.split("/")[0] for name in domain.responses)}
@@ -123,30 +123,30 @@ def _check_uses(project: Project) -> None:
         "action": {*domain.actions, *domain.forms, *responses, *BUILT_IN_ACTIONS},
         "listed response": responses,
     }
-    for kind, name, path, line in findings.uses:
+    for kind, name, path, line in diagnostics.uses:
         if name not in known[kind]:
             called = "response" if name.startswith("utter_") else kind.split()[-1]
             cause = f"the {called} {name!r} is not in the domain"
             if kind == "placeholder":
                 cause = f"the slot {name!r} is not in the domain: only an action can fill it in"
-                findings.note("names in responses that are no slots", cause, path, line)
+                diagnostics.note("names in responses that are no slots", cause, path, line)
             elif kind in _LENIENT:
-                findings.note(f"uses of {called} names that the domain lacks", cause, path, line)
+                diagnostics.note(f"uses of {called} names that the domain lacks", cause, path, line)
             else:
-                findings.faults.append(DataError(cause, path, line))
+                diagnostics.errors.append(DataError(cause, path, line))
         elif name == "action_send_text" and name not in domain.actions:
-            findings.unsupported.append(DataError(name, path, line))
+            diagnostics.unsupported.append(DataError(name, path, line))
 
 
 def _check_definitions(project: Project) -> None:
-    domain, doubts, note = project.domain, project.findings.doubts, project.findings.note
+    domain, noted, note = project.domain, project.diagnostics.warnings, project.diagnostics.note
     firsts = {u.intent: u for u in reversed(project.nlu.utterances) if u.intent}
     for intent, utterance in firsts.items():
         if not {intent, intent.split("/")[0]} & {*domain.intents, *BUILT_IN_INTENTS}:
             cause = f"the intent {intent!r} is not in the domain"
             note("intents that the domain lacks", cause, utterance.path, utterance.line)
         if "/" in intent and f"utter_{intent}" not in domain.responses:
-            doubts.append(utterance.error(f"the response 'utter_{intent}' is not in the domain"))
+            noted.append(utterance.error(f"the response 'utter_{intent}' is not in the domain"))
     taught = {name.split("/")[0] for name in firsts} | firsts.keys() | BUILT_IN_INTENTS
     for intent in domain.intents.keys() - taught:
         cause = f"the intent {intent!r} has no examples: only '/{intent}' gives it"
@@ -154,8 +154,10 @@ def _check_definitions(project: Project) -> None:
     for name, form in domain.forms.items():
         for slot in form.required_slots:
             if slot in domain.slots and domain.question(name, slot) is None:
-                cause = f"the response 'utter_ask_{slot}' is not in the domain: a stock one is used"
-                doubts.append(DataError(cause, *project.places["form", name]))
+                cause = (
+                    f"the response 'utter_ask_{slot}' is not in the domain: a default one is used"
+                )
+                noted.append(DataError(cause, *project.places["form", name]))
     found = {entity.name for u in project.nlu.utterances for entity in u.entities}
     for name, own in domain.slots.items():
         for entity in {m.entity for m in own.mappings} - {None, *found, *BUILT_IN_ENTITIES}:

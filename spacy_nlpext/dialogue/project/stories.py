@@ -10,7 +10,7 @@ from ...core.errors import DataError, LimitError
 from ...formats.yaml import YamlList, YamlMap
 from ...nlu.formats.markup import parse_markup
 from ..domain import ANY
-from .findings import Findings, flag, named_items, plain
+from .diagnostics import Diagnostics, flag, named_items, plain
 
 #: The most paths that the stories, or the rules, may spell out.
 MAX_PATHS = 50_000
@@ -43,38 +43,38 @@ class Story:
     then_listens: bool = True
 
 
-def read_stories(roots: Sequence[YamlMap], section: str, findings: Findings) -> list[Story]:
+def read_stories(roots: Sequence[YamlMap], section: str, diagnostics: Diagnostics) -> list[Story]:
     """Return every path of the files' ``rules`` or ``stories``."""
     blocks: list[Story] = []
     for root in roots:
-        with findings.item():
+        with diagnostics.item():
             items = root.sequence(section)
             for index in range(len(items)):
-                with findings.item():
-                    paths = _paths(items.mapping(index), section == "rules", findings)
+                with diagnostics.item():
+                    paths = _paths(items.mapping(index), section == "rules", diagnostics)
                     blocks += islice(paths, MAX_PATHS + 1 - len(blocks))
-    stories = list(islice(_joined(blocks, findings), MAX_PATHS + 1))
+    stories = list(islice(_joined(blocks, diagnostics), MAX_PATHS + 1))
     if max(len(stories), len(blocks)) > MAX_PATHS:
         raise LimitError(f"'or' and checkpoints make over {MAX_PATHS:,} paths of the {section}")
     return stories
 
 
-def _paths(item: YamlMap, is_rule: bool, findings: Findings) -> Iterator[Story]:
+def _paths(item: YamlMap, is_rule: bool, diagnostics: Diagnostics) -> Iterator[Story]:
     kind = "rule" if is_rule else "story"
     extras = ("condition", "conversation_start", "wait_for_user_input") if is_rule else ()
-    findings.only(item, (kind, "steps", "metadata", *extras), f"of a {kind}")
+    diagnostics.only(item, (kind, "steps", "metadata", *extras), f"of a {kind}")
     if not item.sequence("steps"):
         raise item.error(f"the {kind} has no steps")
     story = Story(item.text(kind).strip(), item.path, item.line, [])
     if is_rule:
         story.at_start = flag(item, "conversation_start", False)
         story.then_listens = flag(item, "wait_for_user_input", True)
-        for choices in _steps(item.sequence("condition"), findings):
+        for choices in _steps(item.sequence("condition"), diagnostics):
             if len(choices) > 1 or choices[0].kind not in ("loop", "slots"):
                 cause = "a condition is 'active_loop' or 'slot_was_set'"
                 raise DataError(cause, item.path, choices[0].line)
             story.conditions += choices
-    for block in _cut_at_checkpoints(_steps(item.sequence("steps"), findings)):
+    for block in _cut_at_checkpoints(_steps(item.sequence("steps"), diagnostics)):
         for steps in product(*block):
             yield replace(story, steps=list(steps))
 
@@ -91,38 +91,38 @@ def _cut_at_checkpoints(steps: list[list[Step]]) -> Iterator[list[list[Step]]]:
     yield block
 
 
-def _steps(items: YamlList, findings: Findings) -> list[list[Step]]:
+def _steps(items: YamlList, diagnostics: Diagnostics) -> list[list[Step]]:
     """Return the alternatives for each step."""
     steps = []
     for item in map(items.mapping, range(len(items))):
         if "or" in item:
-            steps.append([step for one in _steps(item.sequence("or"), findings) for step in one])
+            steps.append([step for one in _steps(item.sequence("or"), diagnostics) for step in one])
             if not steps[-1]:
                 raise item.error("'or' needs a list of steps")
         elif list(item) != ["metadata"]:
-            steps.append([_step(item, findings)])
+            steps.append([_step(item, diagnostics)])
     return steps
 
 
-def _step(item: YamlMap, findings: Findings) -> Step:
+def _step(item: YamlMap, diagnostics: Diagnostics) -> Step:
     kind = next((kind for kind in _KINDS if kind in item), None)
     if kind is None:
         raise item.error(f"a step needs one of {', '.join(_KINDS)}")
     others = {"intent": ("user", "entities"), "user": ("entities",), "action": ("bot",)}
     others["checkpoint"] = ("slot_was_set",)
-    findings.only(item, (kind, "metadata", *others.get(kind, ())), f"beside {kind!r}")
+    diagnostics.only(item, (kind, "metadata", *others.get(kind, ())), f"beside {kind!r}")
     if kind in ("intent", "user"):
-        return _user_step(item, findings)
+        return _user_step(item, diagnostics)
     if kind == "action":
         text = item.text("bot").strip() if "bot" in item else None
-        return Step(kind, item.line, findings.name(kind, item, kind), text)
+        return Step(kind, item.line, diagnostics.name(kind, item, kind), text)
     if kind == "bot":
         return Step(kind, item.line, text=item.text(kind).strip())
     if kind == "active_loop":
-        return Step("loop", item.line, next(iter(findings.names("form", item, kind)), None))
+        return Step("loop", item.line, next(iter(diagnostics.names("form", item, kind)), None))
     items = item.sequence("slot_was_set")
     slots = {
-        findings.use("slot", name, items, index): ANY if own is None else plain(own.get(name))
+        diagnostics.use("slot", name, items, index): ANY if own is None else plain(own.get(name))
         for name, index, own in named_items(items)
     }
     if kind == "checkpoint":
@@ -130,10 +130,10 @@ def _step(item: YamlMap, findings: Findings) -> Step:
     return Step("slots", item.line, slots=slots)
 
 
-def _user_step(item: YamlMap, findings: Findings) -> Step:
+def _user_step(item: YamlMap, diagnostics: Diagnostics) -> Step:
     step = Step("user", item.line)
     if "intent" in item:
-        step.name = findings.use("intent", item.text("intent").strip(" /"), item, "intent")
+        step.name = diagnostics.use("intent", item.text("intent").strip(" /"), item, "intent")
     if "user" in item:
         step.text, marked = parse_markup(item.text("user").strip(), item.path, item.line)
         for start, end, name, role, group, value in marked:
@@ -147,12 +147,12 @@ def _user_step(item: YamlMap, findings: Findings) -> Step:
         if "entity" in fields:
             fields = {str(fields["entity"]): fields.get("value", ANY)}
         for name, value in fields.items():
-            findings.use("entity", name, items, index)
+            diagnostics.use("entity", name, items, index)
             step.entities.append({"entity": name, "value": value, **labels})
     return step
 
 
-def _joined(blocks: list[Story], findings: Findings) -> Iterator[Story]:
+def _joined(blocks: list[Story], diagnostics: Diagnostics) -> Iterator[Story]:
     """Follow each block that ends in a checkpoint with each that starts from it, once a path."""
     following: dict[str | None, list[tuple[Step, Story]]] = defaultdict(list)
     for block in blocks:
@@ -178,7 +178,7 @@ def _joined(blocks: list[Story], findings: Findings) -> Iterator[Story]:
         start = block.steps[0]
         place = f"the checkpoint {start.name!r}" + " with these slots" * bool(start.slots)
         cause = f"no story ends in {place}, so this one is never reached"
-        findings.doubts.append(DataError(cause, block.path, block.line))
+        diagnostics.warnings.append(DataError(cause, block.path, block.line))
 
 
 def _leave(steps: list[Step], wanted: dict[str, Any]) -> bool:

@@ -19,7 +19,7 @@ from .mappings import Match, mappings_in_force
 
 Entity = dict[str, Any]
 #: How far before a value a negation or a slot's name is looked for, in characters.
-_REACH = 32
+_MAX_CONTEXT = 32
 #: A longer text can answer the question, and fills no other slot.
 _MAX_ANSWER_LENGTH = 1000
 #: What a message is about, in "my birthday is on Saturday".
@@ -31,10 +31,14 @@ class Answer:
     """A message during a form. A payload's values are taken as they are."""
 
     def __init__(
-        self, conversation: Conversation, message: Message, lexicon: Lexicon, openers: list[str]
+        self,
+        conversation: Conversation,
+        message: Message,
+        lexicon: Lexicon,
+        trigger_intents: list[str],
     ) -> None:
-        """`openers` are the intents that start the form."""
-        self._openers = openers
+        """`trigger_intents` are the intents that start the form."""
+        self._trigger_intents = trigger_intents
         self._conversation, self._message, self._lexicon = conversation, message, lexicon
         self._slots, self._asked = conversation.slots, conversation.requested_slot
         domain = conversation.domain
@@ -110,7 +114,7 @@ class Answer:
         order = list(self._slots)
         return sorted([*found.values(), *emptied, *custom], key=lambda m: order.index(m.slot))
 
-    def waived(self) -> list[Match]:
+    def dont_care(self) -> list[Match]:
         """Return `DONT_CARE` for the open question, if the user says so and its slot allows it."""
         slot = self._own.get(self._asked or "")
         if self._message.act != "dontcare" or slot is None or not slot.allow_dontcare:
@@ -248,7 +252,10 @@ class Answer:
         """The words of the slots' names, and of the intents that start the form or answer it."""
         mappings = [m for slot in self._own.values() for m in slot.mappings if m.entity]
         names = [m.entity for m in mappings] + [t for n in self._own for t in self._titles(n)]
-        intents = [*self._openers, *(intent for mapping in mappings for intent in mapping.intents)]
+        intents = [
+            *self._trigger_intents,
+            *(intent for mapping in mappings for intent in mapping.intents),
+        ]
         return [
             frozenset(word for name in names for word in words_in(str(name))),
             *self._lexicon.answer_words([str(m.entity) for m in mappings], intents),
@@ -266,12 +273,12 @@ class Answer:
         message = self._message
         start = 0 if message.is_payload else entity.get("start", 0)
         ends = [other["end"] for other in message.entities if other.get("end", start + 1) <= start]
-        return message.text[max([start - _REACH, 0, *ends]) : start]
+        return message.text[max([start - _MAX_CONTEXT, 0, *ends]) : start]
 
     def _after(self, entity: Entity) -> str:
         end = entity.get("end", len(self._message.text))
         starts = [e["start"] for e in self._message.entities if e.get("start", -1) >= end]
-        return self._message.text[end : min([end + _REACH, *starts])]
+        return self._message.text[end : min([end + _MAX_CONTEXT, *starts])]
 
 
 def _last_words(text: str) -> list[str]:

@@ -19,7 +19,7 @@ from ...core.record import Record
 from ...nlu.embedders import Embedder, embedder_from_record, make_embedder
 from ..domain import DONT_CARE, REQUESTED_SLOT, Domain
 from ..log_linear import Choices
-from ..project.findings import Findings
+from ..project.diagnostics import Diagnostics
 from ..project.stories import Story
 from .evidence import FEW_VALUES, KEEP, Exchange, Spellings
 from .slot_classifier import SlotClassifier
@@ -199,7 +199,11 @@ def unit(vectors: Array) -> Array:
 
 
 def train_tracker(
-    stories: Sequence[Story], domain: Domain, findings: Findings, lang: str, encoder: str | None
+    stories: Sequence[Story],
+    domain: Domain,
+    diagnostics: Diagnostics,
+    lang: str,
+    encoder: str | None,
 ) -> BeliefTracker | None:
     """Learn the slots that have the mapping, from the stories' texts. With none, return None."""
     values = {
@@ -212,13 +216,13 @@ def train_tracker(
             for step in story.steps:
                 if step.name is None and step.text:
                     cause = f"an end-to-end {step.kind!r} step: name its intent or action"
-                    findings.unsupported.append(DataError(cause, story.path, step.line))
+                    diagnostics.unsupported.append(DataError(cause, story.path, step.line))
         return None
-    turns = [turn for story in stories for turn in _labelled_turns(story, values, findings)]
+    turns = [turn for story in stories for turn in _labelled_turns(story, values, diagnostics)]
     if not turns:
         cause = f"{min(values)!r} is filled from_dialogue, but no story has a 'user' text"
-        findings.faults.append(DataError(cause))
-    if findings.faults:
+        diagnostics.errors.append(DataError(cause))
+    if diagnostics.errors:
         return None
     tracker = BeliefTracker.train(turns, values, make_embedder(lang, None))
     if encoder not in (None, "auto", "none"):
@@ -227,7 +231,7 @@ def train_tracker(
 
 
 def _labelled_turns(
-    story: Story, values: dict[str, list[str]], findings: Findings
+    story: Story, values: dict[str, list[str]], diagnostics: Diagnostics
 ) -> list[LabelledTurn]:
     turns, reply, requested = [], "", None
     state: dict[str, str | None] = dict.fromkeys(values)
@@ -243,5 +247,5 @@ def _labelled_turns(
             state[name] = None if step.slots[name] is None else str(step.slots[name])
             if state[name] not in (*values[name], DONT_CARE, None):
                 cause = f"{state[name]!r} is not among the values of the slot {name!r}"
-                findings.doubts.append(DataError(cause, story.path, step.line))
+                diagnostics.warnings.append(DataError(cause, story.path, step.line))
     return turns

@@ -18,14 +18,14 @@ from ...text.dates.reader import DateReader
 from ..conversation import Conversation
 from ..domain import NLU_FALLBACK, Domain, Slot
 from ..message import MAX_ENTITIES, Message
-from ..phrases import CORRECTION, OPEN_QUESTION, QUESTION, YES_OR_NO, stock_act
+from ..phrases import CORRECTION, OPEN_QUESTION, QUESTION, YES_OR_NO, dialogue_act
 from .belief import unit
 from .entities import BUILT_IN_ENTITIES
 from .lexicon import Lexicon
 
-#: During a form, an intent less likely than `SURE` gives way to values for the form, and one less
-#: likely than `UNSURE` is not acted on.
-SURE, UNSURE = 0.8, 0.3
+#: During a form, an intent less likely than `HIGH_CONFIDENCE` gives way to values for the form,
+#: and one less likely than `MIN_CONFIDENCE` is not acted on.
+HIGH_CONFIDENCE, MIN_CONFIDENCE = 0.8, 0.3
 _CAPITALISED = r"(?:(?:St|Ste|Mt|Ft)\. ?)?[A-ZÀ-Þ][^\W\d_]+"
 _PARTICLE = "d[aeiou]|del|dos|es|la|le|am|upon|van|von|al|el"
 _NAME = re.compile(rf"{_CAPITALISED}(?:[ -](?:(?:{_PARTICLE})[ -])*{_CAPITALISED})*")
@@ -35,9 +35,9 @@ _MENTIONS = {
     **{kind: [kind] for kind in ("number", "duration", "amount")},
 }
 #: How near an unknown word must be to an entity's values, as a share of how near they are.
-_CLOSE = 0.6
+_MIN_SIMILARITY = 0.6
 #: The highest rarity of an everyday word: one of the commonest few thousand.
-_EVERYDAY = 6
+_MAX_COMMON_RARITY = 6
 _BARE_CHINESE = re.compile(f"[{HAN}]{{2,5}}")
 #: What a tagger runs into from a Chinese name: a count, or the verb of leaving.
 _CHINESE_ENDING = re.compile(r"(?:[一两二三四五六七八九十\d]+[个位张名份]人?|出发|起飞)$")
@@ -80,7 +80,7 @@ class ContextualExtractor:
         message.entities = [one for one in trimmed if self._is_value(message.text, one)]
 
     def has_value(self, text: str, act: str, asked: Slot | None) -> bool:
-        """Say whether a stock phrase holds a value after all, as "any Friday" does."""
+        """Say whether a built-in phrase holds a value after all, as "any Friday" does."""
         names = [str(m.entity) for m in asked.mappings if m.entity] if asked else []
         if act == "wait":
             return "duration" in (self.nlu.values.kinds.get(name, name) for name in names) and (
@@ -130,14 +130,16 @@ class ContextualExtractor:
         known = list(islice(self.lexicon.values.get(name, {}).values(), _MAX_COMPARED))
         if not text.islower() or sum(str(value).istitle() for value in known) <= 0.8 * len(known):
             return True
-        closeness, rarities = self._closeness(name, text)
-        return closeness > _CLOSE or not all(0 < rarity <= _EVERYDAY for rarity in rarities)
+        similarity, rarities = self._similarity(name, text)
+        return similarity > _MIN_SIMILARITY or not all(
+            0 < rarity <= _MAX_COMMON_RARITY for rarity in rarities
+        )
 
     def _may_be_value(self, name: str, text: str) -> bool:
-        """Say whether an unknown text has an entity's shape, and is more than a stock phrase."""
+        """Say whether an unknown text has an entity's shape, and is more than a built-in phrase."""
         words = self.lexicon.word_spans(text, 0, len(text))
         is_filler = all(own for *_, own in words) and not text[1:].isupper() and not text.istitle()
-        return self.lexicon.has_shape_of(name, text) and not (is_filler or stock_act(text))
+        return self.lexicon.has_shape_of(name, text) and not (is_filler or dialogue_act(text))
 
     def extract(self, message: Message, conversation: Conversation) -> None:
         """Change a message's entities and intent to fit the running form, if there is one."""
@@ -150,9 +152,9 @@ class ContextualExtractor:
             if found:
                 message.entities = sorted(found, key=lambda entity: entity["start"])
                 if message.intent not in informing:
-                    message.intent, message.topic = informing[0], None
-            elif message.confidence < UNSURE:
-                message.intent, message.topic, message.entities = NLU_FALLBACK, None, []
+                    message.intent, message.full_intent = informing[0], None
+            elif message.confidence < MIN_CONFIDENCE:
+                message.intent, message.full_intent, message.entities = NLU_FALLBACK, None, []
             if not found and len(message.text) <= _MAX_ANSWER_LENGTH:
                 message.entities += self._untaught_values(message, conversation)
         if len(message.text) <= _MAX_ANSWER_LENGTH:
@@ -193,7 +195,7 @@ class ContextualExtractor:
     ) -> list[dict[str, Any]]:
         """Return the form's values in a message, unless it is clearly about something else."""
         text, informs = message.text, message.intent in informing
-        is_doubtful = message.intent == NLU_FALLBACK or message.confidence < SURE
+        is_doubtful = message.intent == NLU_FALLBACK or message.confidence < HIGH_CONFIDENCE
         asks = QUESTION.search(text) and not CORRECTION.search(text)
         if informs and OPEN_QUESTION.search(text) and message.intent not in self.lexicon.asking:
             message.confidence = 0.0  # a question that only names a value does not give it
@@ -253,7 +255,7 @@ class ContextualExtractor:
                     else str(mention.value)
                 )
                 yield {"entity": name, "value": value, "start": mention.start, "end": mention.end}
-        if message.intent == intent and message.entities and message.confidence >= SURE:
+        if message.intent == intent and message.entities and message.confidence >= HIGH_CONFIDENCE:
             return
         for mention in self.dates.find(text) if len(names) < len(wanted) else ():
             for name in wanted:
@@ -295,14 +297,14 @@ class ContextualExtractor:
         value = text[start:end]
         if self.lexicon.is_plain(value) or not self._may_be_value(name, value):
             return False
-        closeness, rarities = self._closeness(name, value)
+        similarity, rarities = self._similarity(name, value)
         if value[0].isupper():
             is_name = start > 0 or min(rarities, default=0) < 0
         else:  # a script without capitals shows a name only by the words around it
             is_name = is_marked and not value[0].islower()
-        return bool(is_name) or closeness > _CLOSE
+        return bool(is_name) or similarity > _MIN_SIMILARITY
 
-    def _closeness(self, name: str, value: str) -> tuple[float, list[int]]:
+    def _similarity(self, name: str, value: str) -> tuple[float, list[int]]:
         """Return how near a text is to an entity's values, and how rare each of its words is."""
         if name not in self._centres:
             known = list(dict.fromkeys(map(str, self.lexicon.values[name].values())))

@@ -19,7 +19,7 @@ _WORD = word_pattern(letters=ALPHANUMERIC, suffix="['’][a-z]+")
 ANSWER_WORDS = word_list("function_words", "answers")
 _MAX_WORDS = 8
 _MAX_PATTERN_SECONDS = 1.0
-_STOCK_CUES = {
+_DEFAULT_CUES = {
     **dict.fromkeys(
         ("origin", "from", "departure", "source"), ("from", "leaving", "departing", "从")
     ),
@@ -137,7 +137,7 @@ class Lexicon:
         cues = {name: _cues(own, plain) for name, own in cases.items()}
         for name, own_cases in cases.items():
             for role in {role for _, role in own_cases if role}:
-                cues[name] = dict.fromkeys(_STOCK_CUES.get(role.lower(), ()), role) | cues[name]
+                cues[name] = dict.fromkeys(_DEFAULT_CUES.get(role.lower(), ()), role) | cues[name]
         intents = {
             name: sorted(filter(None, own), key=lambda intent: -sum(s * s for s in own[intent]))
             for name, own in shares.items()

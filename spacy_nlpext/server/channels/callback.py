@@ -6,7 +6,7 @@ import requests
 from fastapi import APIRouter, Request
 from starlette.responses import PlainTextResponse, Response
 
-from ...dialogue.assistant import Envelope
+from ...dialogue.processor import Envelope
 from ...dialogue.templates import rest_items
 from ..bodies import UserMessage
 from ..config_files import Endpoint

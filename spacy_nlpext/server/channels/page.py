@@ -10,7 +10,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
-from ...dialogue.assistant import Envelope
+from ...dialogue.processor import Envelope
 from ...dialogue.templates import rest_items
 from ..bodies import PageMessage
 from ..replies import json_reply

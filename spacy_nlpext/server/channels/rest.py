@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
-from ...dialogue.assistant import Envelope
+from ...dialogue.processor import Envelope
 from ...dialogue.templates import rest_items
 from ...pipeline.annotation.runner import to_json_line
 from ..bodies import UserMessage

@@ -12,7 +12,7 @@ import socketio
 from pydantic import ValidationError
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ...dialogue.assistant import MAX_SENDER, Envelope
+from ...dialogue.processor import MAX_SENDER, Envelope
 from ..bodies import UserMessage
 from ..config_files import SocketOptions
 from ..guard import check_access

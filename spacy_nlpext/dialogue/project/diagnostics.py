@@ -1,37 +1,37 @@
 """What is wrong with a project, gathered so that one run names all of it."""
 
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from warnings import warn
 
 from ...core.errors import DataError, NlpextWarning
 from ...formats.yaml import YamlList, YamlMap
 
 
 @dataclass
-class Findings:
-    """Faults stop the training. Doubts and unsupported features are warnings."""
+class Diagnostics:
+    """Errors stop the training. The rest are given as warnings."""
 
-    faults: list[DataError] = field(default_factory=list)
-    doubts: list[DataError] = field(default_factory=list)
+    errors: list[DataError] = field(default_factory=list)
+    warnings: list[DataError] = field(default_factory=list)
     unsupported: list[DataError] = field(default_factory=list)
-    #: Findings that large projects have by the dozen, by kind. Each kind is given as a count.
+    #: Warnings that large projects have by the dozen, by kind. Each kind is given as a count.
     routine: dict[str, list[DataError]] = field(default_factory=dict)
     #: Each use of a name that the domain must define: its kind, the name, the file and the line.
     uses: list[tuple[str, str, str, int]] = field(default_factory=list)
 
     @contextmanager
     def item(self) -> Iterator[None]:
-        """Note the fault in one item, and go on to the next."""
+        """Note the error in one item, and go on to the next."""
         try:
             yield
-        except DataError as fault:
-            self.faults.append(fault)
+        except DataError as error:
+            self.errors.append(error)
 
     def note(self, kind: str, cause: str, path: str | None, line: int | None) -> None:
-        """Note a routine finding. `kind` names several of them, such as "unused slots"."""
+        """Note a routine warning. `kind` names several of them, such as "unused slots"."""
         self.routine.setdefault(kind, []).append(DataError(cause, path, line))
 
     def use(self, kind: str, name: str, owner: YamlMap | YamlList, key: Any = None) -> str:
@@ -58,18 +58,18 @@ class Findings:
                 self.unsupported.append(item.error(f"the key {key!r} {where}", key))
 
     def report(self) -> None:
-        """Give the warnings, then raise one error for all the faults."""
+        """Give the warnings, then raise one error that lists all the others."""
         counts = [_counted(kind, found) for kind, found in self.routine.items()]
         for title, lines in (
             ("not supported, and so without effect", _lines(self.unsupported)),
-            ("worth a look", _lines(self.doubts) + counts),
+            ("worth a look", _lines(self.warnings) + counts),
         ):
             if lines:
-                warnings.warn(_listed(title, lines), NlpextWarning, stacklevel=2)
-        if len(self.faults) == 1:
-            raise self.faults[0]
-        if self.faults:
-            raise DataError(_listed("the project has faults", _lines(self.faults)))
+                warn(_listed(title, lines), NlpextWarning, stacklevel=2)
+        if len(self.errors) == 1:
+            raise self.errors[0]
+        if self.errors:
+            raise DataError(_listed("the project has faults", _lines(self.errors)))
 
 
 def _lines(found: list[DataError]) -> list[str]:
