@@ -1,5 +1,10 @@
-"""The assistant: `simulation` talks to it, and `speed` times it."""
+"""The assistant: a simulated user, a comparison with Rasa, and the time of a turn."""
 
-from .speed import rows
+from ..harness import Row
 
-__all__ = ["rows"]
+
+def rows() -> list[Row]:
+    """Import `speed` only now, so that the modules which it imports can run as programs."""
+    from . import speed
+
+    return speed.rows()

@@ -11,6 +11,7 @@ Neither side runs a learned policy. It exits with status 1 if anything differs w
 
 import argparse
 import json
+import logging
 import subprocess
 import sys
 import warnings
@@ -126,7 +127,18 @@ def compare(manager: Manager, conversations: list[Turns]) -> tuple[Counter[str],
             if difference:
                 break
             counts.update({"same turns": 1, "same requests": len(ours["requests"])})
+            counts.update(f"{form} ended" for form in _ended_forms(ours["events"]))
     return counts, differences
+
+
+def _ended_forms(events: list[dict[str, Any]]) -> Iterator[str]:
+    """Yield each form that has run to its end."""
+    running = ""
+    for event in events:
+        if event["event"] == "action":
+            running = event["name"]
+        elif event["event"] == "active_loop" and not event["name"] and running.endswith("_form"):
+            yield running
 
 
 def _open_case(ours: dict[str, Any], theirs: dict[str, Any]) -> str | None:
@@ -154,6 +166,7 @@ def main() -> int:
     options, for_peer = parser.parse_known_args()
     if options.python:
         run_peer(options.python, options.project, options.work, *for_peer)
+    logging.disable(logging.ERROR)  # the recorded failures of actions
     _, conversations = read_recording(options.work / "recording.jsonl")
     manager, status = make_manager(options.project, repairs=False), 0
     for manager.repairs in (False, True):

@@ -56,8 +56,8 @@ ENGLISH = {
     "only if it's a direct flight|I suppose, but let me double-check|hmm, ok, wait|almost|"
     "I think so?|not yet|sounds good, I'll get back to you|did you book it already?|"
     "yeah, no|ok, give me a second|great, can I think about it overnight?|"
-    "right, I need to ask Nina|sure, when I have my card|looks fine so far, hang on|so that's everything?|"
-    "okay, how much is it?|I guess I could",
+    "right, I need to ask Nina|sure, when I have my card|looks fine so far, hang on|"
+    "so that's everything?|okay, how much is it?|I guess I could",
     "origin name": "the departure city|origin please|it's the origin|the origin needs changing",
     "destination name": "my destination|destination please|it's the destination",
     "date name": "the travel date|date please|it's the date|the day is wrong",

@@ -18,6 +18,7 @@ import shutil
 import time
 import warnings
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
@@ -181,14 +182,16 @@ def recorded_endpoint(url, calls):
     return Recorded(url) if url else None
 
 
-def skip_costly_checks():
+def skip_needless_work():
     """Leave out work that takes much of a recording's time and decides nothing."""
     from rasa.core.actions.action import RemoteAction
     from rasa.core.policies import memoization, rule_policy
+    from rasa.shared.utils import common
 
     RemoteAction._validate_action_result = lambda *_: True
     # These two copy states only for their debug logs.
     memoization.copy = rule_policy.copy = SimpleNamespace(deepcopy=lambda states: states)
+    common.all_subclasses = cache(common.all_subclasses)
     gc.freeze()
 
 
@@ -206,7 +209,7 @@ async def play(options):
         for number, texts in enumerate(given):
             lines.append([await agent.handle_text(text, sender_id=str(number)) for text in texts])
     else:
-        skip_costly_checks()
+        skip_needless_work()
         speaker, start = Speaker(options.project, agent.domain), time.process_time()
         speaker.random.seed(options.seed)
         scripts = [(parsed for parsed in story) for story in speaker.tests]

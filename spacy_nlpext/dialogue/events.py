@@ -90,6 +90,16 @@ def entity_list(entities: Any) -> list[dict[str, Any]]:
     return entities or []
 
 
+def entity_of(slot: dict[str, Any], extractor: str = "nlpext_nlu") -> dict[str, Any]:
+    """Return a slot of the NLU's frame as Rasa's entity."""
+    entity = {"entity": slot["name"], "start": slot["start"], "end": slot["end"]}
+    entity["confidence_entity"] = slot["confidence"]
+    for key in ("role", "group"):
+        if slot[key] is not None:
+            entity |= {key: slot[key], f"confidence_{key}": slot["confidence"]}
+    return entity | {"value": slot["value"], "extractor": extractor}
+
+
 def _is_entity(given: Any) -> bool:
     return isinstance(given, dict) and isinstance(given.get("entity"), str)
 

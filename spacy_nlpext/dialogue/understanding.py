@@ -6,11 +6,12 @@ from ..nlu.model import Nlu
 from ..text.dates.reader import DateReader
 from .conversation import Conversation
 from .domain import NLU_FALLBACK, REQUESTED_SLOT, Slot
+from .events import entity_of
 from .message import MAX_ENTITIES, Message
 from .model import Dialogue
 from .payloads import parse_payload
 from .phrases import dialogue_act, is_hesitant
-from .tracking.contextual import HIGH_CONFIDENCE, ContextualExtractor, entity_of, overlaps
+from .tracking.contextual import HIGH_CONFIDENCE, ContextualExtractor, overlaps
 from .tracking.entities import find_entities
 
 
@@ -96,7 +97,7 @@ class Understanding:
             rivals = [e for e in taught if e["entity"] == name and overlaps(e, found)]
             for rival in rivals:
                 text = message.text[rival["start"] : rival["end"]]
-                labels = {key: rival[key] for key in ("role", "group")}
+                labels = {key: rival.get(key) for key in ("role", "group")}
                 is_taught = name in kinds or (lexicon.knows(name, text) and rival["value"] != text)
                 own = {"additional_info": found["additional_info"]} if is_taught else found | labels
                 rival.update(own)

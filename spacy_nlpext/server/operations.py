@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..dialogue.assistant import Assistant
+from ..dialogue.events import entity_of
 from ..pipeline.annotation.runner import Runner, to_json_line
 from .layers import draw_layers
 
@@ -89,19 +90,6 @@ def _parsed(nlu: Any, text: str, doc: Doc) -> bytes:
             "text_tokens": _token_offsets(doc),
             "intent": ranking[0] if ranking else {"name": None, "confidence": 0.0},
             "intent_ranking": ranking,
-            "entities": [_entity(slot, nlu.name) for slot in frame["slots"]],
+            "entities": [entity_of(slot, nlu.name) for slot in frame["slots"]],
         }
     )
-
-
-def _entity(slot: dict[str, Any], extractor: str) -> dict[str, Any]:
-    entity = {
-        "entity": slot["name"],
-        "start": slot["start"],
-        "end": slot["end"],
-        "confidence_entity": slot["confidence"],
-    }
-    for key in ("role", "group"):
-        if slot[key] is not None:
-            entity |= {key: slot[key], f"confidence_{key}": slot["confidence"]}
-    return entity | {"value": slot["value"], "extractor": extractor}

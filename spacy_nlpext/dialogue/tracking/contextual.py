@@ -17,6 +17,7 @@ from ...text.chinese import HAN
 from ...text.dates.reader import DateReader
 from ..conversation import Conversation
 from ..domain import NLU_FALLBACK, Domain, Slot
+from ..events import entity_of
 from ..message import MAX_ENTITIES, Message
 from ..phrases import CORRECTION, OPEN_QUESTION, QUESTION, YES_OR_NO, dialogue_act
 from .belief import unit
@@ -43,17 +44,6 @@ _BARE_CHINESE = re.compile(f"[{HAN}]{{2,5}}")
 _CHINESE_ENDING = re.compile(r"(?:[一两二三四五六七八九十\d]+[个位张名份]人?|出发|起飞)$")
 _MAX_COMPARED = 200
 _MAX_ANSWER_LENGTH = 300
-
-
-def entity_of(slot: dict[str, Any]) -> dict[str, Any]:
-    """Return a slot of the NLU's frame as an entity."""
-    kept = {key: slot[key] for key in ("value", "role", "group", "start", "end")}
-    return {
-        "entity": slot["name"],
-        **kept,
-        "confidence_entity": slot["confidence"],
-        "extractor": "nlpext_nlu",
-    }
 
 
 def overlaps(entity: dict[str, Any], other: dict[str, Any]) -> bool:
@@ -331,3 +321,5 @@ class ContextualExtractor:
             entity["role"] = marked[0]
         elif not marked and is_alone and name in asked:
             entity["role"] = None
+        if entity.get("role") != role:
+            entity.pop("confidence_role", None)
