@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from ..core.errors import DataError, NlpextError, require
+from ..formats.canvas import Picture
 from .heads import head_position
+from .picture import picture_of
 
 ROOT = "ROOT"
 #: What treebanks call the node above the sentence.
@@ -25,7 +27,17 @@ Bracket: TypeAlias = tuple[str, int, int]
 class Tree:
     """A constituent: a `label` and `children`, each a tree or a word.
 
-    A tree that a grammar gave also has `log_prob`, the natural log of its probability.
+    In a notebook, it draws itself.
+
+    Args:
+        label: The category or tag.
+        children: The trees and words just below.
+        log_prob: The natural log of the tree's probability, if a grammar gave it.
+
+    Example:
+        >>> tree = Tree.from_string("(S (NP (NNS Owls)) (VP (VBP hunt)))")
+        >>> tree.leaves(), tree.head
+        (['Owls', 'hunt'], 'hunt')
     """
 
     __slots__ = ("children", "label", "log_prob")
@@ -132,6 +144,19 @@ class Tree:
     def draw(self, heads: bool = False) -> str:
         """Return a picture of the tree as lines of text, with head words if asked."""
         return _draw(self, heads)
+
+    def to_picture(self) -> Picture:
+        """Return the tree as SVG, which is how it shows itself in a notebook."""
+        return picture_of(self)
+
+    def _repr_html_(self) -> str:
+        return self.to_picture()._repr_html_()
+
+    def with_leaves(self, words: Iterable[str]) -> "Tree":
+        """Return a copy that has other words, one for each of `leaves`."""
+        new = iter(words)
+        steps = (next(new) if isinstance(step, str) else step for step in self._flat())
+        return build_tree(steps, self.log_prob)
 
     def to_nltk(self) -> Any:
         """Return an ``nltk.Tree``."""

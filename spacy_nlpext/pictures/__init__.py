@@ -1,7 +1,7 @@
 """Pictures of each layer. Each shows itself in Jupyter, and has ``save(path)``."""
 
+from ..formats.canvas import Picture
 from .arcs import draw_arcs
-from .canvas import Picture
 from .curves import draw_curves
 from .grids import draw_attention, draw_confusion
 from .lattice import draw_lattice

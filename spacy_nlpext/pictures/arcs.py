@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import ResultError
-from .canvas import ACCENT, FAINT, Canvas, Picture, check_size, text_width
+from ..formats.canvas import ACCENT, FAINT, Canvas, Picture, check_size, text_width
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span

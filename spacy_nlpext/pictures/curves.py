@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..core.errors import NlpextError
-from .canvas import ACCENT, FAINT, Canvas, Picture
+from ..formats.canvas import ACCENT, FAINT, Canvas, Picture
 
 if TYPE_CHECKING:
     from spacy.language import Language

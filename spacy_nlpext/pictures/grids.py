@@ -8,8 +8,8 @@ import numpy.typing as npt
 
 from ..core.errors import NlpextError
 from ..core.paths import PathLike
+from ..formats.canvas import FAINT, INK, Canvas, Picture, check_size, shade, text_width
 from ..formats.files import read_json
-from .canvas import FAINT, INK, Canvas, Picture, check_size, shade, text_width
 
 _CELL, _SIZE, _MARGIN = 26, 13, 30
 _RED = (198, 40, 40)

@@ -3,7 +3,7 @@
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from .canvas import ACCENT, FAINT, RULE, Canvas, Picture, check_size, text_width
+from ..formats.canvas import ACCENT, FAINT, RULE, Canvas, Picture, check_size, text_width
 
 if TYPE_CHECKING:
     from ..segmenter.model import Segmenter

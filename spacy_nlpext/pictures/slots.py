@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .canvas import Picture, escape
+from ..formats.canvas import Picture, escape
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .canvas import FAINT, RULE, Canvas, Picture, check_size, shade, text_width
+from ..formats.canvas import FAINT, RULE, Canvas, Picture, check_size, shade, text_width
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span

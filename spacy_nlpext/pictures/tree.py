@@ -3,60 +3,29 @@
 from typing import TYPE_CHECKING
 
 from ..core.errors import NlpextError
+from ..formats.canvas import Picture
 from ..pcfg.tree import Tree
-from .canvas import ACCENT, FAINT, Canvas, Picture, check_size, text_width
 
 if TYPE_CHECKING:
     from spacy.tokens import Span
 
-_MARGIN, _LEVEL, _GAP = 12, 42, 14
-
 
 def draw_tree(tree: "Tree | Span | str") -> Picture:
-    """Draw a `Tree`, a string of brackets, or a parsed sentence or constituent."""
+    """Draw a constituency tree.
+
+    Args:
+        tree: A `Tree`, a string of brackets, or a parsed sentence or constituent.
+
+    Returns:
+        An SVG picture.
+
+    Example:
+        >>> str(draw_tree("(S (NP (NNS Owls)) (VP (VBP hunt)))")).startswith("<svg")
+        True
+    """
     if not isinstance(tree, Tree):
         brackets = tree if isinstance(tree, str) else tree._.parse_string
         if brackets is None:
             raise NlpextError("there is no tree to draw: the grammar did not parse the sentence")
         tree = Tree.from_string(brackets)
-    nodes = tree.spans()
-    check_size(len(nodes))
-    words = tree.leaves()
-    widths = [text_width(word, 15) for word in words]
-    for node, start, end in nodes:
-        if end - start == 1:
-            widths[start] = max(widths[start], text_width(node.label, 13))
-    centres, right = [], float(_MARGIN)
-    for width in widths:
-        centres.append(right + (width + _GAP) / 2)
-        right += width + _GAP
-
-    # A node stands over the middle of its outer children, one level above the highest.
-    places: dict[int, tuple[float, int]] = {}
-    below: dict[int, list[tuple[float, int]]] = {}
-    ends = {id(node): end for node, _, end in nodes}
-    for node, position, _ in reversed(nodes):
-        children = below[id(node)] = []
-        for child in node.children:
-            children.append(
-                places[id(child)] if isinstance(child, Tree) else (centres[position], 0)
-            )
-            position = ends[id(child)] if isinstance(child, Tree) else position + 1
-        outer = children or [(right, 0)]
-        places[id(node)] = (outer[0][0] + outer[-1][0]) / 2, 1 + max(level for _, level in outer)
-
-    canvas = Canvas()
-    bottom = _MARGIN + 14 + _LEVEL * places[id(tree)][1]
-    for node, _, _ in nodes:
-        x, level = places[id(node)]
-        y = bottom - _LEVEL * level
-        colour, weight = (FAINT, 400) if node.is_tag else (ACCENT, 600)
-        canvas.text(x, y, node.label, 13, fill=colour, font_weight=weight)
-        for child_x, child_level in below[id(node)]:
-            # Slant for one level only, then drop: a longer slant would cross other branches.
-            path = f"{x:.1f},{y + 5} {child_x:.1f},{y + _LEVEL - 16} "
-            path += f"{child_x:.1f},{bottom - _LEVEL * child_level - 16}"
-            canvas.add("polyline", points=path, fill="none", stroke="#9aa5b1")
-    for x, word in zip(centres, words, strict=True):
-        canvas.text(x, bottom, word, 15)
-    return canvas.finish(right + _MARGIN, bottom + _MARGIN + 4, f"Tree of: {' '.join(words)}")
+    return tree.to_picture()

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .. import pictures
-from ..pictures.canvas import escape
+from ..formats.canvas import escape
 from ..relations.results import names_with_arcs
 
 _MAX_TREES = 20

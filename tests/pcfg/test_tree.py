@@ -1,4 +1,5 @@
 import pickle
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
@@ -74,3 +75,9 @@ def test_a_very_deep_tree():
 def test_what_is_not_one_tree_is_refused(text):
     with pytest.raises(DataError):
         Tree.from_string(text)
+
+
+def test_a_tree_draws_itself_in_a_notebook():
+    markup = Tree.from_string("(S (NP (NN <b>)) (VP (VBZ hunts)))")._repr_html_()
+    shown = [text.text for text in ElementTree.fromstring(markup).iterfind(".//{*}text")]
+    assert shown == ["S", "NP", "NN", "VP", "VBZ", "<b>", "hunts"]

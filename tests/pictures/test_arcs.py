@@ -7,7 +7,7 @@ from spacy.tokens import Span
 
 from spacy_nlpext import pictures
 from spacy_nlpext.core.errors import ResultError
-from spacy_nlpext.pictures.canvas import text_width
+from spacy_nlpext.formats.canvas import text_width
 from spacy_nlpext.relations.corpus import reference_of
 from spacy_nlpext.relations.graphs.corpus import read_graphs
 from spacy_nlpext.relations.results import set_relations

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..core.atomic import atomic_file
 from ..core.errors import LimitError, NlpextError
 from ..core.paths import PathLike
-from ..formats.files import suffix_of
+from .files import suffix_of
 
 INK, FAINT, RULE, ACCENT = "#1f2933", "#66737f", "#c3ccd5", "#1565c0"
 _FONT = "system-ui, 'Segoe UI', Helvetica, Arial, 'Noto Sans CJK SC', sans-serif"
