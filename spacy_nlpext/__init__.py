@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .ngram.model import NgramModel as NgramModel
     from .nlu.model import Nlu as Nlu
     from .pcfg.grammar import Grammar as Grammar
+    from .pcfg.search.pattern import TreePattern as TreePattern
     from .pipes.multiword.model import Multiwords as Multiwords
     from .pipes.neural_lm.model import NeuralLm as NeuralLm
     from .responder.model import Responder as Responder
@@ -44,6 +45,7 @@ _HOMES = {
     "SqlAnswerer": "responder.sql.model",
     "SubwordModel": "subwords.model",
     "TextClassifier": "textcat.model",
+    "TreePattern": "pcfg.search.pattern",
     "action": "dialogue.actions",
 }
 __all__ = sorted(_HOMES)

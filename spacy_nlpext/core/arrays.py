@@ -23,6 +23,11 @@ def offsets_of(items: Sequence[Sized]) -> Array:
     return offsets
 
 
+def ranges(starts: Array, lengths: Array) -> Array:
+    """Join ``range(start, start + length)`` for each pair."""
+    return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+
+
 def code_points(text: str) -> Array:
     """Return a text's code points (uint32), indexed as the string is."""
     return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)

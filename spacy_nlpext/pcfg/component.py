@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
@@ -15,10 +16,13 @@ from ..formats.files import suffix_of
 from ..pipeline.base import EnginePipe
 from ..pipeline.results import Result
 from ..pipeline.sentences import sentence_bounds
+from .chunks import NounChunks
 from .extensions import RESULTS, Data, pack
 from .grammar import GRAMMAR_SUFFIXES, Grammar
 from .parseval import Analysis, score
 from .settings import Settings
+from .tree import Tree
+from .universal import universal_tags
 
 
 class ConstituencyParser(EnginePipe[Grammar]):
@@ -32,6 +36,8 @@ class ConstituencyParser(EnginePipe[Grammar]):
     def __init__(self, nlp: Language, name: str, spans_key: str | None, set_tags: bool) -> None:
         super().__init__(nlp, name, spans_key)
         self.set_tags = set_tags
+        # On the Vocab too, for the Docs that are loaded or come back from another process.
+        self.vocab.get_noun_chunks = _with_trees(self.vocab.get_noun_chunks)
 
     def initialize(
         self,
@@ -52,8 +58,9 @@ class ConstituencyParser(EnginePipe[Grammar]):
             self.engine = Grammar.train_file(data, encoding, **settings or {})
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        grammar = self.engine
         layouts, sentences = [], []
+        # The text of each sentence that is Chinese in single characters, by its number.
+        unsegmented: dict[int, str] = {}
         for doc in docs:
             texts = [token.text for token in doc]
             bounds = sentence_bounds(doc).tolist()
@@ -62,10 +69,16 @@ class ConstituencyParser(EnginePipe[Grammar]):
                 for start, end in pairwise(bounds)
             ]
             layouts.append((bounds, positions))
+            if self.engine.lang == "zh" and all(len(t) == 1 or t.isspace() for t in texts):
+                spans = (doc[start:end].text for start, end in pairwise(bounds))
+                unsegmented.update(enumerate(spans, len(sentences)))
             sentences += [[texts[i] for i in places] for places in positions]
-        trees = iter(grammar.parse_many(sentences))
+        trees = iter(self._parse(sentences, unsegmented))
         for doc, (bounds, positions) in zip(docs, layouts, strict=True):
-            self._write(doc, pack(bounds, positions, list(islice(trees, len(positions)))))
+            own = list(islice(trees, len(positions)))
+            self._write(doc, pack(bounds, positions, own))
+            if self.set_tags:
+                self._set_pos(doc, positions, own)
 
     def to_json(self, doc: Doc) -> dict[str, Any]:
         """Return each sentence's ``parse_string``."""
@@ -86,11 +99,21 @@ class ConstituencyParser(EnginePipe[Grammar]):
         found = score(pairs) if pairs else {}
         return {f"brackets_{name[0]}": found.get(name) for name in ("f1", "precision", "recall")}
 
+    def _parse(self, sentences: list[list[str]], unsegmented: dict[int, str]) -> list[Tree | None]:
+        if not unsegmented:
+            return self.engine.parse_many(sentences)
+        from .characters import split_into_characters, words_of
+
+        words = dict(zip(unsegmented, words_of(list(unsegmented.values())), strict=True))
+        trees = self.engine.parse_many(words.get(i, own) for i, own in enumerate(sentences))
+        return [split_into_characters(t) if t and i in words else t for i, t in enumerate(trees)]
+
     def _brackets(self, doc: Doc) -> list[tuple[str, int, int]]:
         return [(span.label_, span.start, span.end) for span in doc.spans.get(self.spans_key, ())]
 
     def _write(self, doc: Doc, data: Data) -> None:
         RESULTS.store(doc, self.name, data)
+        doc.noun_chunks_iterator = _with_trees(doc.noun_chunks_iterator)
         if self.spans_key is not None:
             doc.spans[self.spans_key] = [
                 Span(doc, start, end, label)
@@ -103,3 +126,14 @@ class ConstituencyParser(EnginePipe[Grammar]):
             for token, tag in zip(doc, data["tags"], strict=True):
                 if not token.tag:
                     token.tag_ = tag
+
+    def _set_pos(self, doc: Doc, positions: list[list[int]], trees: list[Tree | None]) -> None:
+        for places, tree in zip(positions, trees, strict=True):
+            if tree is not None:
+                for i, name in zip(places, universal_tags(tree, self.vocab.lang), strict=True):
+                    if name and not (token := doc[i]).pos:
+                        token.pos = POS_IDS[name]
+
+
+def _with_trees(iterator: Any) -> NounChunks:
+    return iterator if isinstance(iterator, NounChunks) else NounChunks(iterator)

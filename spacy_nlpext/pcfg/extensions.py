@@ -62,6 +62,15 @@ def pack(
     }
 
 
+def sentence_trees(doc: Doc) -> Iterator[tuple[Tree, list[int]]]:
+    """Yield the tree of each parsed sentence, and the positions of its words in the Doc."""
+    data = RESULTS.latest(doc)
+    for start, end, _ in data["sentences"].tolist():
+        sentence = doc[start:end]
+        if (tree := _tree(data, sentence)) is not None:
+            yield tree, [token.i for token in sentence if not token.is_space]
+
+
 def _chains(tree: Tree, n_words: int) -> list[tuple[tuple[int, int], list[str]]]:
     """Return the first and last word of each constituent, and its labels, in pre-order."""
     chains: dict[tuple[int, int], list[str]] = {(i, i): [] for i in range(n_words)}

@@ -11,12 +11,29 @@ from spacy.util import registry
 
 @Language.factory(
     "nlpext_pcfg",
-    assigns=["doc.spans", "token.tag"],
+    assigns=["doc.spans", "token.tag", "token.pos"],
     default_config={"spans_key": "constituents", "set_tags": True},
     default_score_weights={"brackets_f": 1.0, "brackets_p": 0.0, "brackets_r": 0.0},
 )
 def make_parser(nlp: Language, name: str, spans_key: str | None, set_tags: bool) -> Any:
-    """A constituency parser. With `set_tags`, a token that has no tag takes the parser's."""
+    """Give each sentence a constituency tree, and noun chunks to a Doc that has none.
+
+    Args:
+        nlp: The pipeline. English and Chinese have a bundled grammar.
+        name: The component's name.
+        spans_key: The group in ``doc.spans`` that gets a span for each phrase; None for no group.
+        set_tags: Whether a token with no ``tag_`` or no ``pos_`` takes the tree's.
+
+    Returns:
+        The component.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> _ = nlp.add_pipe("nlpext_pcfg")
+        >>> nlp("She left.")[:]._.parse_string
+        '(S (NP (PRP She)) (VP (VBD left)) (. .))'
+    """
     from .component import ConstituencyParser
 
     return ConstituencyParser(nlp, name, spans_key, set_tags)

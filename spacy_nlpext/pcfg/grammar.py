@@ -1,12 +1,15 @@
 """`Grammar`: a written or trained PCFG that parses, scores and samples sentences."""
 
 import math
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
 
 from ..bundled import bundled_model
 from ..core.arrays import batches
@@ -68,6 +71,8 @@ class Grammar(Stored):
         self._has_bare_words = has_bare_words
         #: The language of a bundled grammar; None for any other.
         self.lang = lang
+        #: Code points that are read as others, such as Traditional characters as Simplified ones.
+        self.variants: dict[int, int] = {}
 
     @classmethod
     def default(cls, lang: str = "en") -> Self:
@@ -171,6 +176,8 @@ class Grammar(Stored):
         name = next(name for name, kind in _PARSERS.items() if isinstance(self._parser, kind))
         record = Record({"type": name, "bare_words": self._has_bare_words, "lang": self.lang})
         record.add_part("parser", self._parser.to_record())
+        if self.variants:
+            record.arrays["variants"] = np.array(list(self.variants.items()), np.int32)
         if self._dependencies is not None:
             record.add_part("dependencies", self._dependencies.to_record())
         return record
@@ -182,7 +189,11 @@ class Grammar(Stored):
         if "dependencies" in record.meta:
             dependencies = Dependencies.from_record(record.part("dependencies"))
         lang = record.meta.get("lang")
-        return cls(parser, dependencies, bool(record.meta.get("bare_words")), lang and str(lang))
+        grammar = cls(parser, dependencies, bool(record.meta.get("bare_words")), lang and str(lang))
+        if "variants" in record.arrays:
+            pairs = record.array("variants", np.int32, (None, 2), within=(0, sys.maxunicode + 1))
+            grammar.variants = dict(pairs.tolist())
+        return grammar
 
     @cached_property
     def _rule_set(self) -> RuleSet:
@@ -198,6 +209,9 @@ class Grammar(Stored):
     def _best_trees(self, sentences: Sentences, k: int) -> list[list[Tree]]:
         found = self._by_pieces(lambda pieces: self._ranked(pieces, k), sentences)
         joined = [join_trees(pieces, self._parser.top_label) for pieces in found]
+        if self.variants:
+            pairs = zip(joined, sentences, strict=True)
+            joined = [[tree.with_leaves(words) for tree in trees] for trees, words in pairs]
         if self._has_bare_words:
             return [list(map(tree_without_stand_ins, trees)) for trees in joined]
         return joined
@@ -213,6 +227,8 @@ class Grammar(Stored):
         self, work: Callable[[Sentences], list[T]], sentences: Sentences
     ) -> list[list[T]]:
         """Return the results of each sentence's pieces: one, unless it is empty or very long."""
+        if self.variants:
+            sentences = [[word.translate(self.variants) for word in words] for words in sentences]
         pieces = [split_sentence(words, self._parser.max_piece_length) for words in sentences]
         grouped = batches(chain.from_iterable(pieces), _BATCH_WORDS)
         results = chain.from_iterable(map(work, grouped))

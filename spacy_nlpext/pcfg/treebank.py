@@ -24,17 +24,23 @@ _TRACE = re.compile(r"\*(?:T|ICH|EXP|RNR|PPA|OP|PRO|U|CL|\?|con|pro|exp|arb)\*(?
 _MAY_BE_EMPTY = re.compile(r"C|W(?:H?(?:NP|PP|ADJP|ADVP|QP))")
 
 
-def read_treebank(path: PathLike, encoding: str = "utf-8") -> Iterator[Tree]:
-    """Yield the cleaned trees of a file, or of a folder's files."""
-    found = False
+def read_trees(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, int, Tree]]:
+    """Yield the trees of a file or a folder as they are written, each after its file and line."""
     for file in list_files(path, SUFFIXES):
         name = name_of(file)
         for line, tree in read_brackets(_without_comments(read_lines(file, encoding), name), name):
-            with naming(name, line):
-                cleaned = clean(tree)
-            if cleaned is not None:
-                found = True
-                yield cleaned
+            yield name, line, tree
+
+
+def read_treebank(path: PathLike, encoding: str = "utf-8") -> Iterator[Tree]:
+    """Yield the cleaned trees of a file, or of a folder's files."""
+    found = False
+    for name, line, tree in read_trees(path, encoding):
+        with naming(name, line):
+            cleaned = clean(tree)
+        if cleaned is not None:
+            found = True
+            yield cleaned
     if not found:
         raise DataError("there are no bracketed trees here", name_of(path))
 

@@ -63,6 +63,10 @@ class ResultKind:
         results[name] = (self.name, tokens or doc.to_array(STAMPED).tobytes(), data)
         doc.user_data[KEY] = results
 
+    def is_on(self, owner: Owner) -> bool:
+        """Say whether a component of this kind has run on a Doc."""
+        return any(kind == self.name for kind, _, _ in _stored(owner).values())
+
     def latest(self, owner: Owner) -> Any:
         """Return the data of the last component of this kind that ran."""
         for name, (kind, tokens, data) in reversed(_stored(owner).items()):

@@ -11,10 +11,10 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..bundled import bundled_languages
+from ..core.arrays import ranges
 from ..core.errors import NotTrainedError
 from ..pipeline.stored_attr import StoredAttr
 from .model import SubwordModel
-from .postprocessing import ranges
 
 _INITIAL_SPREAD = 0.1
 

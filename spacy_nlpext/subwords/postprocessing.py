@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, ranges
 from ..core.errors import NlpextError
 from .encoder import Encoded
 from .spec import Spec
@@ -19,12 +19,6 @@ class Batch(NamedTuple):
     input_ids: Array
     attention_mask: Array
     token_type_ids: Array
-
-
-def ranges(starts: Array, lengths: Array) -> Array:
-    """Return the indices of several ranges, end to end."""
-    ends = np.cumsum(lengths)
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
 
 
 def concatenate(parts: Sequence[Encoded]) -> Encoded:

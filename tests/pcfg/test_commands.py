@@ -68,3 +68,14 @@ def test_the_bundled_grammar_warns_of_another_script_after_saving_too():
     grammar = Grammar.from_bytes(Grammar.default().to_bytes())
     with pytest.warns(NlpextWarning, match="another script"):
         grammar.parse(["我", "喜欢", "电影"])
+
+
+def test_match_gives_a_line_for_each_match(tmp_path):
+    text, trees = tmp_path / "text.txt", tmp_path / "trees.ptb"
+    text.write_text("Go.\nStop. The yeast is in the dough.\n")
+    options = "--match", "PP < NP=object ?< ADVP=how"
+    found = "\t(PP (IN in) (NP (DT the) (NN dough)))\tobject=the dough\thow=\n"
+    assert run(parse, text, *options) == f"{text}:2{found}"
+    trees.write_text(run(parse, text))
+    assert run(parse, trees, "--trees", *options) == f"{trees}:2{found}"
+    assert "PP ┬ IN in" in run(parse, "--trees", "--draw", *options, text=trees.read_text())

@@ -126,3 +126,30 @@ def test_initialize_fits_only_on_named_data(tmp_path):
         nlp, path=tmp_path / "toy.ptb", encoding="utf-8", spans_key="constituents"
     )
     assert 0.9 < nlp.evaluate(list(examples))["brackets_f"] <= 1
+
+
+def test_universal_tags_depend_on_the_phrase(nlp):
+    doc = nlp("She has not said that this is in the box, but there is time to have lunch.")
+    assert " ".join(token.pos_ for token in doc) == (
+        "PRON AUX PART VERB SCONJ PRON AUX ADP DET NOUN PUNCT CCONJ PRON VERB NOUN PART VERB NOUN "
+        "PUNCT"
+    )
+    kept = nlp(Doc(nlp.vocab, ["They", "left"], pos=["X", ""]))
+    assert [token.pos_ for token in kept] == ["X", "VERB"]
+
+
+def test_noun_chunks_come_from_the_trees(nlp):
+    doc = nlp("The baker's old  dog, who likes us, chased cats and mice in the yard. It slept.")
+    wanted = ["The baker's old  dog", "who", "us", "cats", "mice", "the yard", "It"]
+    data = DocBin(docs=[doc], store_user_data=True).to_bytes()
+    (loaded,) = DocBin(store_user_data=True).from_bytes(data).get_docs(nlp.vocab)
+    assert texts(doc.noun_chunks) == texts(loaded.noun_chunks) == wanted
+    assert texts(doc[-3:].noun_chunks) == ["It"]
+    with pytest.raises(ValueError, match="E029"):
+        list(nlp.make_doc("Never parsed").noun_chunks)
+
+
+@pytest.mark.parametrize(("relation", "wanted"), [("dep", ["We"]), ("obj", ["We", "owls"])])
+def test_spacys_own_dependencies_keep_giving_the_chunks(nlp, relation, wanted):
+    doc = Doc(nlp.vocab, ["We", "saw", "owls"], heads=[1, 1, 1], deps=["nsubj", "ROOT", relation])
+    assert texts(nlp(doc).noun_chunks) == wanted

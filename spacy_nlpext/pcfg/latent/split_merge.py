@@ -2,8 +2,10 @@
 
 Each round splits every subcategory in two, runs EM, and undoes the half of the splits that help
 least. Unlike the paper, it smooths throughout, and splits with enough noise to need few passes.
+On a large treebank, most passes read a share of the trees: stepwise EM (Liang and Klein, 2009).
 """
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -16,6 +18,9 @@ from .inside_outside import Forest, Inside, Parameters, inside, outside
 from .observed import TreebankForests
 
 _SPLIT_PASSES, _MERGE_PASSES = 20, 5
+#: How many forests a pass reads at most, but for a round's last.
+_MAX_FORESTS = 80
+_MAX_KEPT = 0.25
 _NOISE = 0.3
 _MERGED_SHARE = 0.5
 #: How far each subcategory's probabilities move to the mean of its category's.
@@ -55,23 +60,34 @@ class SplitMerge:
         self._split()
         self._fit(_SPLIT_PASSES)
         self._merge()
-        self._fit(_MERGE_PASSES)
+        self._fit(_MERGE_PASSES - 1)
+        self._update(self._observed.forests)
 
     def _passes(
-        self, gradients: tuple[Array, Array] | None
+        self, forests: list[Forest], gradients: tuple[Array, Array] | None
     ) -> Iterator[tuple[Forest, Inside, Array]]:
-        for forest in self._observed.forests:
+        for forest in forests:
             below = inside(forest, self.grammar, np.zeros(len(forest.edges)))
             yield forest, below, outside(forest, self.grammar, below, gradients)[0]
 
     def _fit(self, n_passes: int) -> None:
-        for _ in range(n_passes):
-            probs, emissions = self.grammar.probs, self.grammar.emissions
-            gradients = np.zeros_like(probs), np.zeros_like(emissions)
-            for _ in self._passes(gradients):
-                pass
-            self._rule_counts, self._word_counts = gradients[0] * probs, gradients[1] * emissions
-            self.grammar = self._estimate()
+        forests = self._observed.forests
+        n_shares = math.ceil(len(forests) / _MAX_FORESTS)
+        for number in range(n_passes):
+            self._update(forests[number % n_shares :: n_shares])
+
+    def _update(self, forests: list[Forest]) -> None:
+        """Make one step of EM. If these are not all the forests, some of the old counts stay."""
+        probs, emissions = self.grammar.probs, self.grammar.emissions
+        gradients = np.zeros_like(probs), np.zeros_like(emissions)
+        for _ in self._passes(forests, gradients):
+            pass
+        share = len(forests) / len(self._observed.forests)
+        kept = _F(min(1 - share, _MAX_KEPT))
+        weight = _F((1 - kept) / share)
+        self._rule_counts = kept * self._rule_counts + weight * gradients[0] * probs
+        self._word_counts = kept * self._word_counts + weight * gradients[1] * emissions
+        self.grammar = self._estimate()
 
     def _estimate(self) -> Parameters:
         rules, sizes = self._observed.rules, self._sizes
@@ -127,7 +143,7 @@ class SplitMerge:
         totals = self._totals + _F(1e-6)
         first_shares = totals[:, ::2] / (totals[:, ::2] + totals[:, 1::2])
         losses = np.zeros_like(first_shares)
-        for forest, below, above in self._passes(None):
+        for forest, below, above in self._passes(self._observed.forests, None):
             share, scores = first_shares[forest.symbols], below.scores
             joint = scores * above
             merged = (share * scores[:, ::2] + (1 - share) * scores[:, 1::2]) * (

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Array, ranges
 from ...core.kernel import kernel
 from ...core.progress import track
 from ...learn.batching import shuffled_batches
@@ -53,7 +53,7 @@ class Trainer:
 
     def words(self, batch: list[int]) -> Array:
         """Return the positions of a batch's words in the treebank."""
-        return _ranges(self._treebank.offsets[batch], self._lengths[batch])
+        return ranges(self._treebank.offsets[batch], self._lengths[batch])
 
     def step(self, batch: list[int], encoded: Array, pace: float = 1.0) -> tuple[Pass, Array]:
         """Learn from a batch. Return its pass, and the gradient of each word's input vector.
@@ -67,7 +67,7 @@ class Trainer:
         scored = Pass(self.weights, ids, encoded, bounds, self._masks)
         gradients, d_words = scored.gradients(
             np.repeat(np.arange(len(batch)), n_cells),
-            self._treebank.cells[_ranges(self._cell_offsets[batch], n_cells)],
+            self._treebank.cells[ranges(self._cell_offsets[batch], n_cells)],
             self._treebank.tags[words],
         )
         add_rows(d_words, ids, self._d_embeddings)
@@ -108,12 +108,6 @@ def _initial(name: str, shape: tuple[int, ...], random: np.random.Generator) -> 
 
 def _as_rows(array: Array) -> Array:
     return array.reshape(-1, array.shape[-1])
-
-
-def _ranges(starts: Array, lengths: Array) -> Array:
-    """Join ``range(start, start + length)`` for each pair."""
-    ends = np.cumsum(lengths)
-    return np.arange(ends[-1]) + np.repeat(starts - ends + lengths, lengths)
 
 
 class _Masks:

@@ -1,0 +1,1 @@
+"""Searching trees with Tregex patterns (Levy and Andrew, 2006)."""
