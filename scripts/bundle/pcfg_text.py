@@ -45,9 +45,7 @@ def unlabelled_sentences(corpora: Path) -> list[list[str]]:
         *_sample(_about(_LAW, wikipedia), 30_000),
         *_sample((passage["text"] for _, passage in textbooks), 45_000),
         *_sample(english.novels(corpora), 45_000),
-        *_sample(
-            _tagged(corpora / "semeval2010_task8/TRAIN_FILE.TXT.gz", r'^\d+\t"(.*)"'), 70_000
-        ),
+        *_sample(_tagged(corpora / "semeval2010_task8/TRAIN_FILE.TXT.gz", r'^\d+\t"(.*)"'), 70_000),
         *_sample(_tagged(corpora / "mams_absa/train.xml.gz", "<text>(.*)</text>"), 65_000),
         *_sample((text for text, _ in requests), 15_000),
     ]
