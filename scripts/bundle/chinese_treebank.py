@@ -19,10 +19,9 @@ from spacy_nlpext import Segmenter
 from spacy_nlpext.core.arrays import offsets_of
 from spacy_nlpext.formats.conllu import Sentence, read_sentences
 from spacy_nlpext.formats.files import read_lines
+from spacy_nlpext.tagger.biaffine.labels import Tag
 
 FILES = {"train": "train.ud2", "dev": "dev", "test": "test"}
-#: A word's UPOS, XPOS and features.
-Tag = tuple[str, str, str]
 #: A name's start, end and label. Offsets count the characters that are not spaces.
 Name = tuple[int, int, str]
 
@@ -56,6 +55,11 @@ def rows_of(sentence: Sentence) -> list[Row]:
         )
         for word in sentence.words
     ]
+
+
+def read_rows(path: Path) -> list[list[Row]]:
+    """Return the words of each sentence of a CoNLL-U file."""
+    return list(map(rows_of, read_sentences(path)))
 
 
 def conllu(text: str, rows: list[Row]) -> str:

@@ -17,6 +17,39 @@ def make_whitespace(nlp: Language, name: str) -> Any:
     return Whitespace(nlp, name)
 
 
+@Language.factory(
+    "nlpext_biaffine",
+    assigns=[
+        *("token.pos", "token.tag", "token.morph", "token.lemma", "token.head", "token.dep"),
+        *("doc.sents", "doc.ents", "token.ent_iob", "token.ent_type"),
+    ],
+    default_score_weights={"pos_acc": 1.0, "dep_las": 1.0, "ents_f": 1.0},
+)
+def make_biaffine(nlp: Language, name: str) -> Any:
+    """Tags, dependencies and names from one network. Its model comes with ``zh_nlpext_sm``.
+
+    It keeps the sentences and entities that a Doc already has.
+
+    Sets:
+        token.pos_: The universal part of speech.
+        token.tag_: The treebank's finer tag.
+        token.morph: The word's features, such as ``Aspect=Perf``.
+        token.lemma_: The word itself.
+        token.head: The word that it depends on.
+        token.dep_: Its relation to that word, in Universal Dependencies.
+        doc.ents: The names, labelled ``PER``, ``ORG`` or ``LOC``.
+
+    Example:
+        >>> import spacy
+        >>> doc = spacy.load("zh_nlpext_sm")("猫喜欢鱼。")
+        >>> [(token.pos_, token.dep_) for token in doc[:2]]
+        [('NOUN', 'nsubj'), ('VERB', 'ROOT')]
+    """
+    from .biaffine.component import BiaffinePipe
+
+    return BiaffinePipe(nlp, name)
+
+
 @registry.readers("spacy-nlpext.Conllu.v1")
 def make_reader(
     path: Path | None, encoding: str = "utf-8", training: bool = False

@@ -20,11 +20,16 @@ class Whitespace(Annotator):
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         for doc in docs:
-            is_space = doc.to_array(IS_SPACE) != 0
-            if is_space.any():
-                _tag(doc, is_space)
-                if doc.has_annotation("DEP") and not is_space.all():
-                    _attach(doc, is_space)
+            annotate_whitespace(doc)
+
+
+def annotate_whitespace(doc: Doc) -> None:
+    """Do the work of `Whitespace` on one Doc."""
+    is_space = doc.to_array(IS_SPACE) != 0
+    if is_space.any():
+        _tag(doc, is_space)
+        if doc.has_annotation("DEP") and not is_space.all():
+            _attach(doc, is_space)
 
 
 def _tag(doc: Doc, is_space: Array) -> None:

@@ -96,7 +96,9 @@ def _value_info(name: str, dtype: str) -> bytes:
     return _field(1, name) + _field(2, _field(1, _field(1, _ELEMENT_TYPES[dtype])))
 
 
-def _attribute(name: str, value: float | Sequence[int]) -> bytes:
+def _attribute(name: str, value: float | str | Sequence[int]) -> bytes:
+    if isinstance(value, str):
+        return _field(1, name) + _field(4, value) + _field(20, 3)
     if isinstance(value, float):
         return _field(1, name) + _field(2, value) + _field(20, 1)
     if isinstance(value, int):

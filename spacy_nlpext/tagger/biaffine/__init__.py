@@ -1,0 +1,1 @@
+"""One small network that tags, parses and finds names, with no torch."""
