@@ -8,7 +8,9 @@ import pytest
 from scripts.bundle.contacts import has_contact
 from spacy_nlpext import NgramModel, Segmenter, SubwordModel
 from spacy_nlpext.bundled import bundled_path
+from spacy_nlpext.core.arrays import texts_of
 from spacy_nlpext.core.container import read_container
+from spacy_nlpext.layers.lexicon import Lexicon
 
 FILES = sorted(bundled_path("any").parent.glob("*.nlpext"))
 # Invented: the numbers are in ranges kept for fiction, and the domains in those for examples.
@@ -74,6 +76,13 @@ def texts_in(path):
     elif kind == "segmenter":
         words = Segmenter.from_disk(path).lexicon.trie.strings()
         yield from words.keys() - {"12345678"}  # made up, in assets/segmenter
+    elif kind == "lexicon":  # its words are numbers of characters, and all digits have one
+        lexicon = Lexicon.from_disk(path)
+        first_points = np.unique(lexicon.characters, return_index=True)
+        points = np.zeros(lexicon.n_characters, np.uint32)
+        points[first_points[0]] = first_points[1]
+        symbols, offsets, _ = lexicon.trie.items()
+        yield from texts_of(points[symbols], offsets)
     elif kind == "subwords":
         pieces = SubwordModel.from_disk(path).piece_bytes
         yield from (piece.decode(errors="replace") for piece in pieces)

@@ -55,6 +55,10 @@ class Lexicon(Stored):
         classes = np.column_stack([self.classes[rows], shapes]) + np.arange(N_CLASSES) * CLASS_SIZE
         return np.column_stack([rows, characters[places], classes])
 
+    def vectors_of(self, rows: Array) -> Array:
+        """Return the static vectors of words' rows (float32). Rare words share one of zeros."""
+        return self.vectors[rows * (rows < len(self.vectors))] / np.float32(VECTOR_SCALE)
+
     def to_record(self) -> Record:
         record = Record(arrays={k: getattr(self, k) for k in ("characters", "classes", "vectors")})
         record.add_part("trie", self.trie.to_record())

@@ -34,9 +34,9 @@ def annotations(doc):
 
 def test_it_scores_as_the_network_that_is_trained_does(model):
     torch = pytest.importorskip("torch")
-    from scripts.bundle.chinese_network import Network
+    from scripts.pipelines.zh_network import Network
 
-    trained = Network(model.lexicon.vectors, model.weights["characters.weight"].copy(), LABELS)
+    trained = Network(model.lexicon, model.weights["characters.weight"].copy(), LABELS)
     trained.load_state_dict({k: torch.tensor(v) for k, v in model.weights.items()}, strict=False)
     features, lengths = model.lexicon.features(*random_sentences(40))[None], np.array([40])
     with torch.no_grad():

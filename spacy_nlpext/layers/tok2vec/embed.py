@@ -24,6 +24,8 @@ from ...core.errors import ModelError
 from ...pipeline.stored_attr import StoredAttr
 from ...subwords.embed import build_embedding as build_pieces
 from ...subwords.vectors import StaticVectors
+from ..lexicon import Lexicon
+from .chinese import start_lexicon, with_lexicon
 
 #: The rows and the width of the hashed table of each attribute.
 _TABLES = {"NORM": (5000, 64), "PREFIX": (1000, 16), "SUFFIX": (2500, 32), "SHAPE": (1000, 32)}
@@ -51,7 +53,12 @@ def build_embedding(width: int, vocabulary: Path | None) -> Model[list[Doc], Rag
         init=_init_vectors,
         layers=[PipelineVectors(_VECTORS_WIDTH, dropout=0.0)],
         dims={"nM": None},
-        attrs={"bundled": StoredAttr(StaticVectors), "dropout_rate": 0.0},
+        params={"E": None},
+        attrs={
+            "bundled": StoredAttr(StaticVectors),
+            "lexicon": StoredAttr(Lexicon),
+            "dropout_rate": 0.0,
+        },
     )
     mix: Any = with_array(Maxout(width, _INPUT_WIDTH, nP=3, dropout=0.0, normalize=True))
     return chain(concatenate(hashed, pieces, vectors), mix)
@@ -82,6 +89,8 @@ def _init_vectors(layer: Model, X: list[Doc] | None = None, Y: Any = None) -> No
     """Set ``nM`` to the width of the pipeline's vectors, which is 0 if it has none."""
     # Saved with the weights, so that a later release's vectors cannot replace them.
     layer.attrs["bundled"] = StoredAttr(StaticVectors, StaticVectors.default())
+    if X and X[0].vocab.lang == "zh":
+        start_lexicon(layer, _VECTORS_WIDTH)
     if X is None and layer.has_dim("nM"):
         return
     layer.set_dim("nM", X[0].vocab.vectors_length if X else 0, force=True)
@@ -95,17 +104,30 @@ def _read_vectors(layer: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged
     vocab = docs[0].vocab
     hashes = np.concatenate([doc.to_array(ORTH) for doc in docs])
     distinct, words = np.unique(hashes, return_inverse=True)
-    table = layer.attrs["bundled"].model
-    rows = ops.asarray2f(table.embed_many(vocab.strings[key] for key in distinct.tolist())[words])
+    texts = [vocab.strings[key] for key in distinct.tolist()]
+    vectors, backprop_words = layer.attrs["bundled"].model.embed_many(texts), None
+    if layer.attrs["lexicon"].model is not None:
+        vectors, backprop_words = with_lexicon(layer, texts, vectors)
+    words = ops.asarray1i(words)
+    rows = ops.asarray2f(vectors)[words]
     if is_train:
-        rows *= ops.get_dropout_mask(rows.shape, layer.attrs["dropout_rate"])
-    lengths = ops.asarray1i([len(doc) for doc in docs])
-    if not (width := layer.get_dim("nM")):
-        return Ragged(rows, lengths), lambda _: []
-    if vocab.vectors_length != width:
-        raise ModelError(
-            f"the encoder was trained with vectors of width {width}, and the pipeline's have "
-            f"{vocab.vectors_length}: keep the vectors that it was trained with"
-        )
-    own, backprop = layer.layers[0](docs, is_train)
-    return Ragged(rows + own.data, lengths), backprop
+        mask = ops.get_dropout_mask(rows.shape, layer.attrs["dropout_rate"])
+        rows *= mask
+    backprop_own = None
+    if width := layer.get_dim("nM"):
+        if vocab.vectors_length != width:
+            raise ModelError(
+                f"the encoder was trained with vectors of width {width}, and the pipeline's have "
+                f"{vocab.vectors_length}: keep the vectors that it was trained with"
+            )
+        own, backprop_own = layer.layers[0](docs, is_train)
+        rows += own.data
+
+    def backprop(d_rows: Ragged) -> list[Any]:
+        if backprop_words:
+            d_words = ops.alloc2f(*vectors.shape)
+            ops.scatter_add(d_words, words, d_rows.data * mask)
+            backprop_words(d_words)
+        return backprop_own(d_rows) if backprop_own else []
+
+    return Ragged(rows, ops.asarray1i([len(doc) for doc in docs])), backprop

@@ -70,7 +70,7 @@ class Network:
     def __init__(self, lexicon: Lexicon, labels: Labels, weights: Weights) -> None:
         for name, shape in shapes_of(lexicon, labels).items():
             check_array(weights, name, shape)
-        self._vectors, self._weights = lexicon.vectors, dequantize(weights)
+        self._lexicon, self._weights = lexicon, dequantize(weights)
         self._session: Any = None
 
     def scores(self, features: Array, lengths: Array) -> Scores:
@@ -92,7 +92,7 @@ class Network:
         weights, rows = self._weights, features[..., columns.WORD]
         characters = weights["characters.weight"][features[..., columns.FIRST : columns.CLASSES]]
         parts = [
-            self._vectors[rows * (rows < len(self._vectors))] / np.float32(columns.VECTOR_SCALE),
+            self._lexicon.vectors_of(rows),
             weights["words.weight"][rows * (rows < N_WORDS)],
             characters[..., 0, :],
             characters[..., 1, :],

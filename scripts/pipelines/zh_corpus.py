@@ -1,6 +1,6 @@
 """Choose the text that the teacher of `zh_nlpext_sm` labels, and read it with Chinese BERT.
 
-    python -m scripts.bundle.chinese_corpus CORPORA FOLDER
+    python -m scripts.pipelines.zh_corpus CORPORA FOLDER
 
 FOLDER holds what `chinese_treebank` wrote. It gets ``words.txt`` (all raw text, segmented),
 ``silver.txt`` (the chosen sentences) and BERT's state for each word. BERT is not tuned, so it
@@ -21,12 +21,12 @@ from spacy_nlpext.core.arrays import Array, batches
 from spacy_nlpext.formats.files import read_jsonl, read_lines
 from spacy_nlpext.layers.encoder import Encoder
 
-from .chinese import requests, wikipedia
-from .chinese_treebank import cut, read_rows
-from .ngram import sentences
+from ..bundle.chinese import requests, wikipedia
+from ..bundle.chinese_treebank import cut, read_rows
+from ..bundle.ngram import sentences
 
 BERT, N_LAYERS = "google-bert/bert-base-chinese", 8
-N_WORDS, SHARD_SENTENCES, MAX_WORDS, MIN_NEW_SHARE = 400_000, 1000, 45, 0.2
+N_WORDS, SHARD_SENTENCES, MAX_WORDS, MIN_NEW_SHARE = 250_000, 1000, 45, 0.2
 #: Headlines and requests end with no full stop, and nearly all of the treebank ends with one.
 UNFINISHED_SHARE = 0.08
 # BERT's vocabulary has no capitals, curly quotes, dashes or ellipsis.
@@ -62,9 +62,9 @@ def with_new_words(found: list[list[str]], seen: Counter[str], n_words: int) -> 
 def choose(corpora: Path, folder: Path) -> None:
     turns = [row["text"] for _, row in read_jsonl(corpora / "crosswoz/train.jsonl.gz")]
     sources = [
-        (segmented(requests(corpora)), 0.03),
-        (segmented(sentences(turns)), 0.015),
-        (segmented(sentences(wikipedia(corpora))), 0.955),
+        (segmented(requests(corpora)), 0.04),
+        (segmented(sentences(turns)), 0.02),
+        (segmented(sentences(wikipedia(corpora))), 0.94),
     ]
     write_words(folder / "words.txt", (words for found, _ in sources for words in found))
     seen, chance = Counter[str](), random.Random(0)

@@ -1,8 +1,8 @@
 """Train the tagger, parser and name finder of `zh_nlpext_sm`.
 
-    python -m scripts.bundle.chinese_training FOLDER teacher|student
+    python -m scripts.pipelines.zh_training FOLDER teacher|student
 
-FOLDER holds what `chinese_corpus` and `chinese_lexicon` wrote. The teacher learns from the
+FOLDER holds what `zh_corpus` and `zh_lexicon` wrote. The teacher learns from the
 treebank, and also reads BERT's states. The student starts from the teacher's weights, and learns
 to do without BERT: from the treebank, and from the teacher's scores and states for the raw text.
 Those labels are also written to ``silver.conllu``, and the student to ``biaffine.nlpext``.
@@ -31,14 +31,14 @@ from spacy_nlpext.tagger.biaffine.labels import Labels
 from spacy_nlpext.tagger.biaffine.model import BiaffineModel
 from spacy_nlpext.tagger.biaffine.network import shapes_of
 
-from .chinese_corpus import UNFINISHED_SHARE, read_states, read_words
-from .chinese_network import Network, Scores, padded
-from .chinese_treebank import Row, conllu, names_of, read_rows
+from ..bundle.chinese_treebank import Row, conllu, names_of, read_rows
+from .zh_corpus import UNFINISHED_SHARE, read_states, read_words
+from .zh_network import Network, Scores, padded
 
 NAMES = ["O", *(f"{place}-{label}" for label in ("PER", "ORG", "LOC") for place in "BILU")]
 MIN_TAG_COUNT = 4
 #: Epochs, words in a batch, the peak learning rate and dropout.
-TEACHER, STUDENT = (12, 350, 3e-3, 0.2), (7, 600, 3e-3, 0.1)
+TEACHER, STUDENT = (12, 350, 3e-3, 0.2), (6, 600, 3e-3, 0.1)
 #: The weights of the losses, in the order of `Scores`.
 WEIGHTS = 1, 2, 1, 1, 2
 
@@ -202,7 +202,7 @@ def main(folder: Path, role: str) -> None:
     labels = labels_of(read_rows(folder / "gsd-train.conllu"))
     train, dev = (list(gold_examples(folder, split, labels)) for split in ("train", "dev"))
     lexicon = Lexicon.from_disk(folder)
-    network = Network(lexicon.vectors, np.load(folder / "characters.npy"), labels)
+    network = Network(lexicon, np.load(folder / "characters.npy"), labels)
     if role == "student":
         network.load_state_dict(torch.load(folder / "teacher.pt")["weights"])
         silver = read_examples(folder, "silver", read_words(folder / "silver.txt"))

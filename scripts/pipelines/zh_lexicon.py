@@ -1,10 +1,10 @@
 """Build the words, static vectors and first character vectors of `zh_nlpext_sm`.
 
-    python -m scripts.bundle.chinese_lexicon FOLDER
+    python -m scripts.pipelines.zh_lexicon FOLDER
 
-FOLDER holds what `chinese_corpus` wrote. A word's vector is the SVD of its positive PMI with its
+FOLDER holds what `zh_corpus` wrote. A word's vector is the SVD of its positive PMI with its
 neighbours, by position, which captures syntax (Levy and Goldberg 2014). Its classes are those of
-the bundled segmenter's word list.
+the bundled segmenter's word list. ``lexicon-zh.nlpext`` is the shorter lexicon that is bundled.
 """
 
 import sys
@@ -21,11 +21,13 @@ from spacy_nlpext.layers.encoder import Encoder
 from spacy_nlpext.layers.lexicon import CLASS_SIZE, VECTOR_SCALE, Lexicon
 from spacy_nlpext.segmenter.lexicon import GROUP, LISTED, TAG
 
-from .chinese_corpus import BERT
-from .contacts import without_contacts
-from .vectors import unit
+from ..bundle.contacts import without_contacts
+from ..bundle.vectors import unit
+from .zh_corpus import BERT
 
 MIN_COUNT, N_CONTEXTS, WIDTH = 4, 3000, 96
+#: The bundled lexicon has so many vectors, and other words from this frequency band up.
+N_BUNDLED, BUNDLED_WIDTH, MIN_BAND = 40_000, 64, 2
 BERT_WIDTH, AFFIX_WIDTH = 72, 28
 
 
@@ -80,6 +82,17 @@ def character_vectors(alphabet: str, words: list[str], vectors: Array) -> Array:
     return np.hstack([part / part[:3000].std() for part in parts]).astype(np.float32)
 
 
+def abridged(lexicon: Lexicon) -> Lexicon:
+    """Return the lexicon to bundle: fewer and shorter vectors, and none of the rarest words."""
+    symbols, offsets, rows = lexicon.trie.items()
+    is_kept = (np.arange(len(lexicon.classes)) < N_BUNDLED) | (lexicon.classes[:, 2] >= MIN_BAND)
+    chosen, lengths = is_kept[rows], np.diff(offsets)
+    keys = symbols[chosen.repeat(lengths)], np.append(0, lengths[chosen].cumsum())
+    trie = Trie.build(*keys, is_kept.cumsum()[rows[chosen]] - 1)
+    vectors = lexicon.vectors[:N_BUNDLED, :BUNDLED_WIDTH] // 2 * 2  # which compresses better
+    return Lexicon(lexicon.characters, trie, lexicon.classes[is_kept], vectors)
+
+
 def main(folder: Path) -> None:
     segmenter = Segmenter.default()
     folds = folding(segmenter)
@@ -103,7 +116,9 @@ def main(folder: Path) -> None:
     points, offsets = code_points_many(words[1:])
     trie = Trie.build(ids[points].astype(np.uint32), offsets, np.arange(1, len(words)))
     steps = np.rint(vectors * VECTOR_SCALE * WIDTH**0.5).astype(np.int8)
-    Lexicon(np.append(ids[folds[:-1]], ids[0]), trie, classes, steps).to_disk(folder)
+    lexicon = Lexicon(np.append(ids[folds[:-1]], ids[0]), trie, classes, steps)
+    lexicon.to_disk(folder)
+    abridged(lexicon).to_disk(folder / "lexicon-zh.nlpext", compress=True)
     np.save(folder / "characters.npy", character_vectors(alphabet, words, vectors))
     print(f"{len(tokens)} tokens, {len(words)} words, {len(vectors)} vectors")
 

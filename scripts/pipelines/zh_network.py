@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -21,6 +20,7 @@ from spacy_nlpext.tagger.biaffine.network import (
     RELATION_WIDTH,
     WIDTH,
     WORD_WIDTH,
+    input_width,
 )
 
 BERT_WIDTH, WORD_DROPOUT = 768, 0.08
@@ -49,14 +49,13 @@ class Network(nn.Module):
     BERT's states as one more input.
     """
 
-    def __init__(self, vectors: Array, characters: Array, labels: Labels) -> None:
+    def __init__(self, lexicon: columns.Lexicon, characters: Array, labels: Labels) -> None:
         super().__init__()
-        self.vectors = torch.from_numpy(vectors / np.float32(columns.VECTOR_SCALE))
+        self.lexicon = lexicon
         self.characters = nn.Embedding.from_pretrained(torch.from_numpy(characters), freeze=False)
         self.words = nn.Embedding(N_WORDS, WORD_WIDTH)
         self.classes = nn.Embedding(columns.N_CLASSES * columns.CLASS_SIZE, CLASS_WIDTH)
-        n_inputs = vectors.shape[1] + WORD_WIDTH + 3 * characters.shape[1]
-        self.mix = nn.Linear(n_inputs + columns.N_CLASSES * CLASS_WIDTH, MIXED_WIDTH)
+        self.mix = nn.Linear(input_width(lexicon), MIXED_WIDTH)
         self.bert = nn.Linear(BERT_WIDTH, MIXED_WIDTH, bias=False)
         self.norm = nn.LayerNorm(MIXED_WIDTH)
         self.lower = nn.LSTM(MIXED_WIDTH, WIDTH // 2, batch_first=True, bidirectional=True)
@@ -81,7 +80,7 @@ class Network(nn.Module):
             classes = torch.where(chance[..., None] > WORD_DROPOUT / 2, classes, unlisted)
         characters = self.characters(features[..., columns.FIRST : columns.CLASSES])
         parts = [
-            self.vectors[rows * (rows < len(self.vectors))],
+            torch.from_numpy(self.lexicon.vectors_of(rows.numpy())),
             self.words(rows * (rows < N_WORDS)),
             characters[..., :2, :].flatten(2),
             characters[..., 2:, :].mean(2),

@@ -1,0 +1,1 @@
+"""Building the ready pipelines in ``pipelines/``."""
