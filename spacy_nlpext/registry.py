@@ -5,6 +5,7 @@ and defaults, and imports its component when that is built.
 """
 
 from .aspects import factory as aspects
+from .aspects.sentiment import factory as sentiment
 from .coref import factory as coref
 from .dialogue import factory as dialogue
 from .layers.tok2vec import factory as encoders
@@ -56,6 +57,7 @@ __all__ = [
     "segmenter",
     "senses",
     "sentences",
+    "sentiment",
     "sql",
     "stems",
     "subwords",

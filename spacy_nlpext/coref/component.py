@@ -100,7 +100,7 @@ class Coreferencer(RelationLabeller):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Return the CoNLL F1, without lone mentions and with them."""
-        pairs: Any = [self.partitions(example) for example in examples]
+        pairs: Any = [self.partitions(example) for example in self.labelled(examples)]
         keys = {"coref_f": False, "coref_singletons_f": True}
         return {k: conll_scores(pairs, lone)["conll"]["f1"] for k, lone in keys.items() if pairs}
 

@@ -31,6 +31,7 @@ def resolve_in_parts(doc: Doc, key: str, resolve: Callable[[Doc], Arcs]) -> Arcs
         last = end if own is None else int(own[:, 1].max(initial=end))
         starts = np.isin(np.arange(first, last), edges).tolist()
         part = Doc(doc.vocab, words[first:last], sent_starts=starts)
+        part.tensor = doc.tensor[first:last]  # type: ignore[index]
         if own is not None:
             part.spans[key] = [part[a:b] for a, b in (own - first).tolist()]
         arcs = resolve(part)

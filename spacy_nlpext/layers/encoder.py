@@ -32,6 +32,8 @@ class Pieces(NamedTuple):
     ids: Array
     #: The first piece of each span that was asked for, and the piece after its last: ``[n, 2]``.
     spans: Array
+    #: Each piece's segment, if they are not all 0.
+    segments: Array | None = None
 
 
 class Layout(NamedTuple):
@@ -40,6 +42,8 @@ class Layout(NamedTuple):
     windows: list[Window]
     texts: Ranges
     spans: Ranges
+    #: The segments of each window's pieces, if the texts have any.
+    segments: list[Array] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,7 +147,7 @@ class Encoder(Stored):
         texts, spans = [nothing], [nothing]
         for some in batches(batch, _HELD_PIECES, lambda pieces: len(pieces.ids)):
             layout = self.lay_out(some)
-            top, inner = self._states(layout.windows, span_layer)
+            top, inner = self._states(layout, span_layer)
             texts.append(pool(top, layout.texts, self.pooling))
             spans.append(pool(inner, layout.spans, span_pooling))
         return np.concatenate(texts), np.concatenate(spans)
@@ -155,7 +159,12 @@ class Encoder(Stored):
         bounds = np.cumsum([0, *(len(own.ids) + len(prefix) + len(suffix) for own in batch)])
         shifted = [own.spans + start for own, start in zip(batch, bounds, strict=False)]
         spans = np.concatenate([np.empty((0, 2), np.int64), *shifted]) + len(prefix)
-        return Layout(windows, Ranges(bounds[:-1], bounds[1:]), Ranges(*spans.T))
+        segments = None
+        if any(own.segments is not None for own in batch):
+            rows = (0 * own.ids if own.segments is None else own.segments for own in batch)
+            ends = 0 * prefix, 0 * suffix
+            segments = [w.ids for row in rows for w in windows_of(row, *ends, self.window)]
+        return Layout(windows, Ranges(bounds[:-1], bounds[1:]), Ranges(*spans.T), segments)
 
     def to_record(self) -> Record:
         record = pretrained.model_record(self.network, self.subwords)
@@ -169,11 +178,12 @@ class Encoder(Stored):
         parts = pretrained.stored_network(record), pretrained.stored_subwords(record)
         return cls(*parts, int(meta["window"]), meta["pooling"], int(meta["n_averaged"]))
 
-    def _states(self, windows: Sequence[Window], layer: int | None) -> tuple[Array, Array]:
+    def _states(self, layout: Layout, layer: int | None) -> tuple[Array, Array]:
         """Return the kept positions' states at the top, and after a layer."""
         averaged = range(self.n_layers - self.n_averaged + 1, self.n_layers + 1)
         wanted = sorted({*averaged, layer or self.n_layers})
-        found = self.network.read([window.ids for window in windows], wanted)
+        windows = layout.windows
+        found = self.network.read([window.ids for window in windows], wanted, layout.segments)
         states = {
             number: np.concatenate([row[w.kept] for row, w in zip(rows, windows, strict=True)])
             for number, rows in zip(wanted, found, strict=True)

@@ -11,7 +11,7 @@ from ..core.arrays import Array
 from ..core.errors import NlpextError
 from ..learn.batching import by_length, packed
 from .dropout import use_cheap_dropout
-from .encoder import Encoder, Pieces
+from .encoder import Encoder, Layout, Pieces
 from .pooling import Ranges
 from .pretrained import make_network, quantized
 from .runtime.network import BARE
@@ -24,7 +24,6 @@ from .torch_utils import (
     prepare_threads,
     torch,
 )
-from .windows import Window
 
 _BATCH_PIECES = 2048
 #: The networks that can read several windows in one row, given their positions and a mask.
@@ -93,7 +92,7 @@ class TrainableEncoder(torch.nn.Module):
         """
         prepare_threads()
         layout = self.original.lay_out(batch)
-        states, span_states, rows = self._read(layout.windows, span_layer)
+        states, span_states, rows = self._read(layout, span_layer)
         return Encoded(
             _pool(states, rows, layout.texts, self.original.pooling),
             _pool(span_states, rows, layout.spans, span_pooling),
@@ -121,10 +120,9 @@ class TrainableEncoder(torch.nn.Module):
             "position_ids": positions + first_position(self.network),
         }
 
-    def _read(
-        self, windows: Sequence[Window], layer: int | None
-    ) -> tuple[torch.Tensor, torch.Tensor, Array]:
+    def _read(self, layout: Layout, layer: int | None) -> tuple[torch.Tensor, torch.Tensor, Array]:
         """Return the top outputs and a layer's (``[n, width]``), and each kept position's row."""
+        windows, segments = layout.windows, layout.segments
         lengths = [len(window.ids) for window in windows]
         states = [torch.empty(0, self.width, device=self.device)]
         inner = states.copy()
@@ -138,12 +136,13 @@ class TrainableEncoder(torch.nn.Module):
         for batch in batches_of_rows:
             longest = max(1, *(sum(lengths[i] for i in row) for row in batch))
             ids = np.full(len(batch) * longest, self.network.config.pad_token_id or 0, np.int64)
-            owners, positions = np.full_like(ids, -1), np.zeros_like(ids)
+            owners, (positions, types) = np.full_like(ids, -1), np.zeros((2, len(ids)), np.int64)
             for number, row in enumerate(batch):
                 start = number * longest
                 for i in row:
                     own = np.arange(start, start + lengths[i])
                     ids[own], owners[own], positions[own] = windows[i].ids, i, own - start
+                    types[own] = 0 if segments is None else segments[i]
                     rows[i] = n_rows + own[windows[i].kept]
                     start += lengths[i]
             n_rows += len(ids)
@@ -151,6 +150,9 @@ class TrainableEncoder(torch.nn.Module):
             # Outside training, the precision is the caller's choice.
             with autocast(self.device) if self.training else nullcontext():
                 inputs = self._inputs(grids, is_packed=max(map(len, batch)) > 1)
+                if segments is not None:
+                    grid = types.reshape(len(batch), longest)
+                    inputs["token_type_ids"] = torch.from_numpy(grid).to(self.device)
                 output = self.network(
                     **inputs, output_hidden_states=n_averaged > 1 or layer is not None
                 )

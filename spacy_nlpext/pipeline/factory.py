@@ -1,6 +1,8 @@
 """The registered names of the corpus reader, logger and callback that configs share."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from spacy.util import registry
@@ -12,6 +14,30 @@ def make_placeholder_reader() -> Callable[..., Any]:
     from .corpus import read_placeholder
 
     return read_placeholder
+
+
+@registry.readers("spacy-nlpext.Joined.v1")
+def make_joined_reader(*corpora: Callable[..., Any]) -> Callable[..., Any]:
+    """Several corpora as one. Each has a section of its own, such as ``[corpora.train.*.names]``."""
+    from .joined import read_joined
+
+    return partial(read_joined, corpora=corpora)
+
+
+@registry.readers("spacy-nlpext.Repeated.v1")
+def make_repeated_reader(corpus: Callable[..., Any], times: int) -> Callable[..., Any]:
+    """A corpus that is read so many `times` in each epoch."""
+    from .joined import read_repeated
+
+    return partial(read_repeated, corpus=corpus, times=times)
+
+
+@registry.readers("spacy-nlpext.GoldDocs.v1")
+def make_doc_reader(path: Path | None) -> Callable[..., Any]:
+    """A ``.spacy`` file with its own tokens, and with all its span groups and relations."""
+    from .joined import read_gold_docs
+
+    return partial(read_gold_docs, path=path)
 
 
 @registry.loggers("spacy-nlpext.Logger.v1")

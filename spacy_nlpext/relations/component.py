@@ -9,6 +9,7 @@ import numpy as np
 from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model, Optimizer, set_dropout_rate
@@ -25,7 +26,7 @@ from .finder import SPANS, finder_layer, gold_spans, spans_of
 from .layer import Instance, Layer
 from .network import PairNetwork
 from .passages import thinned
-from .results import GOLD, RESULTS, Arcs, arcs_of, as_json, store_arcs
+from .results import GOLD, RESULTS, Arcs, arcs_of, as_json, names_with_arcs, store_arcs
 from .samples import MAIN
 from .scoring import score_relations
 from .shape import Shape
@@ -74,7 +75,11 @@ class RelationLabeller(Annotator, TrainablePipe):
         self.spans_key = spans_key if finds_spans else None
         self.model: Any = model
         self.cfg: dict[str, Any] = {}
-        self.task, self.context, self.nested = task, context, nested
+        #: Whether the vectors come from a shared ``tok2vec`` pipe, which reads whole Docs.
+        self.listens = isinstance(model.get_ref("tok2vec"), Tok2VecListener)
+        if self.listens and mark != "none":
+            raise NlpextError(f'{name} listens to a shared encoder, so its mark must be "none"')
+        self.task, self.context, self.nested = task, "doc" if self.listens else context, nested
         #: Where the spans are read. `spans_key` is None unless the pipe also writes them.
         self.group_key = spans_key
         self.max_span_width, self.span_threshold = max_span_width, span_threshold
@@ -102,6 +107,18 @@ class RelationLabeller(Annotator, TrainablePipe):
         """Return the spans on a Doc that the pipe pairs."""
         return group_of(doc, self.group_key)
 
+    def is_labelled(self, reference: Doc) -> bool:
+        """Say whether a reference Doc has this task's labels. In a joined corpus, some do not."""
+        if not self.listens:
+            return True
+        if self.group_key == ENTS:
+            return reference.has_annotation("ENT_IOB") and GOLD in names_with_arcs(reference)
+        return self.group_key in reference.spans
+
+    def labelled(self, examples: Iterable[Example]) -> list[Example]:
+        """Return the examples that have this task's labels."""
+        return [example for example in examples if self.is_labelled(example.reference)]
+
     def annotate(self, docs: Sequence[Doc]) -> None:
         scorers, layers = self.network.scorers, self._trained_layers()
         finder = layers.pop(SPANS, None)
@@ -128,6 +145,10 @@ class RelationLabeller(Annotator, TrainablePipe):
         """Return the arcs to learn for a reference Doc's candidates. A subclass may recode them."""
         return arcs_of(instance.doc, GOLD, layer)
 
+    def has_gold(self, reference: Doc) -> bool:
+        """Say whether a reference Doc has any label to learn."""
+        return any(arcs_of(reference, GOLD).labels)
+
     def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
         """Keep each layer's predictions on a Doc."""
         store_arcs(doc, self.name, layers)
@@ -138,14 +159,14 @@ class RelationLabeller(Annotator, TrainablePipe):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Return the labelled precision, recall and F-score of the relations."""
-        return score_relations(examples, self.name)
+        return score_relations(self.labelled(examples), self.name)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Take the labels from the examples. If those have none, a trained model is kept."""
-        references = [example.reference for example in get_examples()]
-        if not any(any(arcs_of(doc, GOLD).labels) for doc in references):
+        references = [example.reference for example in self.labelled(get_examples())]
+        if not any(self.has_gold(doc) for doc in references):
             if self.labels:
                 return
             raise NlpextError(f"{self.name} needs training examples with labelled relations")
@@ -176,7 +197,7 @@ class RelationLabeller(Annotator, TrainablePipe):
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
-        docs = [example.reference for example in examples]
+        docs = [example.reference for example in self.labelled(examples)]
         layers = self._trained_layers()
         is_marked = all(layers[name].mark != "none" for name in self.layers)
         plain = docs if not is_marked else docs[::_FINDER_STRIDE] if self.spans_key else []
@@ -187,10 +208,10 @@ class RelationLabeller(Annotator, TrainablePipe):
                 instances = [thinned(instance, layer.mark) for instance, _ in cases]
                 batch = Batch(layer, scorers[name], instances)
                 golds = [gold for _, gold in cases]
-                labelled.append(LabelledBatch(batch, golds, len(taught) / len(docs)))
+                labelled.append(LabelledBatch(batch, golds, len(taught) / len(docs), self.listens))
         encoded = EncodedDocs(self.model.get_ref("tok2vec"), plain, self.context)
-        if self.context == "doc" and not is_marked:
-            encoded.docs = [_doc_to_encode(example) for example in examples]
+        if self.listens:
+            encoded = self._shared_batch(examples)
         if any(map(len, encoded.docs)) or labelled:
             set_dropout_rate(self.model, drop)
             losses[self.name] += backpropagate(encoded, labelled, drop)
@@ -205,6 +226,20 @@ class RelationLabeller(Annotator, TrainablePipe):
         except (ValueError, KeyError) as error:
             raise ModelError(f"{path}: cannot load the model: {error}") from error
         return self
+
+    def _shared_batch(self, examples: Sequence[Example]) -> EncodedDocs:
+        """Return the Docs that the shared encoder has read, found by their references."""
+        docs = []
+        for example in examples:
+            is_labelled = self.is_labelled(example.y)
+            if is_labelled and not np.array_equal(
+                *(d.to_array(ORTH) for d in (example.x, example.y))
+            ):
+                raise NlpextError(f"{self.name} shares its encoder, so it needs the gold tokens")
+            docs.append(example.y if is_labelled else example.x)
+        encoded = EncodedDocs(self.model.get_ref("tok2vec"), docs, self.context)
+        encoded.docs = [example.x for example in examples]
+        return encoded
 
     def _instance(self, layer: Layer, doc: Doc) -> Instance:
         return layer.instance(doc, self.group(doc))
@@ -238,9 +273,3 @@ class RelationLabeller(Annotator, TrainablePipe):
         found = encoded.predict(finder, self.network.scorers[SPANS], instances)
         for doc, arcs in zip(docs, found, strict=True):
             doc.spans[self.group_key] = self.found_spans(doc, spans_of(doc, arcs, self.nested))
-
-
-def _doc_to_encode(example: Example) -> Doc:
-    """Return the predicted Doc, which is the one that a shared encoder has read, if it fits."""
-    fits = np.array_equal(example.x.to_array(ORTH), example.y.to_array(ORTH))
-    return example.predicted if fits else example.reference

@@ -84,6 +84,8 @@ class LabelledBatch(NamedTuple):
     batch: Batch
     golds: list[Arcs]
     weight: float
+    #: Whether the loss is a sum over the gold arcs, as those of spaCy's heads are, or their mean.
+    is_summed: bool = False
 
 
 def backpropagate(encoded: EncodedDocs, layers: Sequence[LabelledBatch], dropout: float) -> float:
@@ -94,9 +96,9 @@ def backpropagate(encoded: EncodedDocs, layers: Sequence[LabelledBatch], dropout
     tokens = xp2torch(encoded.tok2vec.ops.xp.concatenate(vectors))
     tokens.requires_grad_().grad = torch.zeros_like(tokens)
     total = 0.0
-    for (batch, golds, weight), their_parts in zip(layers, parts, strict=True):
+    for (batch, golds, weight, is_summed), their_parts in zip(layers, parts, strict=True):
         batch.add(tokens, their_parts, dropout)
-        loss = _batch_loss(batch, golds) * weight
+        loss = _batch_loss(batch, golds, is_summed) * weight
         loss.backward()
         total += loss.item()
     gradients = tokens.grad.split([len(passage) for passage in passages])
@@ -128,8 +130,8 @@ def arc_loss(
     return loss
 
 
-def _batch_loss(batch: Batch, golds: Sequence[Arcs]) -> torch.Tensor:
-    """Return the loss per gold arc."""
+def _batch_loss(batch: Batch, golds: Sequence[Arcs], is_summed: bool) -> torch.Tensor:
+    """Return the summed loss, or the loss per gold arc."""
     tensor, classes = batch.scorer.ops.constant, batch.gold_classes(golds)
     rows = np.flatnonzero(classes >= 0)
     scores = batch.label_scores(rows, classes[rows])
@@ -137,7 +139,7 @@ def _batch_loss(batch: Batch, golds: Sequence[Arcs]) -> torch.Tensor:
     if (rule := batch.layer.decision) != "all":
         children, is_gold = tensor(batch.children()), tensor(classes >= 0)
         loss = loss + arc_loss(rule, batch.arc_scores(), children, is_gold)
-    return loss / max(len(rows), len(batch.instances))
+    return loss if is_summed else loss / max(len(rows), len(batch.instances))
 
 
 def _log_sums(scores: torch.Tensor, groups: torch.Tensor, n_groups: int) -> torch.Tensor:

@@ -57,7 +57,7 @@ class Treebank:
                 passage = [with_one_root(as_written(sentence)) for sentence in document[start:end]]
                 start = end
                 if rng.random() < _RAW_SHARE:
-                    gold = doc_of(nlp.vocab, _with_whitespace(passage, rng))
+                    gold = doc_of(nlp.vocab, with_whitespace(passage, rng))
                     yield Example(nlp.make_doc(gold.text), gold)
                 else:
                     gold = doc_of(nlp.vocab, passage)
@@ -102,7 +102,7 @@ def _depth(sentence: Sentence, index: int) -> int:
     return depth
 
 
-def _with_whitespace(passage: list[Sentence], rng: random.Random) -> list[Sentence]:
+def with_whitespace(passage: list[Sentence], rng: random.Random) -> list[Sentence]:
     """Add whitespace tokens, each depending on the word before it."""
     rate = rng.choice((0.0, 0.1))
     result = []

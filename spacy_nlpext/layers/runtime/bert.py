@@ -54,7 +54,7 @@ _MASKED_HEADS = {
     **dict.fromkeys(["mpnet", *_ROBERTAS], ("lm_head.dense", "lm_head.layer_norm", "lm_head.bias")),
 }
 _POSITIONS = "embeddings.position_embeddings.weight"
-_SEGMENTS = "embeddings.token_type_embeddings.weight"
+SEGMENTS = "embeddings.token_type_embeddings.weight"
 _RELATIVE_BIAS = "encoder.relative_attention_bias.weight"
 _EMBEDDING_NORM, _PROJECTION = "embeddings.LayerNorm", "embeddings_project"
 _SPAN_HEAD = "qa_outputs"
@@ -102,7 +102,7 @@ class BertNetwork(OnnxNetwork):
             n_buckets = size(config, "relative_attention_num_buckets", 32, 32)
             shapes[_RELATIVE_BIAS] = (n_buckets, attention_heads(config))
         elif kind != "distilbert":
-            shapes[_SEGMENTS] = (size(config, "type_vocab_size", 2), narrow)
+            shapes[SEGMENTS] = (size(config, "type_vocab_size", 2), narrow)
         modules: Shapes = {_EMBEDDING_NORM: (narrow,)}
         if narrow != width:
             modules[_PROJECTION] = (width, narrow)
@@ -119,9 +119,9 @@ class BertNetwork(OnnxNetwork):
     def inputs(self, ids: Array, segments: Array | None) -> dict[str, Array]:
         weights, length = self.weights, ids.shape[1]
         embedded = rows_of(weights, self.table, ids)
-        if _SEGMENTS in weights:
-            fits = segments is not None and segments.max() < len(weights[_SEGMENTS])
-            embedded += rows_of(weights, _SEGMENTS, segments if fits else slice(1))
+        if SEGMENTS in weights:
+            fits = segments is not None and segments.max() < len(weights[SEGMENTS])
+            embedded += rows_of(weights, SEGMENTS, segments if fits else slice(1))
         embedded += self._positions[:length]
         if _RELATIVE_BIAS not in weights:
             return {"embedded": embedded}

@@ -22,6 +22,7 @@ def make_encoder(
     vocabulary: Path | None = None,
     pretrained: Path | None = None,
     shapes: bool = False,
+    cases: bool = False,
 ) -> Any:
     """A vector for each token, from ``cnn``, ``bilstm``, or a transformer's name or folder.
 
@@ -31,7 +32,16 @@ def make_encoder(
     from .settings import Settings
 
     tuning = frozen_layers, rate_share, peak_rate, window
-    return build_encoder(Settings(name, width, n_layers, *tuning, vocabulary, pretrained, shapes))
+    inputs = vocabulary, pretrained, shapes, cases
+    return build_encoder(Settings(name, width, n_layers, *tuning, *inputs))
+
+
+@registry.architectures("spacy-nlpext.Listener.v1")
+def make_listener(width: int, upstream: str = "*", weight: float = 1.0) -> Any:
+    """``spacy.Tok2VecListener.v1``, with a weight on the gradient that it sends to the encoder."""
+    from .listener import WeightedListener
+
+    return WeightedListener(upstream, width, weight)
 
 
 @registry.callbacks("spacy-nlpext.Plan.v1")

@@ -12,7 +12,8 @@ from thinc.api import Dropout, Linear, Model
 from thinc.types import Floats2d
 
 from ...core.errors import NotTrainedError
-from ..encoder import Encoder
+from ..cases import segments_of, with_case_segments
+from ..encoder import Encoder, Pieces
 from ..stored_shim import StoredShim
 from .settings import Settings
 
@@ -36,16 +37,24 @@ class _EncoderShim(StoredShim):
             encoder = Encoder.load(self.settings.name, self.settings.n_layers)
             encoder.check_frozen(self.settings.frozen_layers)
             window = min(self.settings.window, encoder.network.max_window)
-            self.stored = replace(encoder, window=window)
+            network = (
+                with_case_segments(encoder.network) if self.settings.cases else encoder.network
+            )
+            self.stored = replace(encoder, network=network, window=window)
         return self.initial
 
     def __call__(self, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:
         if self.initial is None:
             raise NotTrainedError("the encoder has no weights yet: call nlp.initialize() first")
-        pieces = [self.initial.tokenize_words([token.text for token in doc]) for doc in inputs]
+        pieces = [self._pieces([token.text for token in doc]) for doc in inputs]
         if is_train:
             return self.trainer(pieces, True)
         return self.stored.embed_pieces(pieces)[1], lambda _: None
+
+    def _pieces(self, words: list[str]) -> Pieces:
+        ids, spans, _ = self.initial.tokenize_words(words)
+        segments = segments_of(words, spans, len(ids)) if self.settings.cases else None
+        return Pieces(ids, spans, segments)
 
     def make_trainer(self, model: Encoder) -> Any:
         from ..shim import ModuleShim

@@ -1,19 +1,23 @@
 """The ``nlpext_roles`` pipe."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
+from spacy.training import Example
 from thinc.api import Model
 
 from ...pipeline.results import Owner, ResultKind
 from ..candidates import bounds_of, span_token_pairs, token_pairs
 from ..component import RelationLabeller
-from ..layer import Layer
-from ..results import Arcs, arcs_of, as_json, two_columns
+from ..layer import Instance, Layer
+from ..results import GOLD, Arcs, arcs_of, as_json, two_columns
 from ..samples import MAIN
+from ..scoring import micro, tally
 from .corpus import PHRASES, SYNTAX
+from .edges import EDGES, MIN_EDGE_SCORE, EdgeChooser, edge_arcs
 from .tree import ROOT, Tree
 
 _MAX_PREDICATE_WIDTH = 4
@@ -69,27 +73,60 @@ def roles_of(arcs: Arcs) -> dict[int, dict[int, str]]:
 
 
 class RoleLabeller(RelationLabeller):
-    """Finds predicates, the head word and role of each argument, and the words that it heads."""
+    """Finds predicates, the head word and role of each argument, and the argument's phrase.
+
+    With `own_parser`, the pipe also learns a dependency tree, and cuts phrases from that. Without,
+    it learns each argument's first and last word, and weighs those against the Doc's parse.
+
+    Example:
+        >>> import spacy
+        >>> doc = spacy.load("en_nlpext_sm")("The council closed the bridge.")
+        >>> [(span.text, span.label_) for span in doc._.roles[0].arguments]
+        [('The council', 'ARG0'), ('the bridge', 'ARG1')]
+    """
 
     results = RESULTS
 
-    def __init__(self, nlp: Language, name: str, model: Model, **settings: Any) -> None:
+    def __init__(
+        self, nlp: Language, name: str, model: Model, own_parser: bool = True, **settings: Any
+    ) -> None:
         settings |= {"task": "roles", "max_span_width": _MAX_PREDICATE_WIDTH}
         super().__init__(nlp, name, model, span_token_pairs, **settings)
-        self.layers[SYNTAX] = Layer(token_pairs, "best", threshold=0)
+        if own_parser:
+            self.layers[SYNTAX] = Layer(token_pairs, "best", threshold=0)
+        else:
+            self.layers |= dict.fromkeys(EDGES, Layer(span_token_pairs, threshold=MIN_EDGE_SCORE))
+
+    def gold(self, layer: str, instance: Instance) -> Arcs:
+        """Return a layer's gold arcs. Those to first and last words come from the phrases."""
+        if layer in EDGES:
+            return edge_arcs(arcs_of(instance.doc, GOLD, PHRASES), layer)
+        return super().gold(layer, instance)
 
     def store(self, doc: Doc, layers: dict[str, Arcs]) -> None:
+        """Widen each argument to its phrase, and keep the frames on the Doc."""
         predicates = np.unique(bounds_of(list(self.group(doc))), axis=0)
-        phrases = _phrases(predicates, layers[MAIN], tree_of(doc, layers[SYNTAX]))
+        cutter: Tree | EdgeChooser
+        if SYNTAX in layers:
+            cutter = tree_of(doc, layers[SYNTAX])
+        else:
+            cutter = EdgeChooser(doc, *(layers.pop(name) for name in EDGES))
+        phrases = _phrases(predicates, layers[MAIN], cutter)
         stored = {name: tuple(arcs) for name, arcs in (layers | {PHRASES: phrases}).items()}
         RESULTS.store(doc, self.name, {"layers": stored, "predicates": predicates})
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Return the scores of the arguments' head words, and the F-score of their phrases."""
+        examples = self.labelled(examples)
+        tallies = tally(examples, self.name, PHRASES)
+        return super().score(examples) | {"phrases_f": micro(tallies).fscore if tallies else None}
 
     def to_json(self, doc: Doc) -> dict[str, Any]:
         """Return the predicates and their arguments' phrases, in the training format."""
         return as_json(self.group(doc), arcs_of(doc, self.name, PHRASES).relations(doc))
 
 
-def _phrases(predicates: np.ndarray, arcs: Arcs, tree: Tree) -> Arcs:
+def _phrases(predicates: np.ndarray, arcs: Arcs, cutter: Tree | EdgeChooser) -> Arcs:
     """Widen arcs to head words into arcs to phrases, from the rows of `predicates`, in order."""
     roles, rows = roles_of(arcs), {tuple(bounds): i for i, bounds in enumerate(predicates.tolist())}
     ends = arcs.spans[arcs.pairs].tolist()
@@ -98,7 +135,7 @@ def _phrases(predicates: np.ndarray, arcs: Arcs, tree: Tree) -> Arcs:
     pairs = []
     for (start, end), (head, _) in map(ends.__getitem__, order):
         pairs.append((rows[start, end], len(predicates) + len(phrases)))
-        phrases.append(tree.phrase(head, start, roles[start]))
+        phrases.append(cutter.phrase(head, start, roles[start]))
     spans = np.concatenate([predicates, two_columns(phrases)])
     labels = [arcs.labels[i] for i in order]
     return Arcs(spans, [""] * len(spans), two_columns(pairs), labels, arcs.scores[order])

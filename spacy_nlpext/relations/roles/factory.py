@@ -19,17 +19,30 @@ from ..factory import DEFAULTS, SCORE_WEIGHTS
         "spans_key": "predicates",
         "threshold": 0.4,
         "span_threshold": 0.5,
+        "own_parser": True,
     },
-    default_score_weights=SCORE_WEIGHTS,
+    default_score_weights=SCORE_WEIGHTS | {"phrases_f": 0.0},
 )
 def make_roles(
-    nlp: Language, name: str, model: Model, spans_key: str, threshold: float, span_threshold: float
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str,
+    threshold: float,
+    span_threshold: float,
+    own_parser: bool,
 ) -> Any:
     """Finds predicates, and their arguments with their semantic roles."""
     from .component import RoleLabeller
 
     return RoleLabeller(
-        nlp, name, model, spans_key=spans_key, threshold=threshold, span_threshold=span_threshold
+        nlp,
+        name,
+        model,
+        own_parser,
+        spans_key=spans_key,
+        threshold=threshold,
+        span_threshold=span_threshold,
     )
 
 

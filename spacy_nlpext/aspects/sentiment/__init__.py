@@ -1,0 +1,1 @@
+"""The sentiment of whole sentences."""
