@@ -14,7 +14,7 @@ from ..core.errors import NlpextError, NotTrainedError
 from ..core.paths import PathLike
 from ..core.storage import Stored
 from ..core.threads import one_blas_thread
-from .folder import CONFIG
+from .folder import BUNDLED, CONFIG, UNTRAINED
 from .release import credit_folder, needs_of
 from .results import Result, ResultKind
 
@@ -115,6 +115,8 @@ class EngineHolder(Generic[E]):
     bundled_lang: ClassVar[str | None] = None
 
     vocab: Any
+    #: Whether `to_disk` saves only a note in place of the model, which must be the bundled one.
+    by_reference = False
     _engine: E | None = None
 
     @property
@@ -131,14 +133,14 @@ class EngineHolder(Generic[E]):
     @property
     def has_engine(self) -> bool:
         """Whether `engine` has a model to give."""
-        return self._engine is not None or self.vocab.lang in self._bundled_languages()
+        return self._engine is not None or self.vocab.lang in self.bundled_languages()
 
     def default_engine(self) -> E:
         """Load the bundled model, if it serves this pipeline's language."""
         lang = self.vocab.lang
         if lang == self.bundled_lang:
             return self.engine_class.default()  # type: ignore[attr-defined]
-        if lang in (languages := self._bundled_languages()):
+        if lang in (languages := self.bundled_languages()):
             return self.engine_class.default(lang=lang)  # type: ignore[attr-defined]
         reason = (
             f"the bundled {self.task} model is for {' or '.join(map(repr, languages))}, "
@@ -151,7 +153,11 @@ class EngineHolder(Generic[E]):
             "--output DIR', then use spacy.load(DIR)"
         )
 
-    def _bundled_languages(self) -> list[str]:
+    def bundled_languages(self) -> list[str]:
+        """Return the languages that have a bundled model.
+
+        :meta private:
+        """
         if self.bundled_lang is None:
             return []
         return sorted({self.bundled_lang, *bundled_languages(self.task)})
@@ -171,11 +177,13 @@ class EngineHolder(Generic[E]):
         if folder.is_file():  # as spaCy's own tokenizer is saved
             folder.unlink()
         folder.mkdir(parents=True, exist_ok=True)
-        if self.has_engine:
+        note = UNTRAINED if not self.has_engine else BUNDLED if self.by_reference else None
+        if note is None:
             self.engine.to_disk(folder)
-            (folder / "untrained").unlink(missing_ok=True)
         else:
-            (folder / "untrained").touch()
+            (folder / note).touch()
+        for stale in {UNTRAINED, BUNDLED} - {note}:
+            (folder / stale).unlink(missing_ok=True)
         # This is how ``nlp.to_disk`` calls a part. It has no hook of its own for the licences.
         is_tokenizer = folder.name == "tokenizer"  # which is saved before the meta and the config
         if "vocab" in exclude and (is_tokenizer or (folder.parent / CONFIG).exists()):
@@ -183,8 +191,8 @@ class EngineHolder(Generic[E]):
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_disk` saved. A model that has gone missing is an error."""
-        untrained = (Path(path) / "untrained").exists()
-        self._engine = None if untrained else self.engine_class.from_disk(path)
+        has_note = any((Path(path) / note).exists() for note in (UNTRAINED, BUNDLED))
+        self._engine = None if has_note else self.engine_class.from_disk(path)
         return self
 
 

@@ -18,7 +18,7 @@ def make_placeholder_reader() -> Callable[..., Any]:
 
 @registry.readers("spacy-nlpext.Joined.v1")
 def make_joined_reader(*corpora: Callable[..., Any]) -> Callable[..., Any]:
-    """Several corpora as one. Each has a section of its own, such as ``[corpora.train.*.names]``."""
+    """Several corpora as one, each in a section such as ``[corpora.train.*.names]``."""
     from .joined import read_joined
 
     return partial(read_joined, corpora=corpora)
@@ -38,6 +38,14 @@ def make_doc_reader(path: Path | None) -> Callable[..., Any]:
     from .joined import read_gold_docs
 
     return partial(read_gold_docs, path=path)
+
+
+@registry.tokenizers("spacy-nlpext.UniversalEnglish.v1")
+def make_english_tokenizer() -> Callable[..., Any]:
+    """spaCy's English tokenizer, changed to cut as Universal Dependencies does."""
+    from .english_tokens import build_tokenizer
+
+    return lambda nlp: build_tokenizer(nlp.vocab)
 
 
 @registry.loggers("spacy-nlpext.Logger.v1")

@@ -20,7 +20,9 @@ SOURCES_HEADING = "# Models in this pipeline that come from elsewhere"
 # The config's name while files are exchanged, so that a mix of two pipelines never loads.
 _CONFIG_ASIDE = ".config.cfg.replacing"
 _VOCAB_FILES = ("key2row", "lookups.bin", "strings.json", "vectors", "vectors.cfg")
-_COMPONENT_FILES = ("cfg", "model", "moves", "trees", "untrained")
+#: The empty files that stand in for a component's model: it has none, or uses the bundled one.
+UNTRAINED, BUNDLED = "untrained", "bundled"
+_COMPONENT_FILES = ("cfg", "model", "moves", "trees", UNTRAINED, BUNDLED)
 
 
 def pipeline_files(folder: Path) -> list[Path]:

@@ -22,13 +22,12 @@ def make_sentiment(nlp: Language, name: str, model: Model, spans_key: str) -> An
     """Labels each sentence with its sentiment.
 
     Args:
-        nlp: The pipeline.
-        name: The component's name.
         model: A ``spacy-nlpext.PairScorer.v1``.
         spans_key: The span group with the gold labels, or with the spans to label.
 
-    Returns:
-        The component, which sets ``doc._.sentiments`` and ``span._.sentiment``.
+    Sets:
+        doc._.sentiments: A ``Sentiment`` for each sentence: the sentence, its label and its score.
+        span._.sentiment: That of the sentence that holds the span, or None if none does.
 
     Example:
         >>> import spacy
