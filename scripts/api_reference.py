@@ -11,6 +11,9 @@ from spacy.util import registry
 
 import spacy_nlpext
 
+#: Every stored model has these, for the storage code alone.
+_STORAGE_METHODS = ("to_record", "from_record", "migrate")
+
 
 def exported() -> dict[str, Any]:
     """Return the classes and functions that the package exports, by name."""
@@ -29,7 +32,7 @@ def public_methods(cls: type) -> Iterator[tuple[str, Callable[..., Any]]]:
     for name, method in inspect.getmembers(cls, inspect.isroutine):
         is_ours = (getattr(method, "__module__", None) or "").startswith("spacy_nlpext")
         is_hidden = name.startswith("_") or ":meta private:" in (inspect.getdoc(method) or "")
-        if is_ours and not is_hidden:
+        if is_ours and not is_hidden and name not in _STORAGE_METHODS:
             yield name, method
 
 
@@ -37,7 +40,11 @@ def _class_sections() -> Iterator[str]:
     for name, value in exported().items():
         directive = f".. autofunction:: spacy_nlpext.{name}"
         if inspect.isclass(value):
-            options = ":members:", ":inherited-members: BaseException, ValueError, object"
+            options = (
+                ":members:",
+                ":inherited-members: BaseException, ValueError, object",
+                f":exclude-members: {', '.join(_STORAGE_METHODS)}",
+            )
             directive = "\n   ".join([f".. autoclass:: spacy_nlpext.{name}", *options])
         yield _section(name, directive)
 

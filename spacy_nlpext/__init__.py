@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .responder.sql.model import SqlAnswerer as SqlAnswerer
     from .segmenter.model import Segmenter as Segmenter
     from .subwords.model import SubwordModel as SubwordModel
+    from .text.dates.reader import DateReader as DateReader
     from .textcat.model import TextClassifier as TextClassifier
 
 __version__ = "0.2.0"
@@ -31,6 +32,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "Assistant": "dialogue.assistant",
     "DataError": "core.errors",
+    "DateReader": "text.dates.reader",
     "Dialogue": "dialogue.model",
     "Grammar": "pcfg.grammar",
     "LimitError": "core.errors",

@@ -10,6 +10,8 @@ from spacy.language import Language
 from scripts.api_reference import exported, factories, public_methods
 
 EXPORTED, FACTORIES = exported(), factories()
+#: The pretrained model that an example downloads.
+MODELS = dict.fromkeys(["NeuralLm", "nlpext_neural_lm"], "openai-community/gpt2")
 
 
 def missing_from(function, given=("self", "cls"), has_result=True):
@@ -45,7 +47,9 @@ def test_a_factory_describes_its_settings_and_extensions(name):
 
 
 @pytest.mark.parametrize("name", [*EXPORTED, *FACTORIES])
-def test_the_examples_give_the_output_shown(name, example_folder):
+def test_the_examples_give_the_output_shown(name, example_folder, hub_file):
+    if name in MODELS:
+        hub_file(MODELS[name], "config.json")
     value = (EXPORTED | FACTORIES)[name]
     parts = [value, *(dict(public_methods(value)).values() if inspect.isclass(value) else ())]
     # A method's example goes on from its class's.

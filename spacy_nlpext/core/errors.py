@@ -10,11 +10,27 @@ _MAX_LISTED = 10
 
 
 class NlpextError(ValueError):
-    """Base class of this package's errors."""
+    """The base class of this package's errors, and itself that of a bad setting.
+
+    Example:
+        >>> NgramModel.train(["owls hunt"], smoothing="best")
+        Traceback (most recent call last):
+        spacy_nlpext.core.errors.NlpextError: ...
+    """
 
 
 class DataError(NlpextError):
-    """Bad input data. The message reads ``file:line: cause``, as far as those are known."""
+    """Bad input data. The message reads ``file:line: cause``, as far as those are known.
+
+    Args:
+        cause: What is wrong.
+        path: The file.
+        line: The line's number, from 1.
+
+    Example:
+        >>> print(DataError("no text", "train.csv", 7))
+        train.csv:7: no text
+    """
 
     def __init__(
         self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None
@@ -30,7 +46,13 @@ class DataError(NlpextError):
 
 
 class ModelError(NlpextError):
-    """A stored model is missing, damaged, of another kind or from a newer release."""
+    """A stored model is missing, damaged, of another kind or from a newer release.
+
+    Example:
+        >>> NgramModel.from_bytes(b"not a model")
+        Traceback (most recent call last):
+        spacy_nlpext.core.errors.ModelError: ...
+    """
 
 
 class NotTrainedError(NlpextError):
@@ -38,7 +60,13 @@ class NotTrainedError(NlpextError):
 
 
 class LimitError(NlpextError):
-    """Input past a documented limit."""
+    """Input past a documented limit.
+
+    Example:
+        >>> Grammar.default().parse(["word"] * 100_000)
+        Traceback (most recent call last):
+        spacy_nlpext.core.errors.LimitError: ...
+    """
 
 
 class ResultError(NlpextError):

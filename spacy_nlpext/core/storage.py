@@ -62,18 +62,31 @@ class Stored(ABC):
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        """Load what `to_bytes` gave."""
+        """Return the model that was saved as bytes.
+
+        Args:
+            data: What `to_bytes` gave.
+        """
         return cls._load(bytearray(data), "the data")
 
     def to_disk(self, path: PathLike, *, compress: bool = False) -> None:
-        """Save to a file, or into a folder that exists. A compressed file cannot be mapped."""
+        """Save the model.
+
+        Args:
+            path: A file, or a folder that exists.
+            compress: Make the file smaller. It can then not be memory-mapped.
+        """
         target = Path(path) / f"{self.kind}.nlpext" if Path(path).is_dir() else path
         with atomic_file(target) as file:
             write_container(file, self.kind, self.format_version, self.to_record(), compress)
 
     @classmethod
     def from_disk(cls, path: PathLike) -> Self:
-        """Load what `to_disk` saved, or the one model of this kind in a pipeline's folder."""
+        """Return a saved model.
+
+        Args:
+            path: What `to_disk` saved, or a pipeline's folder that holds one model of this kind.
+        """
         source = cls._find(Path(path))
         try:
             with verification(source) as verified:

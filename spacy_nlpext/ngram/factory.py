@@ -22,7 +22,22 @@ from spacy.util import registry
     default_score_weights={"perplexity": None, "perplexity_without_unknown": None},
 )
 def make_ngram(nlp: Language, name: str) -> Any:
-    """An n-gram language model that scores Docs, Spans and Tokens."""
+    """An n-gram language model that scores Docs, Spans and Tokens.
+
+    Sets:
+        doc._.log10_prob: The text's log10 probability. Also on a Span.
+        doc._.perplexity: Its perplexity per word. Also on a Span.
+        token._.log10_prob: The token's share of the probability.
+        token._.surprisal: The same in bits.
+        token.is_sent_start: Where no earlier component has set it.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> _ = nlp.add_pipe("nlpext_ngram")
+        >>> nlp("She opened the door.")._.perplexity < nlp("Door the opened she.")._.perplexity
+        True
+    """
     from .component import NgramScorer
 
     return NgramScorer(nlp, name)

@@ -50,7 +50,11 @@ class NgramModel(Scorer, Stored):
 
     @classmethod
     def default(cls, lang: str = "en") -> Self:
-        """Return the bundled model for English (``en``) or Chinese (``zh``)."""
+        """Return a bundled model.
+
+        Args:
+            lang: ``en`` or ``zh``.
+        """
         return cls.from_disk(bundled_model("ngram", lang))
 
     @classmethod
@@ -72,17 +76,25 @@ class NgramModel(Scorer, Stored):
         memory: int | str = "4GB",
         temp_dir: PathLike | None = None,
     ) -> Self:
-        """Estimate a model from sentences, which are read once.
+        """Return a model estimated from sentences.
 
-        smoothing: ``kneser_ney``, ``mle``, ``add_one``, or ``add_k`` with `k` or else `dev`.
-        tokenizer: ``whitespace``, ``words``, ``characters``, ``subwords``, ``segmenter``, a
-            `Segmenter`, or a `SubwordModel` or its path.
-        normalize: ``ccnet`` or ``datatrove``, to treat text first as they do.
-        prune: drop n-grams seen this often or less: one count for all but the unigrams, or one
-            for each order, as in ``lmplz --prune``.
-        vocab_size, vocabulary: keep only this many words, or these; the rest become ``<unk>``.
-        keep_blank: count a blank line as an empty sentence, as KenLM does.
-        memory: past this, counts go to files in `temp_dir`. The model is the same.
+        Args:
+            lines: The sentences, which are read once.
+            order: The length of the longest n-grams, from 1 to 10.
+            smoothing: ``kneser_ney``, ``mle``, ``add_one`` or ``add_k``.
+            tokenizer: ``whitespace``, ``words``, ``characters``, ``subwords``, ``segmenter``, a
+                `Segmenter`, or a `SubwordModel` or its path.
+            lowercase: Lower-case all text.
+            normalize: ``ccnet`` or ``datatrove``, to treat text first as they do.
+            k: What ``add_k`` adds to each count.
+            dev: In place of `k`, sentences to choose it on.
+            prune: Drop n-grams seen this often or less: one count for all but the unigrams, or one
+                for each order, as in ``lmplz --prune``.
+            vocab_size: Keep only this many words. The rest become ``<unk>``.
+            vocabulary: Keep only these words.
+            keep_blank: Count a blank line as an empty sentence, as KenLM does.
+            memory: Past this budget, counts go to files. The model is the same.
+            temp_dir: The folder for those files.
         """
         from .training import Settings, train
 
@@ -113,11 +125,18 @@ class NgramModel(Scorer, Stored):
         normalize: str | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """Load a KenLM binary file, an ARPA file, or anything that `from_disk` loads.
+        """Return the model in a KenLM binary file, an ARPA file, or a file of our own.
 
-        Other toolkits' files do not say how their text was split: name the `tokenizer` unless it
-        was at whitespace. With none named, ``NAME.arpa.bin`` takes a ``NAME.sp.model`` beside it,
-        and `normalize` is then ``ccnet`` unless it is given as ``datatrove``.
+        With no tokenizer named, ``NAME.arpa.bin`` takes a ``NAME.sp.model`` beside it, and
+        `normalize` is then ``ccnet`` unless it is given as ``datatrove``.
+
+        Args:
+            path: The file.
+            tokenizer: How the text of another toolkit's model was split, if not at whitespace. It
+                takes the same values as in `train`.
+            lowercase: Lower-case all text.
+            normalize: ``ccnet`` or ``datatrove``, to treat text first as they do.
+            encoding: An ARPA file's encoding.
         """
         if holds_tokenizer(path):
             if tokenizer is not None or lowercase or normalize:
@@ -145,7 +164,11 @@ class NgramModel(Scorer, Stored):
 
     @classmethod
     def from_disk(cls, path: PathLike) -> Self:
-        """Load what `to_disk` saved, or a pipeline's model. A large one is mapped, not read."""
+        """Return a saved model. A large one is memory-mapped, not read.
+
+        Args:
+            path: What `to_disk` saved, or a pipeline's folder.
+        """
         refuse_foreign(_start_of(Path(path)), path)
         return super().from_disk(path)
 
@@ -157,7 +180,13 @@ class NgramModel(Scorer, Stored):
         *,
         dev: Iterable[str] | None = None,
     ) -> Self:
-        """Interpolate models into one, with `weights` or with those that best predict `dev`."""
+        """Return the linear interpolation of several models.
+
+        Args:
+            models: Models with the same tokenizer.
+            weights: Each model's weight.
+            dev: In place of `weights`, sentences to tune them on.
+        """
         from .mixing import Mixer, check_weights, tune_weights
 
         models = list(models)
@@ -183,7 +212,12 @@ class NgramModel(Scorer, Stored):
         return mixture
 
     def quantize(self, bits: int = 8, backoff_bits: int | None = None) -> "NgramModel":
-        """Return a smaller model, whose probabilities and back-off weights have this many bits."""
+        """Return a smaller model, with rounded weights.
+
+        Args:
+            bits: Bits for each probability, from 2 to 16.
+            backoff_bits: Bits for each back-off weight, if not the same.
+        """
         from .quantizing import quantize
 
         own = self._own_backend("quantised")
@@ -193,7 +227,11 @@ class NgramModel(Scorer, Stored):
         return smaller
 
     def to_arpa(self, path: PathLike) -> None:
-        """Write an ARPA file, compressed if its name ends in .gz, .xz or .bz2."""
+        """Write an ARPA file.
+
+        Args:
+            path: The file, which is compressed if its name ends in .gz, .xz or .bz2.
+        """
         from .arpa_writer import write_arpa
 
         renamed = {" ": _ARPA_SPACE} if self.tokenizer.name == "characters" else {}
@@ -211,15 +249,22 @@ class NgramModel(Scorer, Stored):
         return tuple(self._backend.words(range(self._backend.n_words)))
 
     def tokenize(self, sentence: str) -> list[str]:
-        """Return the tokens that the model scores, in the order of `full_scores`."""
+        """Return the tokens that the model scores, in the order of `full_scores`.
+
+        Args:
+            sentence: The text of one sentence.
+        """
         return self.tokenizer.split([sentence]).strings()
 
     def next_words(
         self, context: str = "", n: int | None = 10, *, bos: bool = True
     ) -> list[tuple[str, float]]:
-        """Return the `n` likeliest next tokens with their log10 probabilities; all if None.
+        """Return the likeliest next tokens with their log10 probabilities.
 
-        They include ``</s>`` and ``<unk>``, so that all together sum to one.
+        Args:
+            context: The start of a sentence.
+            n: How many; None for all. With ``</s>`` and ``<unk>``, all together sum to one.
+            bos: The context comes after ``<s>``.
         """
         if n is not None and n < 0:
             raise NlpextError(f"n must not be negative, got {n}")
@@ -234,7 +279,14 @@ class NgramModel(Scorer, Stored):
         temperature: float = 1.0,
         max_words: int = 100,
     ) -> str:
-        """Draw the rest of a sentence, and return the whole. It never draws ``<unk>``."""
+        """Return a sentence drawn from the model. It never draws ``<unk>``.
+
+        Args:
+            context: The start of a sentence.
+            seed: Makes the draw repeatable.
+            temperature: Below 1, likely words are drawn more often.
+            max_words: The most words to draw.
+        """
         if not 0 < temperature < math.inf or max_words < 0:
             raise NlpextError(
                 f"temperature must be above 0 and max_words not below, got {temperature} and "
@@ -255,12 +307,14 @@ class NgramModel(Scorer, Stored):
         max_perplexity: float = math.inf,
         keep_repetitive: bool = False,
     ) -> list[str]:
-        """Return the texts that are worth keeping, in order. Each line of a text is a sentence.
+        """Return the texts that are worth keeping, in order. Empty ones are always dropped.
 
-        Empty texts are dropped and, unless `keep_repetitive`, repetitive and repeated ones.
-
-        like: a sample of good texts. Keep those that are as fluent as nearly all of these.
-        percentile: of what is left, keep this share (0 to 100) with the lowest perplexity.
+        Args:
+            texts: The texts. Each line of one is a sentence.
+            like: A sample of good texts. Keep those that are as fluent as nearly all of these.
+            percentile: Of what is left, keep this share (0 to 100) with the lowest perplexity.
+            max_perplexity: Drop the texts above this.
+            keep_repetitive: Keep texts that repeat themselves or an earlier one.
         """
         from .quality import Selector
 

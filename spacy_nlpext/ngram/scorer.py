@@ -84,31 +84,59 @@ class Scorer:
         return self._id_of(word) != UNK
 
     def score(self, sentence: str, bos: bool = True, eos: bool = True) -> float:
-        """Return a sentence's log10 probability, after ``<s>`` and followed by ``</s>``."""
+        """Return a sentence's log10 probability, after ``<s>`` and followed by ``</s>``.
+
+        Args:
+            sentence: The text of one sentence.
+            bos: Score it after ``<s>``.
+            eos: Score ``</s>`` after it.
+        """
         return self._score(sentence, bos, eos)[0]
 
     def perplexity(self, sentence: str) -> float:
-        """Return a sentence's perplexity, per word and with ``</s>`` counted as one."""
+        """Return a sentence's perplexity, per word and with ``</s>`` counted as one.
+
+        Args:
+            sentence: The text of one sentence.
+        """
         total, n_words = self._score(sentence, True, True)
         return 10 ** (-total / n_words) if total > -300 * n_words else float("inf")
 
     def full_scores(
         self, sentence: str, bos: bool = True, eos: bool = True
     ) -> list[tuple[float, int, bool]]:
-        """Return each word's log10 probability, its n-gram's length, and whether it is unknown."""
+        """Return each word's log10 probability, its n-gram's length, and whether it is unknown.
+
+        Args:
+            sentence: The text of one sentence.
+            bos: Score it after ``<s>``.
+            eos: Score ``</s>`` after it.
+        """
         words = self._score(sentence, bos, eos, SentenceScorer.words)
         return words if type(words) is list else words.tolist()
 
     def score_many(
         self, sentences: Iterable[str], bos: bool = True, eos: bool = True, *, threads: int = 1
     ) -> list[float]:
-        """Return `score` of each sentence."""
+        """Return `score` of each sentence.
+
+        Args:
+            sentences: The text of each sentence.
+            bos: Score it after ``<s>``.
+            eos: Score ``</s>`` after it.
+            threads: How many threads to score on.
+        """
         if _are_few(sentences, threads):
             return [self._score(sentence, bos, eos)[0] for sentence in sentences]
         return self._many(lambda scored: scored.totals().tolist(), sentences, bos, eos, threads)
 
     def perplexity_many(self, sentences: Iterable[str], *, threads: int = 1) -> list[float]:
-        """Return `perplexity` of each sentence."""
+        """Return `perplexity` of each sentence.
+
+        Args:
+            sentences: The text of each sentence.
+            threads: How many threads to score on.
+        """
         if _are_few(sentences, threads):
             return list(map(self.perplexity, sentences))
         return self._many(lambda s: s.perplexities().tolist(), sentences, True, True, threads)
@@ -119,6 +147,12 @@ class Scorer:
         """Return `full_scores` of each sentence, as an array with a record for each word.
 
         The fields are ``log_prob``, ``ngram_length`` and ``oov``; ``tolist()`` gives tuples.
+
+        Args:
+            sentences: The text of each sentence.
+            bos: Score it after ``<s>``.
+            eos: Score ``</s>`` after it.
+            threads: How many threads to score on.
         """
         if _are_few(sentences, threads):
             return [self._score(text, bos, eos, SentenceScorer.records) for text in sentences]
@@ -131,11 +165,17 @@ class Scorer:
         return self._many(cut, sentences, bos, eos, threads)
 
     def score_batch(self, sentences: Sequence[str], bos: bool = True, eos: bool = True) -> Scored:
-        """Score a list of sentences into flat arrays."""
+        """Score a list of sentences into flat arrays.
+
+        :meta private:
+        """
         return self.score_tokens(self.tokenizer.split(sentences), bool(bos), bool(eos))
 
     def score_tokens(self, tokens: Tokens, bos: bool = True, eos: bool = True) -> Scored:
-        """Score what `tokenizer` has split."""
+        """Score what `tokenizer` has split.
+
+        :meta private:
+        """
         backend = self._backend
         words = backend.find(tokens.data, tokens.starts, tokens.ends)
         ids, bounds = ids_to_score(words, tokens.firsts, bos, eos, (backend.bos, backend.eos))
@@ -143,7 +183,10 @@ class Scorer:
         return Scored(bounds[:-1] + bos, bounds[1:], scores, lengths, ids, backend.sums_in_float32)
 
     def marked_scores(self, tokens: Tokens) -> Array:
-        """Return the `log10_probs` of `score_tokens`, with less overhead for one sentence."""
+        """Return the `log10_probs` of `score_tokens`, with less overhead for one sentence.
+
+        :meta private:
+        """
         if len(tokens.firsts) != 2 or len(tokens.starts) > MAX_WORDS:
             return self.score_tokens(tokens).log10_probs
         scorer = self._borrow()
@@ -153,7 +196,10 @@ class Scorer:
         return scores
 
     def unigram_scores(self, scored: Scored) -> Array:
-        """Return the log10 probability (float32) that each scored word has with no context."""
+        """Return the log10 probability (float32) that each scored word has with no context.
+
+        :meta private:
+        """
         return self._unigrams[np.maximum(scored.ids, ~scored.ids)]
 
     @cached_property
@@ -168,7 +214,14 @@ class Scorer:
         bos: bool = True,
         eos: bool = True,
     ) -> list[tuple[str, float]]:
-        """Return candidates with their scores, best first. `per_word` divides by the length."""
+        """Return the candidates with their scores, best first.
+
+        Args:
+            candidates: The sentences to compare.
+            per_word: Divide each score by the sentence's length.
+            bos: Score it after ``<s>``.
+            eos: Score ``</s>`` after it.
+        """
 
         def measure(scored: Scored) -> list[float]:
             lengths = np.maximum(scored.ends - scored.starts, 1) if per_word else 1
@@ -181,7 +234,9 @@ class Scorer:
     def evaluate(self, lines: Iterable[str], *, keep_blank: bool = False) -> dict[str, float]:
         """Return a corpus's perplexity with and without unknown words, and the counts behind it.
 
-        The lines are read as in training: blank ones and a literal ``<s>`` or ``</s>`` are skipped.
+        Args:
+            lines: The sentences. As in training, a literal ``<s>`` or ``</s>`` is skipped.
+            keep_blank: Count a blank line as an empty sentence, as KenLM does.
         """
         n_sentences = n_known = n_unknown = 0
         known = unknown = 0.0
@@ -210,25 +265,45 @@ class Scorer:
         }
 
     def BeginSentenceWrite(self, state: State) -> None:
-        """Set a state, ours or the ``kenlm`` module's, to the start of a sentence."""
+        """Set a state to the start of a sentence.
+
+        Args:
+            state: The state to set: ours or the ``kenlm`` module's.
+        """
         self._advance(State(), self._backend.bos, state)
 
     def NullContextWrite(self, state: State) -> None:
-        """Set a state to no context."""
+        """Set a state to no context.
+
+        Args:
+            state: The state to set: ours or the ``kenlm`` module's.
+        """
         if isinstance(state, State):
             state.nodes[:] = -1
         else:
             write_state(state, State())
 
     def BaseScore(self, in_state: State, word: str, out_state: State) -> float:
-        """Return the log10 probability of one token after `in_state`, and set `out_state`."""
+        """Return the log10 probability of one token in a context.
+
+        Args:
+            in_state: The context.
+            word: One token.
+            out_state: Is set to the context that ends in `word`.
+        """
         found = self._ids.get(word) or self._id_of(word)
         if type(in_state) is type(out_state) is State:
             return self._backend.advance(in_state.nodes, found, out_state.nodes)[0]
         return self._advance(in_state, found, out_state)[0]
 
     def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:
-        """As `BaseScore`, with the length of the n-gram and whether the word is unknown."""
+        """Return `BaseScore` with the n-gram's length and whether the word is unknown.
+
+        Args:
+            in_state: The context.
+            word: One token.
+            out_state: Is set to the context that ends in `word`.
+        """
         found = self._ids.get(word) or self._id_of(word)
         return FullScoreReturn(*self._advance(in_state, found, out_state), found == UNK)
 

@@ -16,7 +16,24 @@ from spacy.util import registry
     default_score_weights={"pieces_per_word": None, "bytes_per_piece": None, "unknown_rate": None},
 )
 def make_subwords(nlp: Language, name: str, by_token: bool) -> Any:
-    """Subword pieces aligned to tokens: those of the raw text, or of each token by itself."""
+    """Subword pieces, aligned to tokens.
+
+    Args:
+        by_token: Encode each token by itself, not the raw text.
+
+    Sets:
+        doc._.subwords: The pieces, as the vocabulary spells them. Also on a Span.
+        doc._.subword_ids: Their ids. Also on a Span.
+        token._.subwords: The pieces that overlap the token.
+        token._.subword_ids: Their ids.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> _ = nlp.add_pipe("nlpext_subwords")
+        >>> nlp("Owls hunt")[1]._.subwords
+        ['Ġhunt']
+    """
     from .component import Subwords
 
     return Subwords(nlp, name, by_token)

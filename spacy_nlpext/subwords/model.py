@@ -57,6 +57,13 @@ class SubwordModel(Stored):
     """Cuts text into pieces by BPE, WordPiece or Unigram, and joins them again.
 
     A model never changes, and any number of threads may use it.
+
+    Example:
+        >>> model = SubwordModel.train({"lower": 2, "newest": 6, "widest": 3}, vocab_size=258)
+        >>> model.pieces("best")
+        ['b', 'est']
+        >>> model.decode(model.encode("any text"))
+        'any text'
     """
 
     kind = "subwords"
@@ -71,7 +78,11 @@ class SubwordModel(Stored):
 
     @classmethod
     def default(cls, lang: str = "en") -> Self:
-        """Load the bundled vocabulary: byte-level BPE for ``en``, or Unigram for ``zh``."""
+        """Return a bundled vocabulary.
+
+        Args:
+            lang: ``en`` for byte-level BPE, or ``zh`` for Unigram.
+        """
         return cls.from_disk(bundled_model("subwords", lang))
 
     @classmethod
@@ -89,12 +100,22 @@ class SubwordModel(Stored):
         exact_size: bool = True,
         threads: int = 1,
     ) -> Self:
-        """Learn a vocabulary from a stream of texts, texts with their counts, or `count_words`.
+        """Return a vocabulary learned from a corpus.
 
-        `algorithm` is "bpe" (the default: byte-level, lossless), "char_bpe", "wordpiece" or
-        "unigram". `special_tokens` take the first ids. No piece is made from what occurs less
-        than `min_frequency` times, nor from any but the `max_alphabet` commonest characters.
-        A corpus too small for `vocab_size` gives fewer pieces and, if `exact_size`, a warning.
+        Args:
+            texts: A stream of texts, texts with their counts, or what `count_words` gave.
+            vocab_size: How many pieces, with the special tokens.
+            algorithm: ``bpe`` (the default: byte-level, lossless), ``char_bpe``, ``wordpiece`` or
+                ``unigram``.
+            special_tokens: They take the first ids.
+            min_frequency: No piece is made from what occurs less often.
+            normalize: Any of ``nfc``, ``nfd``, ``nfkc``, ``nfkd``, ``lowercase`` and
+                ``strip_accents``, in order.
+            split: Where pieces must part: ``words``, ``whitespace``, ``punctuation``, ``gpt2`` or
+                ``gpt4``.
+            max_alphabet: Keep only this many of the commonest characters.
+            exact_size: Warn if the corpus is too small for `vocab_size`.
+            threads: How many threads to count words on.
         """
         from .training.counts import WordCounts
         from .training.fit import fit
@@ -124,14 +145,27 @@ class SubwordModel(Stored):
         split: str | None = None,
         threads: int = 1,
     ) -> "WordCounts":
-        """Count a corpus, or a shard of one, for `train`. Counts can be added, and pickled."""
+        """Return the word counts of a corpus or a shard, for `train`. They add up, and pickle.
+
+        Args:
+            texts: The texts, or each with its count.
+            algorithm: As for `train`.
+            normalize: As for `train`.
+            split: As for `train`.
+            threads: How many threads to count words on.
+        """
         from .training.counts import WordCounts
 
         return WordCounts(algorithm, normalize, split).update(texts, threads)
 
     @classmethod
     def from_pieces(cls, pieces: Iterable[str], unknown: str = "<unk>") -> Self:
-        """Make a greedy, longest-first model. Pieces may mark words by ``</w>`` or by ``##``."""
+        """Return a greedy, longest-first model.
+
+        Args:
+            pieces: The vocabulary. Pieces may mark words by ``</w>`` or by ``##``.
+            unknown: The piece for what the others cannot spell.
+        """
         from .training.recipes import blank_spec
 
         listed = list(dict.fromkeys([*pieces, unknown]))
@@ -155,14 +189,16 @@ class SubwordModel(Stored):
         pattern: str | None = None,
         special_tokens: Mapping[str, int] | None = None,
     ) -> Self:
-        """Load another library's vocabulary, or our own. The format is told by the content.
+        """Return another library's vocabulary, or our own. The format is told by the content.
 
-        path: a file, its folder, a model's name on Hugging Face, or a tiktoken encoding's name.
-        merges: for a ``vocab.json``, its merges, if they are not beside it.
-        lowercase: for BERT's ``vocab.txt``, whether text is lower-cased.
-        revision: for a name on Hugging Face, a branch, tag or commit.
-        pattern: tiktoken's ``pat_str``, for ranks or a ``vocab.json`` that we do not know.
-        special_tokens: for tiktoken's ranks, the ids of the special tokens.
+        Args:
+            path: A file, its folder, a model's name on Hugging Face, or a tiktoken encoding's name.
+            merges: For a ``vocab.json``, its merges, if they are not beside it.
+            lowercase: For BERT's ``vocab.txt``, whether text is lower-cased.
+            encoding: A text file's encoding.
+            revision: For a name on Hugging Face, a branch, tag or commit.
+            pattern: tiktoken's ``pat_str``, for ranks or a ``vocab.json`` that we do not know.
+            special_tokens: For tiktoken's ranks, the ids of the special tokens.
         """
         source = locate(path, revision)
         if is_stored_model(source.path):
@@ -174,10 +210,12 @@ class SubwordModel(Stored):
         return model
 
     def extend(self, texts: Iterable[str], n_pieces: int = 1000, *, min_frequency: int = 2) -> Self:
-        """Return a vocabulary with up to `n_pieces` more, learned from a new domain's texts.
+        """Return a vocabulary with more pieces. Every piece keeps its id, and new ones come last.
 
-        Every piece keeps its id, and the new ones come last. None is made from what occurs less
-        than `min_frequency` times.
+        Args:
+            texts: A new domain's texts.
+            n_pieces: The most pieces to add.
+            min_frequency: No piece is made from what occurs less often.
         """
         from .training.extend import extend
 
@@ -192,7 +230,11 @@ class SubwordModel(Stored):
         return model
 
     def to_tokenizer_json(self, path: PathLike) -> None:
-        """Write a file, or ``tokenizer.json`` in a folder, that gives tokenizers the same ids."""
+        """Write a file that gives the tokenizers library the same ids.
+
+        Args:
+            path: The file, or a folder for ``tokenizer.json``.
+        """
         text = json.dumps(spec_to_json(self.spec), ensure_ascii=False)
         with atomic_file(Path(path, "tokenizer.json") if Path(path).is_dir() else path) as file:
             file.write(text.encode("utf-8", "backslashreplace"))
@@ -247,13 +289,27 @@ class SubwordModel(Stored):
         return [token["id"] for token in self.spec.added if token["special"]]
 
     def piece_to_id(self, piece: str) -> int | None:
-        """Return a piece's id, or None if it is not in the vocabulary."""
+        """Return a piece's id, or None if it is not in the vocabulary.
+
+        Args:
+            piece: A piece, as the vocabulary spells it.
+        """
         return self._ids.get(piece)
 
     def encode(
         self, text: str, *, add_special: bool = False, allow_special: bool = False, **options: Any
     ) -> list[int]:
-        """Return a text's ids. This and the other ways to encode take the `Options`."""
+        """Return a text's ids.
+
+        Args:
+            text: Any text.
+            add_special: Put the vocabulary's special tokens around each text, such as ``[CLS]`` and
+                ``[SEP]``.
+            allow_special: Read special tokens in the text as such. Leave it off for text that users
+                wrote.
+            **options: ``dropout`` for BPE-dropout, ``alpha`` for Unigram's sampling, their
+                ``seed``, and ``threads``.
+        """
         added = self._added[1 if allow_special else 0]
         plain = not options and not (added.active and added.may_occur(text))
         ids = self._encoder.encode_short(text) if plain else None
@@ -264,34 +320,58 @@ class SubwordModel(Stored):
         return ids
 
     def encode_many(self, texts: Iterable[str], **options: Unpack[Options]) -> list[list[int]]:
-        """Return each text's ids."""
+        """Return each text's ids.
+
+        Args:
+            texts: The texts.
+            **options: As for `encode`.
+        """
         encoded = self.encode_flat(texts, **options)
         return lists_of(self._id_objects, encoded.ids, encoded.bounds)
 
     def encode_flat(
         self, texts: Iterable[str], offsets: bool = False, **options: Unpack[Options]
     ) -> Encoded:
-        """Return all ids as one array, which is the fastest way, and if asked their offsets."""
+        """Return all ids as one array, which is the fastest way.
+
+        Args:
+            texts: The texts.
+            offsets: Also give each piece's start and end in its text.
+            **options: As for `encode`.
+        """
         if isinstance(texts, list) and len(texts) < 2:
             return self._encode(texts, 0, offsets, **options)
         parts = [encoded for _, encoded in self._stream(texts, offsets, **options)]
         return concatenate(parts) if parts else self._encode([], 0, offsets)
 
     def pieces(self, text: str, **options: Unpack[Options]) -> list[str]:
-        """Return a text's pieces, as the vocabulary spells them."""
+        """Return a text's pieces, as the vocabulary spells them.
+
+        Args:
+            text: Any text.
+            **options: As for `encode`.
+        """
         if self.spec.show_unknown:
             return self.spell([text], self._encode([text], 0, True, **options))[0]
         return list(map(self.vocab.__getitem__, self.encode(text, **options)))
 
     def pieces_many(self, texts: Iterable[str], **options: Unpack[Options]) -> list[list[str]]:
-        """Return each text's pieces."""
+        """Return each text's pieces.
+
+        Args:
+            texts: The texts.
+            **options: As for `encode`.
+        """
         results: list[list[str]] = []
         for batch, encoded in self._stream(texts, self.spec.show_unknown, **options):
             results += self.spell(batch, encoded)
         return results
 
     def spell(self, texts: Sequence[str], encoded: Encoded) -> list[list[str]]:
-        """Return each text's pieces, given what `encode_flat` made of them, with offsets."""
+        """Return each text's pieces, given what `encode_flat` made of them, with offsets.
+
+        :meta private:
+        """
         ids, bounds, starts, ends = encoded
         rows = lists_of(self._piece_objects, ids, bounds)
         for at in np.flatnonzero(ids == self.unk_id) if self.spec.show_unknown else ():
@@ -301,12 +381,22 @@ class SubwordModel(Stored):
         return rows
 
     def offsets(self, text: str, **options: Unpack[Options]) -> list[tuple[int, int]]:
-        """Return the characters of the text that each piece stands for."""
+        """Return the characters of the text that each piece stands for.
+
+        Args:
+            text: Any text.
+            **options: As for `encode`.
+        """
         encoded = self._encode([text], 0, True, **options)
         return list(zip(encoded.starts.tolist(), encoded.ends.tolist(), strict=True))
 
     def nbest(self, text: str, n: int) -> list[tuple[list[int], float]]:
-        """For Unigram, return the ids and log-probabilities of the `n` likeliest cuts."""
+        """Return the ids and log-probabilities of a Unigram model's likeliest cuts.
+
+        Args:
+            text: Any text.
+            n: How many cuts.
+        """
         from .nbest import best_cuts
 
         if self.spec.cutter != "Unigram" or n < 1:
@@ -321,10 +411,16 @@ class SubwordModel(Stored):
         add_special: bool = False,
         **settings: Any,
     ) -> Batch:
-        """Return padded arrays of ids, with their attention mask, for texts or pairs of texts.
+        """Return padded arrays of ids, with their attention mask.
 
-        Takes the `Options`, and ``max_length``, ``truncation_side``, ``pad_to``,
-        ``pad_to_multiple_of`` and ``padding_side``, whose defaults are the vocabulary's.
+        Args:
+            texts: The texts.
+            pairs: The second text of each pair.
+            add_special: Put the vocabulary's special tokens around each text, such as ``[CLS]`` and
+                ``[SEP]``.
+            **settings: The options of `encode`, and ``max_length``, ``truncation_side``,
+                ``pad_to``, ``pad_to_multiple_of`` and ``padding_side``, whose defaults are the
+                vocabulary's.
         """
         options: Any = {
             name: settings.pop(name) for name in Options.__annotations__ & settings.keys()
@@ -341,15 +437,29 @@ class SubwordModel(Stored):
         return make_batch(template, sides, self.pad_id or 0, **self.spec.batching | settings)
 
     def decode(self, ids: Iterable[int], skip_special: bool = False) -> str:
-        """Return the text of some ids. Bytes that spell no character become U+FFFD."""
+        """Return the text of some ids. Bytes that spell no character become U+FFFD.
+
+        Args:
+            ids: The pieces' ids.
+            skip_special: Leave out the special tokens.
+        """
         return self._decoder.decode(ids, skip_special)
 
     def decode_many(self, rows: Iterable[Iterable[int]], skip_special: bool = False) -> list[str]:
-        """Return the text of each row of ids."""
+        """Return the text of each row of ids.
+
+        Args:
+            rows: The ids of each text.
+            skip_special: Leave out the special tokens.
+        """
         return [self._decoder.decode(ids, skip_special) for ids in rows]
 
     def decode_stream(self, skip_special: bool = False) -> DecodeStream:
-        """Return a decoder whose ``step(id)`` gives the text that each id completes."""
+        """Return a decoder whose ``step(id)`` gives the text that each id completes.
+
+        Args:
+            skip_special: Leave out the special tokens.
+        """
         return DecodeStream(self._decoder, skip_special)
 
     def clear_cache(self) -> None:

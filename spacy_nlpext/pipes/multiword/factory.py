@@ -13,7 +13,21 @@ from spacy.language import Language
 def make_multiword(
     nlp: Language, name: str, phrases: list[str] | None, builtin: bool, numbers: bool, emails: bool
 ) -> Any:
-    """Merge phrases, digit groups and e-mail addresses. `builtin` is the English list."""
+    """Merges phrases, digit groups and e-mail addresses into single tokens.
+
+    Args:
+        phrases: Your own phrases.
+        builtin: Merge the English list of fixed expressions and place names.
+        numbers: Merge digit groups, as in "10 000".
+        emails: Merge e-mail addresses that the tokenizer split.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> _ = nlp.add_pipe("nlpext_multiword", config={"phrases": ["heat pump"]})
+        >>> list(nlp("a heat pump in Las Vegas"))
+        [a, heat pump, in, Las Vegas]
+    """
     from .component import MultiwordPipe
 
     return MultiwordPipe(

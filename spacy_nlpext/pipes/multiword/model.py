@@ -24,7 +24,16 @@ _BATCH_WORDS = 1 << 15
 
 
 class Multiwords(Stored):
-    """Phrases to merge. A model never changes: `extended` returns a new one."""
+    """Phrases to merge. A model never changes: `extended` returns a new one.
+
+    Args:
+        listed: Phrases that are always merged.
+        learned: Collocations with their scores, as `train` finds them.
+
+    Example:
+        >>> Multiwords(["heat pump"]).merge(["a", "heat", "pump"], "_")
+        ['a', 'heat_pump']
+    """
 
     kind = "multiword"
 
@@ -46,11 +55,21 @@ class Multiwords(Stored):
 
     @classmethod
     def train(cls, sentences: Iterable[Sequence[str]], **settings: Any) -> Self:
-        """Learn from lists of words. The settings are those of `find_collocations`."""
+        """Return a model of the collocations in a corpus.
+
+        Args:
+            sentences: The words of each sentence.
+            **settings: ``threshold`` (the lowest normalized pointwise mutual information),
+                ``min_count``, ``max_words`` and ``stop_words``.
+        """
         return cls((), find_collocations(sentences, **settings))
 
     def extended(self, phrases: Iterable[str]) -> Self:
-        """Return a model that lists these phrases too."""
+        """Return a model that lists these phrases too.
+
+        Args:
+            phrases: The phrases to add.
+        """
         return type(self)([*type(self)(phrases).listed, *self.listed], self.learned)
 
     def find(
@@ -59,6 +78,8 @@ class Multiwords(Stored):
         """Return the ranges of tokens to merge, in order, given each token's characters (int64).
 
         Of two that overlap the longer wins, then a pattern, a listed phrase, the higher score.
+
+        :meta private:
         """
         matches = self._matcher.find(text, starts, ends)
         patterns = [
@@ -78,11 +99,21 @@ class Multiwords(Stored):
         return sorted(ranges)
 
     def merge(self, words: Sequence[str], joiner: str = " ") -> list[str]:
-        """Return the words, with those of each multiword joined."""
+        """Return the words, with those of each multiword joined.
+
+        Args:
+            words: A sentence's words.
+            joiner: What to put between a multiword's parts.
+        """
         return self.merge_many([words], joiner)[0]
 
     def merge_many(self, sentences: Iterable[Sequence[str]], joiner: str = " ") -> list[list[str]]:
-        """Return `merge` of each list of words."""
+        """Return `merge` of each list of words.
+
+        Args:
+            sentences: The words of each sentence.
+            joiner: What to put between a multiword's parts.
+        """
         merged: list[list[str]] = []
         for batch in batches(sentences, _BATCH_WORDS):
             words = flatten(batch, BREAK)

@@ -46,7 +46,13 @@ class _Job(NamedTuple):
 
 
 class NeuralLm(Stored):
-    """A causal or masked language model. Scores are log10 probabilities, with no end marker."""
+    """A causal or masked language model. Scores are log10 probabilities, with no end marker.
+
+    Example:
+        >>> model = NeuralLm.load("openai-community/gpt2")
+        >>> model.score("The keys are here.") > model.score("The keys is here.")
+        True
+    """
 
     kind = "neural_lm"
 
@@ -60,9 +66,10 @@ class NeuralLm(Stored):
 
     @classmethod
     def load(cls, name: PathLike) -> Self:
-        """Load a model from a folder, or by its name or ``name@revision`` on Hugging Face.
+        """Return a pretrained model. Its weights stay in float32, as rounding moves every score.
 
-        Its weights stay in float32, since rounding them would move every score.
+        Args:
+            name: A folder, or a name or ``name@revision`` on Hugging Face.
         """
         with pretrained.opened(name, "language model") as folder:
             network = pretrained.read_network(folder, _head_of(folder))
@@ -86,16 +93,31 @@ class NeuralLm(Stored):
         return cls(*parts, _marker_of(*parts, {}) if marker is None else int(marker))
 
     def score(self, text: str, **options: Any) -> float:
-        """Return a text's log10 probability. The options are those of `pieces_many`."""
+        """Return a text's log10 probability.
+
+        Args:
+            text: Any text.
+            **options: As for `pieces_many`.
+        """
         return self.score_many([text], **options)[0]
 
     def score_many(self, texts: Iterable[str], **options: Any) -> list[float]:
-        """Return each text's log10 probability."""
+        """Return each text's log10 probability.
+
+        Args:
+            texts: The texts.
+            **options: As for `pieces_many`.
+        """
         scored = self.pieces_many(texts, **options)
         return [float(one.log10_probs.sum(dtype=float)) for one in scored]
 
     def perplexity(self, text: str, **options: Any) -> float:
-        """Return a text's perplexity per piece; NaN if it has none."""
+        """Return a text's perplexity per piece; NaN if it has none.
+
+        Args:
+            text: Any text.
+            **options: As for `pieces_many`.
+        """
         scores = self.pieces_many([text], **options)[0].log10_probs
         return float(10 ** -scores.mean(dtype=float)) if len(scores) else math.nan
 
@@ -107,10 +129,14 @@ class NeuralLm(Stored):
         whole_words: bool = False,
         half_precision: bool = False,
     ) -> list[Scored]:
-        """Score each piece of each text, reading at most `window` pieces at once.
+        """Return each text's ``log10_probs``, with its pieces' ``offsets``.
 
-        With `whole_words`, a masked model does not see the rest of a piece's word.
-        `half_precision` lets a model that runs on torch multiply in bfloat16, where that is faster.
+        Args:
+            texts: The texts.
+            window: The most pieces to read at once.
+            whole_words: A masked model does not see the rest of a piece's word.
+            half_precision: Let a model that runs on torch multiply in bfloat16, where that is
+                faster.
         """
         longest = self.network.max_window
         if window is None:

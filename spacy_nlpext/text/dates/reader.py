@@ -47,7 +47,15 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class DateReader:
-    """Reads dates, times and quantities. Each method also takes its own reference time and zone."""
+    """Finds dates, times and quantities, and gives each a normal form.
+
+    Example:
+        >>> reader = DateReader("2027-03-01")
+        >>> [(found.text, found.value) for found in reader.find("Pay $20 by tomorrow")][0]
+        ('$20', 20)
+        >>> reader.normalize("next Friday").kind
+        'date'
+    """
 
     #: What "today" and "in an hour" are counted from; None is the time of each call.
     reference: TimeLike = None
@@ -71,7 +79,13 @@ class DateReader:
     def find(
         self, text: str, reference: TimeLike = None, timezone: ZoneLike = None
     ) -> list[Mention]:
-        """Return the mentions in a text, in order. They do not overlap."""
+        """Return the mentions in a text, in order. They do not overlap.
+
+        Args:
+            text: Any text.
+            reference: This call's reference time, in place of the reader's.
+            timezone: This call's zone.
+        """
         rules = grammar(self.lang)
         parts = split(text, groups=rules.groups)
         matches = find_matches(rules, parts[1::2], as_slot=False)
@@ -85,7 +99,11 @@ class DateReader:
         ]
 
     def find_many(self, texts: Iterable[str]) -> list[list[Mention]]:
-        """Return the mentions of each text."""
+        """Return the mentions of each text.
+
+        Args:
+            texts: The texts.
+        """
         if isinstance(texts, str):
             raise TypeError("expected an iterable of texts, got a single string: put it in a list")
         return [self.find(text) for text in texts]
@@ -97,11 +115,16 @@ class DateReader:
         reference: TimeLike = None,
         timezone: ZoneLike = None,
     ) -> Mention | None:
-        """Read a text that is one value, such as a slot's, or return None.
+        """Return the mention in a text that is one value, such as a slot's, or else None.
 
-        Since it is known to be a value, "may", "the fifth" and 三 count too. With a `kind` (date,
-        time, duration, number, ordinal or amount), "seven" can be a time, and other words may
-        stand around the value.
+        Since it is known to be a value, "may", "the fifth" and 三 count too.
+
+        Args:
+            text: The value as it was typed.
+            kind: ``date``, ``time``, ``duration``, ``number``, ``ordinal`` or ``amount``. With one,
+                "seven" can be a time, and other words may stand around the value.
+            reference: This call's reference time, in place of the reader's.
+            timezone: This call's zone.
         """
         if kind is not None and kind not in _ACCEPTED:
             raise NlpextError(f"kind must be one of {', '.join(_ACCEPTED)}, got {kind!r}")
