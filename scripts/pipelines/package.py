@@ -14,6 +14,9 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
+from spacy.pipeline import EditTreeLemmatizer
+from spacy.pipeline._edit_tree_internals.edit_trees import EditTrees
+from spacy.strings import StringStore
 from spacy.util import load_config, load_model_from_config
 
 from scripts.bundle.contacts import has_contact
@@ -51,6 +54,9 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import EditTreeLemmatizer
+from spacy.pipeline._edit_tree_internals.edit_trees import EditTrees
+from spacy.strings import StringStore
 from spacy.util import load_model_from_path
 
 import spacy_nlpext  # noqa: F401  (it has the components, so say at once if it is missing)
@@ -79,6 +85,8 @@ def assemble(trained: Language, settings: Path) -> Language:
     for name, pipe in nlp.components:
         if name in trained.component_names and hasattr(pipe, "from_bytes"):
             pipe.from_bytes(trained.get_pipe(name).to_bytes(exclude=["vocab"]))  # type: ignore[attr-defined]
+        if isinstance(pipe, EditTreeLemmatizer):
+            _keep_label_trees(pipe, trained.vocab.strings)
         for label in getattr(pipe, "labels", ()):
             if isinstance(label, str):
                 nlp.vocab.strings.add(label)
@@ -86,6 +94,17 @@ def assemble(trained: Language, settings: Path) -> Language:
         if isinstance(part, EngineHolder) and part.vocab.lang in part.bundled_languages():
             part.by_reference = part.to_bytes() == part.default_engine().to_bytes()
     return nlp
+
+
+def _keep_label_trees(lemmatizer: EditTreeLemmatizer, strings: StringStore) -> None:
+    """Keep only the edit trees that it can predict. One with a contact detail never applies."""
+    trees = [lemmatizer.trees[i] for i in range(max(lemmatizer.labels) + 1)]
+    for leaf in (tree for tree in trees if "subst" in tree):
+        texts = strings[leaf["orig"]], strings[leaf["subst"]]
+        texts = ("\0", "\0") if any(map(has_contact, texts)) else texts
+        leaf["orig"], leaf["subst"] = map(lemmatizer.vocab.strings.add, texts)
+    lemmatizer.trees = EditTrees(lemmatizer.vocab.strings)
+    lemmatizer.trees.from_json(trees)
 
 
 def write_package(nlp: Language, folder: Path) -> None:
