@@ -18,14 +18,25 @@ from spacy.util import registry
 def make_parser(nlp: Language, name: str, spans_key: str | None, set_tags: bool) -> Any:
     """Give each sentence a constituency tree, and noun chunks to a Doc that has none.
 
+    English and Chinese have a bundled grammar.
+
     Args:
-        nlp: The pipeline. English and Chinese have a bundled grammar.
-        name: The component's name.
         spans_key: The group in ``doc.spans`` that gets a span for each phrase; None for no group.
         set_tags: Whether a token with no ``tag_`` or no ``pos_`` takes the tree's.
 
-    Returns:
-        The component.
+    Sets:
+        doc.spans: A span for each phrase, under `spans_key`.
+        doc.noun_chunks: The base noun phrases, unless the Doc's dependencies give them.
+        token.tag: The tree's tag.
+        token.pos: The universal part of speech, from the tag and its phrase.
+        span._.tree: The `Tree` of a sentence or a constituent.
+        span._.parse_string: That tree in brackets. Tokens have it too.
+        span._.labels: The constituent's labels, outermost first. Tokens have it too.
+        span._.parent: The constituent above. Tokens have it too.
+        span._.children: The constituents just below.
+        span._.constituents: The span and all the constituents in it, in pre-order.
+        span._.head_token: The head word.
+        span._.is_parsed: Whether the span's sentences have trees.
 
     Example:
         >>> import spacy

@@ -51,11 +51,12 @@ _PARSERS: dict[str, type[Parser]] = {
 
 
 class Grammar(Stored):
-    """A probabilistic context-free grammar.
+    """A probabilistic context-free grammar. Get one from `default`, `from_text` or `train`.
 
-    >>> grammar = Grammar.from_text("S -> 'a' S [0.25] | 'b' [0.75]")
-    >>> print(grammar.parse(["a", "b"]))
-    (S a (S b))
+    Example:
+        >>> grammar = Grammar.from_text("S -> 'a' S [0.25] | 'b' [0.75]")
+        >>> print(grammar.parse(["a", "b"]))
+        (S a (S b))
     """
 
     kind = "pcfg"
@@ -76,19 +77,32 @@ class Grammar(Stored):
 
     @classmethod
     def default(cls, lang: str = "en") -> Self:
-        """Load the bundled grammar for a language. There is one for English."""
+        """Return the bundled grammar for a language.
+
+        Args:
+            lang: ``"en"``, or ``"zh"`` for Simplified and Traditional Chinese.
+        """
         grammar = cls.from_disk(bundled_model("pcfg", lang))
         grammar.lang = lang
         return grammar
 
     @classmethod
     def from_text(cls, rules: str) -> Self:
-        """Read rules in NLTK's format."""
+        """Return a written grammar.
+
+        Args:
+            rules: Rules in NLTK's format, such as ``S -> NP VP [1.0]``.
+        """
         return cls(WrittenParser(read_rules(rules)))
 
     @classmethod
     def from_file(cls, path: PathLike, encoding: str = "utf-8") -> Self:
-        """Load rules in NLTK's format, a file that `to_disk` saved, or a pipeline's folder."""
+        """Return the grammar in a file or a folder.
+
+        Args:
+            path: Rules in NLTK's format, a file that `to_disk` saved, or a pipeline's folder.
+            encoding: The encoding of text files.
+        """
         if Path(path).is_dir():
             return cls.from_disk(path)
         with open_bytes(path) as file:
@@ -101,7 +115,12 @@ class Grammar(Stored):
     @classmethod
     @one_blas_thread
     def train(cls, trees: Iterable[Tree | str], **settings: Any) -> Self:
-        """Learn from trees, NLTK's too, or bracket strings. `Settings` lists the keywords."""
+        """Return a grammar learned from trees.
+
+        Args:
+            trees: Our trees, NLTK's, or strings of brackets.
+            **settings: The options of ``nlpext train pcfg``, such as ``method`` and ``encoder``.
+        """
         chosen = Settings(**settings)
         cleaned = clean_trees(trees)
         has_bare_words = limit_stand_ins(cleaned)
@@ -115,20 +134,43 @@ class Grammar(Stored):
 
     @classmethod
     def train_file(cls, path: PathLike, encoding: str = "utf-8", **settings: Any) -> Self:
-        """Learn a grammar from a Penn-style file, or a folder of them."""
+        """Return a grammar learned from a treebank.
+
+        Args:
+            path: A Penn-style file, or a folder of them.
+            encoding: The encoding of text files.
+            **settings: As for `train`.
+        """
         return cls.train(read_treebank(path, encoding), **settings)
 
     def parse(self, words: Sequence[str]) -> Tree | None:
-        """Return the best tree. None means a sentence outside a written grammar, or no words."""
+        """Parse one sentence.
+
+        Args:
+            words: The sentence's words.
+
+        Returns:
+            The best tree. None means a sentence outside a written grammar, or no words.
+        """
         return self.parse_many([words])[0]
 
     def parse_many(self, sentences: Iterable[Sequence[str]], threads: int = 1) -> list[Tree | None]:
-        """Parse lists of words, in order. This is faster than one at a time."""
+        """Return what `parse` gives for each sentence, in order, and faster.
+
+        Args:
+            sentences: A list of words for each sentence.
+            threads: How many threads to work on.
+        """
         found = self._map(lambda batch: self._best_trees(batch, 1), sentences, threads)
         return [trees[0] if trees else None for trees in found]
 
     def parse_k_best(self, words: Sequence[str], k: int) -> list[Tree]:
-        """Return the `k` best trees, best first, or all if there are fewer."""
+        """Return a sentence's best trees, best first.
+
+        Args:
+            words: The sentence's words.
+            k: The most trees to give.
+        """
         if k < 1:
             raise NlpextError(f"k must be at least 1, got {k}")
         if k > MAX_TREES:
@@ -136,13 +178,22 @@ class Grammar(Stored):
         return self._map(lambda batch: self._best_trees(batch, k), [words], 1)[0]
 
     def sentence_log_prob(self, words: Sequence[str]) -> float:
-        """Return the natural log of the sum over a sentence's trees; -inf if it has none."""
+        """Return the natural log of the sum over a sentence's trees; -inf if it has none.
+
+        Args:
+            words: The sentence's words.
+        """
         return self.sentence_log_prob_many([words])[0]
 
     def sentence_log_prob_many(
         self, sentences: Iterable[Sequence[str]], threads: int = 1
     ) -> list[float]:
-        """Return `sentence_log_prob` for each list of words, in order."""
+        """Return `sentence_log_prob` for each sentence, in order.
+
+        Args:
+            sentences: A list of words for each sentence.
+            threads: How many threads to work on.
+        """
 
         def work(batch: Sentences) -> list[float]:
             found = self._by_pieces(self._parser.log_probs, batch)
@@ -151,19 +202,32 @@ class Grammar(Stored):
         return self._map(work, sentences, threads)
 
     def sample(self, seed: int | None = None) -> Tree:
-        """Draw a tree at random. Its ``leaves()`` are a sentence."""
+        """Return a random tree. Its ``leaves()`` are a sentence.
+
+        Args:
+            seed: The same seed gives the same result.
+        """
         return self.sample_many(1, seed)[0]
 
     def sample_many(self, n: int, seed: int | None = None) -> list[Tree]:
-        """Draw `n` trees. The same seed gives the same trees."""
+        """Return random trees.
+
+        Args:
+            n: How many.
+            seed: The same seed gives the same result.
+        """
         return list(islice(self._rule_set.samples(seed), n))
 
     def is_foreign(self, text: str) -> bool:
-        """Say whether this is a bundled grammar, and a text is mostly in another script."""
+        """Return whether this is a bundled grammar, and a text is in another script.
+
+        Args:
+            text: The text to be parsed.
+        """
         return is_foreign(text, self.lang)
 
     def check(self) -> "Check":
-        """Report rules that do not sum to one, useless symbols, and inconsistency."""
+        """Return a report of rules that do not sum to one, useless symbols, and inconsistency."""
         from .checks import check
 
         return check(self._rule_set)

@@ -1,7 +1,8 @@
 """A batch of trees as arrays, so that a pattern is tested on all their nodes at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -23,29 +24,28 @@ class Nodes:
         self.rows = np.arange(len(labels))
 
     @classmethod
-    def of_trees(cls, trees: Iterable[Tree]) -> tuple["Nodes", list[Tree | str]]:
+    def of_trees(cls, trees: Sequence[Tree]) -> tuple["Nodes", list[Tree | str]]:
         """Return the table of some trees, and the node or word in each row."""
         items: list[Tree | str] = []
-        labels: list[int] = []
-        past: list[int] = []
-        parent: list[int] = []
-        ids: dict[str, int] = {}
-        above = NO_PARENT
-        for tree in trees:
-            for item in tree.walk():
-                if item is None:
-                    past[above] = len(items)
-                    above = parent[above]
-                    continue
-                parent.append(above)
-                if not isinstance(item, str):
-                    above = len(items)
-                labels.append(
-                    ids.setdefault(item if isinstance(item, str) else item.label, len(ids))
-                )
-                items.append(item)
-                past.append(len(items))
-        return cls(list(ids), *np.array([labels, past, parent], np.int64)), items
+        parents: list[int] = []
+        # Each item on the stack lies above its parent's row.
+        stack: list[Any] = [part for tree in reversed(trees) for part in (NO_PARENT, tree)]
+        while stack:
+            item = stack.pop()
+            parents.append(stack.pop())
+            if not isinstance(item, str):
+                row = len(items)
+                for child in item.children[::-1]:
+                    stack += row, child
+            items.append(item)
+        texts = [item if isinstance(item, str) else item.label for item in items]
+        names = list(set(texts))
+        ids = dict(zip(names, range(len(names)), strict=True))
+        labels = np.fromiter(map(ids.__getitem__, texts), np.int64, len(texts))
+        parent, last = np.array(parents, np.int64), np.arange(len(items))
+        children = np.flatnonzero(parent != NO_PARENT)
+        np.maximum.at(last, parent[children], children)
+        return cls(names, labels, _ends_of_paths(last) + 1, parent), items
 
     @cached_property
     def root(self) -> Array:
@@ -91,7 +91,12 @@ class Nodes:
 
     def climb(self, passes: Array) -> Array:
         """Return where each row ends up if it moves to its parent for as long as it `passes`."""
-        reached = np.where(passes & (self.parent != NO_PARENT), self.parent, self.rows)
-        while not np.array_equal(further := reached[reached], reached):
-            reached = further
-        return reached
+        moves = passes & (self.parent != NO_PARENT)
+        return _ends_of_paths(np.where(moves, self.parent, self.rows))
+
+
+def _ends_of_paths(steps: Array) -> Array:
+    """Return where each row's steps lead: to a row that steps to itself."""
+    while not np.array_equal(further := steps[steps], steps):
+        steps = further
+    return steps

@@ -29,6 +29,7 @@ class TreeMatch(NamedTuple):
         named: What each name matched. A name in a part that did not match is left out.
 
     Example:
+        >>> from spacy_nlpext.pcfg.tree import Tree
         >>> tree = Tree.from_string("(NP (JJ tawny) (NNS owls))")
         >>> TreePattern("NP < JJ=quality").find(tree)[0].named
         {'quality': <Tree (JJ tawny)>}
@@ -72,6 +73,7 @@ class TreePattern:
             A match for each distinct choice of the first node and the named ones, in pre-order.
 
         Example:
+            >>> from spacy_nlpext.pcfg.tree import Tree
             >>> tree = Tree.from_string("(S (NP (NNS Owls)) (VP (VBP hunt) (NP (NNS mice))))")
             >>> [str(match.node) for match in TreePattern("NP $+ VP").find(tree)]
             ['(NP (NNS Owls))']
