@@ -28,6 +28,11 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
 
 
+def unit_length(vectors: Array) -> Array:
+    """Return each row at length 1. A row of zeros stays as it is."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
+
+
 def code_points(text: str) -> Array:
     """Return a text's code points (uint32), indexed as the string is."""
     return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)

@@ -6,14 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core.arrays import Array, batches, offsets_of
+from ..core.arrays import Array, batches, offsets_of, unit_length
 from ..core.errors import NlpextError
 from ..core.paths import PathLike
 from ..core.record import Notice, Record
 from ..core.storage import Stored
 from ..subwords.model import SubwordModel
 from . import checkpoint, pretrained
-from .pooling import POOLINGS, Ranges, pool, unit_length
+from .pooling import POOLINGS, Ranges, pool
 from .pretrained import default_name as default_name
 from .runtime.network import Network
 from .vocabulary import check_ids, special_pieces, split_text

@@ -41,11 +41,6 @@ def pool(states: Array, ranges: Ranges, how: str) -> Array:
     return _pool(np.ascontiguousarray(states), members, offsets, how == "max")
 
 
-def unit_length(vectors: Array) -> Array:
-    """Return each row at length 1. A row of zeros stays as it is."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
-
-
 @kernel
 def _pool(states: Array, members: Array, offsets: Array, by_max: bool) -> Array:
     pooled = np.zeros((len(offsets), states.shape[1]), np.float32)

@@ -10,11 +10,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, unit_length
 from ..core.kernel import kernel
 from ..core.record import Record
 from ..text.tfidf import Rows, Tfidf
 from .svm import Svm
+from .whitening import Whitening, class_means
 
 #: Of a larger class, this many examples are kept to measure similarity.
 _MAX_EXAMPLES = 300
@@ -85,6 +86,8 @@ class Classifier(LinearClassifier):
     #: The vectors of each class's examples in turn (float32), and where each class's start.
     examples: Array
     starts: Array
+    #: The metric in which vectors are compared, if one was learned.
+    whitening: Whitening | None = None
 
     @classmethod
     def train(
@@ -96,19 +99,28 @@ class Classifier(LinearClassifier):
         n_classes: int,
         *,
         vector_weight: float = 1.0,
+        prototype_weight: float = 0.0,
         seed: int = 0,
     ) -> Self:
         """Learn from texts, their unit vectors (float32) and their classes (-1: none of them).
 
-        A text may stand as its own second view.
+        A text may stand as its own second view. A `prototype_weight` suits few examples: a metric
+        is learned, and that share of a score is the cosine to the class's mean (Snell et al. 2017).
         """
         tfidfs = Tfidf.train(texts, char_ngrams=(2, 4)), Tfidf.train(second_views, char_ngrams=None)
+        whitening = Whitening.fit(vectors, classes, n_classes) if prototype_weight else None
+        if whitening is not None:
+            vectors = whitening.transform(vectors)
         weighted = vector_weight * vectors
         svm = cls.train_svm(tfidfs, texts, second_views, weighted, classes, n_classes, seed)
         svm = Svm(svm.sparse, vector_weight * svm.dense)
+        if prototype_weight:
+            prototypes = unit_length(class_means(vectors, classes, n_classes))
+            svm = svm.mixed_with(prototypes.T, prototype_weight)
         order = np.random.default_rng(seed).permutation(len(texts))
         kept = [order[classes[order] == c][:_MAX_EXAMPLES] for c in range(n_classes)]
-        return cls(tfidfs, svm, vectors[np.concatenate(kept)], np.cumsum([0, *map(len, kept)]))
+        starts = np.cumsum([0, *map(len, kept)])
+        return cls(tfidfs, svm, vectors[np.concatenate(kept)], starts, whitening)
 
     def rank(self, rows: Rows, vectors: Array, n_best: int) -> tuple[Array, Array, Array]:
         """Return each text's best classes (int64), their scores, and its similarity to each.
@@ -116,12 +128,16 @@ class Classifier(LinearClassifier):
         Similarity is the mean cosine to a class's three nearest examples. It is measured for the
         best class and its rivals, and the rest are given the lowest of those.
         """
+        if self.whitening is not None:
+            vectors = self.whitening.transform(vectors)
         scores = self.svm.scores(rows, vectors)
         return _rank(scores, min(n_best, scores.shape[1]), vectors, self.examples, self.starts)
 
     def to_record(self) -> Record:
         """Return the classifier, for `Record.add_part`."""
         own, record = {"examples": self.examples, "starts": self.starts}, super().to_record()
+        if self.whitening is not None:
+            record.add_part("whitening", self.whitening.to_record())
         return Record(record.meta, own | record.arrays)
 
     @classmethod
@@ -129,7 +145,10 @@ class Classifier(LinearClassifier):
         """Load what `to_record` gave, for vectors this wide."""
         tfidfs, svm = cls.parts_of(record, width, n_classes)
         examples = record.array("examples", np.float32, (None, width), finite=True)
-        return cls(tfidfs, svm, examples, record.offsets("starts", len(examples), n_classes))
+        starts, whitening = record.offsets("starts", len(examples), n_classes), None
+        if "whitening" in record.meta:
+            whitening = Whitening.from_record(record.part("whitening"), width)
+        return cls(tfidfs, svm, examples, starts, whitening)
 
 
 @kernel

@@ -60,6 +60,11 @@ class Svm:
         sparse[:] = sparse.astype(np.float16)
         return cls(sparse, dense)
 
+    def mixed_with(self, dense: Array, share: float) -> Self:
+        """Return a model in which other dense weights give this share of each score."""
+        sparse = ((1 - share) * self.sparse).astype(np.float16).astype(np.float32)
+        return type(self)(sparse, np.ascontiguousarray((1 - share) * self.dense + share * dense))
+
     def scores(self, rows: Rows, vectors: Array) -> Array:
         """Return each class's score for each row (float32)."""
         return _scores(rows, vectors, self.sparse, self.dense)

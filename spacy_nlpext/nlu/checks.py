@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from unicodedata import normalize
 
 from ..text.terms import fold
 from .data import Utterance, warn_of
@@ -11,6 +12,19 @@ from .data import Utterance, warn_of
 def text_key(text: str) -> str:
     """Return what two texts share if they differ only in case, width and spacing."""
     return " ".join(fold(text).split())
+
+
+def without_accents(text: str) -> str:
+    """Return a text of the same length whose Latin and Greek letters have no accents."""
+    return text if text.isascii() else text.translate(_plain_letters())
+
+
+@cache
+def _plain_letters() -> dict[int, str]:
+    letters = map(chr, (*range(0xC0, 0x3D0), *range(0x1E00, 0x2000)))
+    bases = {letter: normalize("NFD", letter)[0] for letter in letters if letter.isalpha()}
+    # These have no decomposition.
+    return str.maketrans(bases | dict(zip("øØłŁđĐ\u0131", "oOlLdDi", strict=True)))
 
 
 def warn_of_repeats(utterances: Sequence[Utterance]) -> None:

@@ -6,13 +6,13 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from ..core.arrays import Array, batches
+from ..core.arrays import Array, batches, unit_length
 from ..core.kernel import kernel
 from ..core.progress import track
 from ..core.record import Record
 from ..layers.choice import choose_vectors
 from ..layers.encoder import Encoder
-from ..layers.pooling import unit_length
+from ..layers.pooling import Ranges, pool
 from ..subwords.vectors import StaticVectors
 from .slots.units import Units, split_units
 
@@ -29,6 +29,15 @@ class Embedded(NamedTuple):
     unit_vectors: Array
     #: A small number for how rare each unit is in the language at large (int64).
     rarities: Array
+
+    def joined_vectors(self) -> Array:
+        """Return each text's vector beside the mean of its units', together of length 1.
+
+        An encoder's inner layer keeps words, such as "not" and "off", that its top layer blurs.
+        """
+        ranges = Ranges(self.units.offsets[:-1], self.units.offsets[1:])
+        inner = unit_length(pool(self.unit_vectors, ranges, "mean"))
+        return unit_length(np.concatenate([self.vectors, inner], axis=1))
 
 
 class Embedder(Protocol):

@@ -19,7 +19,7 @@ from spacy.util import registry
         "reference": None,
         "timezone": None,
         "prefer": "future",
-        "day_first": False,
+        "day_first": None,
     },
     default_score_weights={"intent_acc": 0.0, "slots_f": 0.0, "frame_acc": 1.0},
 )
@@ -32,7 +32,7 @@ def make_nlu(
     reference: str | None,
     timezone: str | None,
     prefer: str,
-    day_first: bool,
+    day_first: bool | None,
 ) -> Any:
     """Domain, intent and slots. With no `threshold`, the one chosen in training is used."""
     from ..text.dates.reader import DateReader
@@ -44,7 +44,7 @@ def make_nlu(
         spans_key=spans_key,
         threshold=threshold,
         set_cats=set_cats,
-        dates=DateReader(reference, timezone, prefer, day_first),
+        dates=DateReader(reference, timezone, prefer, day_first, nlp.lang),
     )
 
 

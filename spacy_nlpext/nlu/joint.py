@@ -46,12 +46,15 @@ class JointModel:
     matcher: Matcher
     classifier: Classifier
     tagger: SlotTagger
+    #: Whether the classifier reads `Embedded.joined_vectors`.
+    joins_layers: bool = False
 
     def predict(self, batch: Embedded) -> Evidence:
         """Gather the evidence on a batch."""
         marks = self.matcher.marks(batch.texts, batch.units)
         rows = self.classifier.features(batch.texts, delexicalize(batch.texts, batch.units, marks))
-        intents, scores, similarity = self.classifier.rank(rows, batch.vectors, N_RANKED)
+        vectors = batch.joined_vectors() if self.joins_layers else batch.vectors
+        intents, scores, similarity = self.classifier.rank(rows, vectors, N_RANKED)
         is_read, texts, ranks, chosen = _readings(intents, scores, self.tagger.has_slots)
         found = self.tagger.tag(batch, marks, texts, chosen)
         features, slots = _combine(scores, similarity, is_read, texts, ranks, *found)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from os import PathLike
 from typing import Any, Self
 
@@ -20,7 +22,7 @@ from ..text.dates.reference import TimeLike, ZoneLike
 from .calibration import Calibration
 from .data import Frame, TrainingData
 from .domains import Domains
-from .embedders import Embedder, embedder_from_record, make_embedder
+from .embedders import Embedded, Embedder, embedder_from_record, make_embedder
 from .joint import JointModel
 from .preparation import MAX_LENGTH, Example, prepared
 from .quantities import slot_kinds as judge_slot_kinds
@@ -53,6 +55,8 @@ class Nlu(Stored):
     values: Values
     #: Whether any example has no letter or digit, as "???" has. If not, such text is out of scope.
     reads_bare_marks: bool
+    #: The entities that have a regex or a lookup table and no example. Every match is a slot.
+    listed_entities: Sequence[str] = ()
 
     @classmethod
     @one_blas_thread
@@ -98,9 +102,10 @@ class Nlu(Stored):
         }
         values = Values.train(checked, kinds)
         bare = not all(map(_WORD.search, trainer.texts))
-        return cls(
-            intents, threshold, settings, embedder, joint, calibration, domains, values, bare
-        )
+        taken = {*intents, *(e.name for u in checked.utterances for e in u.entities)}
+        listed = sorted({*checked.regexes, *checked.lookups} - taken)
+        parts = embedder, joint, calibration, domains, values
+        return cls(intents, threshold, settings, *parts, bare, listed)
 
     def parse(
         self,
@@ -111,7 +116,7 @@ class Nlu(Stored):
         threshold: float | None = None,
     ) -> Frame:
         """Return a text's frame. Dates count from `reference`, or from now."""
-        return self.parse_batch([text], [DateReader(reference, timezone)], threshold)[0]
+        return self.parse_batch([text], [self._dates(reference, timezone)], threshold)[0]
 
     def parse_many(
         self,
@@ -123,7 +128,7 @@ class Nlu(Stored):
         threads: int = 1,
     ) -> list[Frame]:
         """Return each text's frame, in order. This is the fast path."""
-        dates = DateReader(reference, timezone)
+        dates = self._dates(reference, timezone)
         parsed = map_batches(
             lambda batch: self.parse_batch(batch, [dates] * len(batch), threshold),
             batches(texts, BATCH_CHARACTERS),
@@ -145,7 +150,7 @@ class Nlu(Stored):
         return [
             slot
             for (_, *place), confidence in zip(found.slots.tolist(), confidences, strict=True)
-            for slot in self._slots(text, place, confidence, DateReader(reference, timezone))
+            for slot in self._slots(text, place, confidence, self._dates(reference, timezone))
         ]
 
     @one_blas_thread
@@ -193,31 +198,61 @@ class Nlu(Stored):
             for (i, rank, *place), p in zip(evidence.slots.tolist(), slot_odds, strict=True):
                 if rank == winners[i] and frames[i]["intent"] is not None:
                     frames[i]["slots"] += self._slots(texts[i], place, p, dates[i])
+        if self.listed_entities:
+            self._add_listed(frames, batch, dates)
         return frames
+
+    def _dates(self, reference: TimeLike, timezone: ZoneLike) -> DateReader:
+        return DateReader(reference, timezone, lang=self.settings.get("lang"))
+
+    def _add_listed(
+        self, frames: Sequence[Frame], batch: Embedded, dates: Sequence[DateReader]
+    ) -> None:
+        """Add the matches of `listed_entities`, the first and longest first, where no slot is."""
+        found = self.joint.matcher.find_listed(batch.texts, batch.units, self.listed_entities)
+        for i, matches in groupby(sorted(found, key=lambda m: (*m[:2], -m[2])), itemgetter(0)):
+            slots, text, reach = frames[i]["slots"], batch.texts[i], 0
+            taken = {place for slot in slots for place in range(slot["start"], slot["end"])}
+            for _, start, end, name in matches:
+                if start >= reach and taken.isdisjoint(range(start, end)):
+                    slots.append(self._slot(text, start, end, (name, None, None), 1.0, dates[i]))
+                    reach = end
+            slots.sort(key=itemgetter("start"))
 
     def _slots(
         self, text: str, place: Sequence[int], confidence: float, dates: DateReader
     ) -> list[dict[str, Any]]:
         start, end, label = place
-        return [
-            {
-                "name": name,
-                "text": text[start:end],
-                "start": start,
-                "end": end,
-                **self.values.read(name, text[start:end], dates),
-                "role": role,
-                "group": group,
-                "confidence": confidence,
-            }
-            for name, role, group in self.joint.tagger.labels[label]
-        ]
+        entities = self.joint.tagger.labels[label]
+        return [self._slot(text, start, end, entity, confidence, dates) for entity in entities]
+
+    def _slot(
+        self,
+        text: str,
+        start: int,
+        end: int,
+        entity: tuple[str, str | None, str | None],
+        confidence: float,
+        dates: DateReader,
+    ) -> dict[str, Any]:
+        name, role, group = entity
+        return {
+            "name": name,
+            "text": text[start:end],
+            "start": start,
+            "end": end,
+            **self.values.read(name, text[start:end], dates),
+            "role": role,
+            "group": group,
+            "confidence": confidence,
+        }
 
     def to_record(self) -> Record:
         meta = {"intents": self.intents, "threshold": self.threshold, "settings": self.settings}
         record = Record(
             {**meta, "embedder_name": self.embedder.name, "bare": self.reads_bare_marks}
         )
+        record.meta |= {"joins_layers": self.joint.joins_layers, "listed": self.listed_entities}
         record.add_part("embedder", self.embedder.to_record())
         record.add_part("marker", self.joint.matcher.to_record())
         record.add_part("classifier", self.joint.classifier.to_record())
@@ -233,7 +268,10 @@ class Nlu(Stored):
         if not intents:
             raise ValueError("it has no intents")
         embedder = embedder_from_record(record.meta["embedder_name"], record.part("embedder"))
-        classifier = Classifier.from_record(record.part("classifier"), embedder.width, len(intents))
+        joins_layers = bool(record.meta.get("joins_layers"))
+        width = embedder.width + joins_layers * embedder.unit_width
+        classifier = Classifier.from_record(record.part("classifier"), width, len(intents))
+        matcher = Matcher.from_record(record.part("marker"))
         tagger = SlotTagger.from_record(record.part("tagger"), len(intents), embedder.unit_width)
         widths = len(classifier.svm.sparse), embedder.width
         return cls(
@@ -241,11 +279,12 @@ class Nlu(Stored):
             check_threshold(record.meta["threshold"]),
             dict(record.meta["settings"]),
             embedder,
-            JointModel(Matcher.from_record(record.part("marker")), classifier, tagger),
+            JointModel(matcher, classifier, tagger, joins_layers),
             Calibration.from_record(record.part("calibration")),
             Domains.from_record(record.part("domains"), len(intents), *widths),
             Values.from_record(record.part("values")),
             bool(record.meta["bare"]),
+            [str(name) for name in record.meta.get("listed", ())],
         )
 
 

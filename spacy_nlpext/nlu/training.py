@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import regex
 
 from ..core.arrays import Array
 from ..core.errors import NlpextError
@@ -13,13 +14,15 @@ from ..core.progress import track
 from ..layers.choice import can_fine_tune
 from ..learn.folds import assign_folds, first_folds
 from ..learn.linear import Classifier
+from ..text.dates.locales import base_language
 from .calibration import Calibration, HeldOut
 from .checks import text_key
 from .data import TrainingData, Utterance
 from .delexicalization import delexicalize
-from .embedders import Embedder, EncoderEmbedder
+from .embedders import Embedded, Embedder, EncoderEmbedder
 from .joint import Evidence, JointModel
 from .negatives import N_GIBBERISH, gibberish, unrelated_texts
+from .slots.augmentation import augment
 from .slots.matcher import Matcher, listed_values
 from .slots.tagger import SlotTagger
 from .slots.training import labelled_spans, train_tagger
@@ -38,6 +41,12 @@ _SMALL = 2000
 #: A request may be in scope if it is nearer to an example than this share of the examples are.
 _NEAR = 0.25
 _EPOCHS, _FOLD_EPOCHS = 8, 4
+#: An encoder reads this many copies of a small project's examples, divided by its layers.
+_MAX_COPY_LAYERS = 5400
+#: With few examples and an encoder: the weights of a text's vector and of the prototypes. The
+#: multilingual encoder is the weaker, so the words count for more beside it.
+_ENGLISH_WEIGHTS, _OTHER_WEIGHTS = (1.6, 0.35), (1.1, 0.15)
+_NAME_WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}[\p{Lo}\p{M}]*")
 
 
 def intent_folds(utterances: Sequence[Utterance], n_folds: int, seed: int) -> Array:
@@ -85,20 +94,26 @@ class Trainer:
         folds: Array | None = None,
     ) -> None:
         self.data, self.intents, self.embedder, self.seed = data, intents, embedder, seed
-        self.quantities = (
-            sorted(set(kinds.values())) if len(data.utterances) < _MAX_EXAMPLES_WITH_DATES else []
-        )
+        size, self.lang = len(data.utterances), lang
+        self.quantities = sorted(set(kinds.values())) if size < _MAX_EXAMPLES_WITH_DATES else []
+        self.is_small, max_copies = size < _SMALL, None
+        #: Whether there is an encoder that was not fine-tuned.
+        self.is_frozen = isinstance(embedder, EncoderEmbedder) and folds is None
+        self.is_few_shot = self.is_frozen and self.is_small
+        if isinstance(embedder, EncoderEmbedder):
+            max_copies = max(_MAX_COPY_LAYERS // embedder.encoder.n_layers, size // 2)
         self.folds = intent_folds(data.utterances, _FOLDS, seed) if folds is None else folds
         self.texts = [utterance.text for utterance in data.utterances]
         self.listed = listed_values(data)
-        self.vectors = embedder.embed(self.texts).vectors
+        self.augmented = augment(data.utterances, self.listed, kinds, max_copies, seed)
+        embedded = embedder.embed(self.texts)
+        self.vectors, self.inputs = embedded.vectors, self._inputs(embedded)
         # With one or two intents, nothing else shows the classifier a text that is none of them.
-        self.nonsense = embedder.embed(gibberish(self.texts, _N_NONSENSE, random.Random(seed + 1)))
-        self.is_small = len(self.texts) < _SMALL
+        self.nonsense = gibberish(self.texts, _N_NONSENSE, random.Random(seed + 1))
         unrelated = unrelated_texts(lang, self.texts, random.Random(seed), to_learn=self.is_small)
         self.unrelated = embedder.embed(unrelated)
-        numbers: dict[str | None, int] = {intent: i for i, intent in enumerate(intents)}
-        self.classes = np.array([numbers.get(u.intent, -1) for u in data.utterances], np.int64)
+        self.numbers: dict[str | None, int] = {intent: i for i, intent in enumerate(intents)}
+        self.classes = np.array([self.numbers.get(u.intent, -1) for u in data.utterances], np.int64)
 
     def fit(self, fold: int | None = None) -> JointModel:
         """Train without one fold of the examples and unrelated requests, or for good on all."""
@@ -107,32 +122,52 @@ class Trainer:
             epochs, kept = _FOLD_EPOCHS, kept[self.folds != fold]
             negatives = negatives[negatives % _FOLDS != fold]
         examples = [self.data.utterances[i] for i in kept]
-        matcher = Matcher.train(
-            replace(self.data, utterances=examples), self.listed, self.quantities
-        )
-        texts = [*(example.text for example in examples), *self.nonsense.texts]
-        texts += [self.unrelated.texts[i] for i in negatives]
-        vectors = self.vectors[kept], self.nonsense.vectors, self.unrelated.vectors[negatives]
-        units = split_units(texts)
-        classifier = Classifier.train(
-            texts,
-            delexicalize(texts, units, matcher.marks(texts, units, examples)),
-            np.concatenate(vectors),
-            np.append(self.classes[kept], np.full(len(texts) - len(kept), -1)),
-            len(self.intents),
-            vector_weight=self.embedder.weight,
-            seed=self.seed,
-        )
+        own = replace(self.data, utterances=examples)
+        matcher = Matcher.train(own, self.listed, self.quantities, self.lang)
+        originals, copies = self.augmented.subset(kept.tolist())
+        added = [(text, -1) for text in self.nonsense]
+        added += [(self.unrelated.texts[i], -1) for i in negatives]
+        if self.is_small:
+            added += [(u.text, self.numbers.get(u.intent, -1)) for u in copies if _is_number(u)]
+        if self.is_few_shot:
+            names = (" ".join(_NAME_WORD.findall(intent)).lower() for intent in self.intents)
+            added += [(name, number) for number, name in enumerate(names) if name]
         tagger = train_tagger(
-            examples,
+            originals,
+            copies,
             self.intents,
             matcher,
-            self.listed,
             self.embedder,
+            few_shot=self.is_few_shot,
             epochs=epochs,
             seed=self.seed,
         )
-        return JointModel(matcher, classifier, tagger)
+        return JointModel(matcher, self._classifier(kept, added, matcher), tagger, self.is_frozen)
+
+    def _classifier(
+        self, kept: Array, added: Sequence[tuple[str, int]], matcher: Matcher
+    ) -> Classifier:
+        """Train on the examples at these indices, and on more texts with their classes."""
+        examples = [self.data.utterances[i] for i in kept]
+        more, classes = zip(*added, strict=True)
+        texts = [*(example.text for example in examples), *more]
+        units = split_units(texts)
+        weights = self.embedder.weight, 0.0
+        if self.is_few_shot:
+            weights = _ENGLISH_WEIGHTS if base_language(self.lang) == "en" else _OTHER_WEIGHTS
+        return Classifier.train(
+            texts,
+            delexicalize(texts, units, matcher.marks(texts, units, examples)),
+            np.concatenate([self.inputs[kept], self._inputs(self.embedder.embed(more))]),
+            np.append(self.classes[kept], classes),
+            len(self.intents),
+            vector_weight=weights[0],
+            prototype_weight=weights[1],
+            seed=self.seed,
+        )
+
+    def _inputs(self, batch: Embedded) -> Array:
+        return batch.joined_vectors() if self.is_frozen else batch.vectors
 
     def calibrate(self) -> tuple[Calibration, float]:
         """Return the calibration and the threshold."""
@@ -167,6 +202,11 @@ class Trainer:
                 outside[:N_GIBBERISH],
                 *_judge_slots([self.data.utterances[i] for i in held], evidence, model.tagger),
             )
+
+
+def _is_number(utterance: Utterance) -> bool:
+    """Say whether a text is a bare number, as a user answers "How many?"."""
+    return utterance.text.rstrip(".?!").isdecimal()
 
 
 def _judge_slots(

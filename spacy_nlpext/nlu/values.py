@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ..core.record import Record
 from ..text.dates.reader import DateReader
-from .checks import text_key
+from .checks import text_key, without_accents
 from .data import TrainingData
 from .quantities import SLOT_KINDS
 
@@ -24,7 +24,7 @@ class Values:
 
     @classmethod
     def train(cls, data: TrainingData, kinds: Mapping[str, str]) -> Self:
-        """Collect the values. An annotation without one never undoes a synonym."""
+        """Collect the values, also as typed with no accents. No annotation undoes a synonym."""
         synonyms = {text_key(str(value)): value for value in data.synonyms.values()}
         synonyms.update({text_key(form): value for form, value in data.synonyms.items()})
         by_entity: dict[str, dict[str, Any]] = {}
@@ -36,6 +36,14 @@ class Values:
                 if entity.value is not None:
                     key = text_key(utterance.text[entity.start : entity.end])
                     by_entity.setdefault(entity.name, {})[key] = entity.value
+        for utterance in data.utterances:
+            for entity in utterance.entities:
+                text = utterance.text[entity.start : entity.end]
+                if (plain := without_accents(key := text_key(text))) != key and key not in synonyms:
+                    own = by_entity.setdefault(entity.name, {})
+                    own.setdefault(plain, own.get(key, text))
+        for table in (synonyms, *by_entity.values()):
+            table.update({without_accents(key): value for key, value in table.items()} | table)
         return cls(by_entity, synonyms, kinds)
 
     def read(self, name: str, text: str, dates: DateReader) -> dict[str, Any]:

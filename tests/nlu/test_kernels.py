@@ -67,7 +67,8 @@ def test_the_svm_reaches_the_optimum(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_decoding_matches_a_search_of_all_slot_sets(seed):
+@pytest.mark.parametrize("repeat_cost", [0, 3])
+def test_decoding_matches_a_search_of_all_slot_sets(seed, repeat_cost):
     generator = np.random.default_rng(seed)
     length, blocks = 4, np.array([[1, -1], [1, 2]], np.int32)
     sparse, dense, vectors = (
@@ -86,13 +87,15 @@ def test_decoding_matches_a_search_of_all_slot_sets(seed):
     transitions = allowed_tags(2).ravel()
     bounds = np.stack([each[:-1], each[1:]], 1)
     factors = np.exp(transitions, dtype=np.float64)
+    priors = generator.normal(size=(length, 3)).astype(np.float32)
+    costs = np.full(2, repeat_cost, np.float32)
     found, _, [log_partition] = decode(
-        batch, bounds, layout, Weights(sparse, dense), transitions, factors
+        batch, bounds, layout, Weights(sparse, dense), transitions, factors, priors, costs
     )
 
     def slot_score(start, end, label):
         places = [3] if end == start + 1 else [0, *[1] * (end - start - 2), 2]
-        return sum(
+        return priors[start:end, 1].sum() + sum(
             sparse[3 * unit + block, place] + (block > 0) * dense[4 * block + place] @ vectors[unit]
             for unit, place in enumerate(places, start)
             for block in range(2 + label)
@@ -106,5 +109,9 @@ def test_decoding_matches_a_search_of_all_slot_sets(seed):
         return slot_sets(start + 1) + taken
 
     scores = {slots: sum(slot_score(*slot) for slot in slots) for slots in slot_sets(0)}
-    assert tuple(map(tuple, found[:, 1:].tolist())) == max(scores, key=scores.get)
+
+    def with_costs(slots):
+        return scores[slots] - repeat_cost * (len(slots) - len({slot[2] for slot in slots}))
+
+    assert tuple(map(tuple, found[:, 1:].tolist())) == max(scores, key=with_costs)
     assert log_partition == pytest.approx(logsumexp(list(scores.values())), rel=1e-5)

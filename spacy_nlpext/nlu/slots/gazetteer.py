@@ -86,6 +86,11 @@ class Gazetteer:
         return cls(table, occurrences, record.offsets("starts", len(entries), len(table)), entries)
 
 
+def whole_value(entity: int) -> int:
+    """Return the kind of the mark that says "this phrase is a value of this entity"."""
+    return 16 * entity
+
+
 @kernel
 def usual_entity(kind: int) -> int:
     """Return the entity of a mark that says "this phrase is mostly such a value", or else -1."""

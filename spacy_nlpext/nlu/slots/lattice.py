@@ -1,4 +1,4 @@
-"""The kernels of the slot CRF. Inference over a chain is `core.chain`'s.
+"""The kernels of the slot CRF. Inference over a chain is `learn.chain`'s.
 
 An intent's tags are "outside", then four (`BEGIN`, `INSIDE`, `LAST`, `ONLY`) for each label it
 takes. Weights come in blocks of four, one per place. A tag's score adds up three blocks: that
@@ -18,6 +18,9 @@ from .features import BEGIN, LAST, ONLY
 
 # A smaller gradient is not worth an update.
 _MIN_GRADIENT = 5e-3
+_BEAM_WIDTH = 12
+# The labels that a path has used are the bits of one number.
+_MAX_TRACKED_LABELS = 63
 
 
 class Layout(NamedTuple):
@@ -109,6 +112,50 @@ def _square(flat: Array, layout: Layout, intent: int) -> Array:
     return flat[start : start + side * side].reshape(side, side)
 
 
+@kernel(no_cpython_wrapper=True)
+def _opened(tag: int) -> int:
+    """Return the bit of the label whose slot this tag opens, or 0."""
+    label, place = (tag - 1) // 4, (tag - 1) % 4
+    opens = tag > 0 and (place == BEGIN) | (place == ONLY)
+    return 1 << label if opens and label < _MAX_TRACKED_LABELS else 0
+
+
+@kernel(no_cpython_wrapper=True)
+def _beam_search(scores: Array, transitions: Array, costs: Array, tags: Array) -> None:
+    """Fill `tags` (int32) with the best path found when a label's second slot has a cost."""
+    length, n_tags = scores.shape
+    totals = np.empty((length + 1, _BEAM_WIDTH))
+    # A hypothesis's last tag, the labels that it has used, and the hypothesis that it extends.
+    beams = np.empty((length + 1, _BEAM_WIDTH, 3), np.int64)
+    totals[0, 0], beams[0, 0, 0], beams[0, 0, 1] = 0, n_tags, 0
+    size = 1
+    for t in range(length):
+        best, beam, filled = totals[t + 1], beams[t + 1], 0
+        for parent in range(size):
+            last, used = beams[t, parent, 0], beams[t, parent, 1]
+            for tag in range(n_tags):
+                total = totals[t, parent] + transitions[last, tag] + scores[t, tag]
+                if used & _opened(tag):
+                    total -= costs[(tag - 1) // 4]
+                if t == length - 1:
+                    total += transitions[tag, n_tags]
+                if total == -np.inf or (filled == _BEAM_WIDTH and total <= best[filled - 1]):
+                    continue
+                filled = min(filled + 1, _BEAM_WIDTH)
+                rank = filled - 1
+                while rank and best[rank - 1] < total:
+                    best[rank] = best[rank - 1]
+                    for column in range(3):
+                        beam[rank, column] = beam[rank - 1, column]
+                    rank -= 1
+                best[rank], beam[rank, 0] = total, tag
+                beam[rank, 1], beam[rank, 2] = used | _opened(tag), parent
+        size = filled
+    rank = 0
+    for t in range(length, 0, -1):
+        tags[t - 1], rank = beams[t, rank, 0], beams[t, rank, 2]
+
+
 @kernel(fastmath=FAST_SUMS)
 def decode(
     batch: Batch,
@@ -117,10 +164,14 @@ def decode(
     weights: Weights,
     transitions: Array,
     factors: Array,
+    priors: Array,
+    repeat_costs: Array,
 ) -> tuple[Array, Array, Array]:
     """Find each sequence's best slots.
 
-    `transitions` holds each intent's square, as in `core.chain`, and `factors` their exponentials.
+    `transitions` holds each intent's square, as in `learn.chain`, and `factors` their exponentials.
+    `priors` (float32, units × blocks) is added to each entity's scores, unless it has no rows.
+    `repeat_costs` (float32) is what each label loses when a sequence has it again.
     Returns the slots (int64: sequence, start and end from `bounds`, row of `label_blocks`),
     each one's lowest tag probability, and each sequence's log partition.
     """
@@ -135,7 +186,19 @@ def decode(
         if not ends[1]:
             continue
         scores = _score(batch, sequence, layout, weights, np.uint64(0), 0.0)
-        tags = viterbi(scores, ends, _square(transitions, layout, intent))
+        low, high = layout.label_starts[intent], layout.label_starts[intent + 1]
+        for t in range(len(scores) if len(priors) else 0):
+            for tag in range(1, scores.shape[1]):
+                block = layout.label_blocks[low + (tag - 1) // 4, 0]
+                scores[t, tag] += priors[batch.vector_starts[sequence] + t, block]
+        own, costs = _square(transitions, layout, intent), repeat_costs[low:high]
+        tags = viterbi(scores, ends, own)
+        used = 0
+        for tag in tags:
+            if used & _opened(tag) and costs[(tag - 1) // 4]:
+                _beam_search(scores, own, costs, tags)
+                break
+            used |= _opened(tag)
         posterior = np.empty(scores.shape)
         log_partitions[sequence] = forward_backward(
             scores, _square(factors, layout, intent), posterior, no_sums
@@ -150,7 +213,7 @@ def decode(
                 first = batch.vector_starts[sequence]
                 slots[size, 0] = sequence
                 slots[size, 1], slots[size, 2] = bounds[first + start, 0], bounds[first + t, 1]
-                slots[size, 3] = layout.label_starts[intent] + label
+                slots[size, 3] = low + label
                 certainties[size] = certainty
                 size += 1
     return slots[:size], certainties[:size], log_partitions

@@ -3,7 +3,7 @@
 A mark is a row of a first unit, an end and a kind (int64). Both models use marks as features.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -12,9 +12,10 @@ import regex
 from ...core.arrays import Array
 from ...core.errors import DataError, LimitError
 from ...core.record import Record
+from ..checks import without_accents
 from ..data import TrainingData, Utterance
 from ..quantities import SLOT_KINDS, find_quantities
-from .gazetteer import NO_SPANS, Gazetteer
+from .gazetteer import NO_SPANS, Gazetteer, whole_value
 from .units import Units, split_units
 
 #: The kinds of patterns count down from here. The gazetteer's lie above.
@@ -27,7 +28,8 @@ _PATTERN_SECONDS = 2.0
 class Matcher:
     """A gazetteer of the entities with these `names`, and patterns that ignore case.
 
-    Dates, times and numbers are marked if their slot kind is among `quantities`.
+    Dates, times and numbers are marked if their slot kind is among `quantities`. They are read
+    in `lang`, or with None in English and Chinese.
     """
 
     def __init__(
@@ -36,15 +38,16 @@ class Matcher:
         gazetteer: Gazetteer,
         regexes: Mapping[str, Sequence[str]],
         quantities: Sequence[str],
+        lang: str | None = None,
     ) -> None:
-        self.quantities = list(quantities)
+        self.quantities, self.lang = list(quantities), lang
         self._quantity_marks = _quantity_marks(set(quantities))
         self.entity_ids = {name: number for number, name in enumerate(names)}
         self.gazetteer = gazetteer
         self.regexes = {name: list(patterns) for name, patterns in regexes.items()}
         try:
             self._patterns = [
-                (FIRST_PATTERN - len(SLOT_KINDS) - number, regex.compile(pattern, regex.IGNORECASE))
+                (_pattern_kind(number), regex.compile(pattern, regex.IGNORECASE))
                 for number, patterns in enumerate(self.regexes.values())
                 for pattern in patterns
             ]
@@ -53,15 +56,29 @@ class Matcher:
 
     @classmethod
     def train(
-        cls, data: TrainingData, listed: Mapping[str, Sequence[str]], quantities: Sequence[str] = ()
+        cls,
+        data: TrainingData,
+        listed: Mapping[str, Sequence[str]],
+        quantities: Sequence[str] = (),
+        lang: str | None = None,
     ) -> Self:
         """Collect the annotated values, and the `listed` phrases of each name."""
         names = sorted({*(e.name for u in data.utterances for e in u.entities), *listed})
         entity_ids = {name: number for number, name in enumerate(names)}
         units = split_units([utterance.text for utterance in data.utterances])
         phrases = [(phrase, entity_ids[name]) for name in listed for phrase in listed[name]]
+        annotated = [
+            (u.text[e.start : e.end], entity_ids[e.name])
+            for u in data.utterances
+            for e in u.entities
+        ]
+        phrases += [
+            (plain, entity)
+            for phrase, entity in dict.fromkeys(phrases + annotated)
+            if (plain := without_accents(phrase)) != phrase
+        ]
         gazetteer = Gazetteer.train(units, _spans(data.utterances, units, entity_ids), phrases)
-        return cls(names, gazetteer, data.regexes, quantities)
+        return cls(names, gazetteer, data.regexes, quantities, lang)
 
     def marks(self, texts: Sequence[str], units: Units, seen: Sequence[Utterance] = ()) -> Array:
         """Return the marks of a batch, in order of their first unit.
@@ -82,7 +99,34 @@ class Matcher:
         marks = np.concatenate([rows, marks])
         return marks[np.argsort(marks[:, 0], kind="stable")]
 
+    def find_listed(
+        self, texts: Sequence[str], units: Units, names: Collection[str]
+    ) -> Iterator[tuple[int, int, int, str]]:
+        """Yield a text's index, a start, an end and a name for these names' phrases and patterns.
+
+        A pattern's match that cuts a word or a number is left out.
+        """
+        phrases = {whole_value(self.entity_ids[n]): n for n in names if n in self.entity_ids}
+        marks = self.gazetteer.marks(units, NO_SPANS, 0)
+        for first, end, kind in marks[np.isin(marks[:, 2], list(phrases))].tolist():
+            index = int(np.searchsorted(units.offsets, first, "right")) - 1
+            yield index, int(units.bounds[first, 0]), int(units.bounds[end - 1, 1]), phrases[kind]
+        patterns = {_pattern_kind(i): name for i, name in enumerate(self.regexes) if name in names}
+        for index, text in enumerate(texts if patterns else ()):
+            for start, end, kind in self._pattern_matches(text):
+                first, last = units.covering(index, start, end)
+                if kind in patterns and first < last:
+                    low, high = int(units.bounds[first, 0]), int(units.bounds[last - 1, 1])
+                    if start <= low and high <= end:
+                        yield index, low, high, patterns[kind]
+
     def _matches(self, text: str) -> Iterator[tuple[int, int, int]]:
+        yield from self._pattern_matches(text)
+        if self.quantities:
+            for start, end, slot_kind in find_quantities(text, self.lang):
+                yield from ((start, end, mark) for mark in self._quantity_marks.get(slot_kind, ()))
+
+    def _pattern_matches(self, text: str) -> Iterator[tuple[int, int, int]]:
         for kind, pattern in self._patterns:
             try:
                 found = list(pattern.finditer(text, timeout=_PATTERN_SECONDS))
@@ -92,14 +136,11 @@ class Matcher:
                     f"text of {len(text):,} characters: rewrite it so that it backtracks less"
                 ) from None
             yield from ((match.start(), match.end(), kind) for match in found if match[0])
-        if self.quantities:
-            for start, end, slot_kind in find_quantities(text):
-                yield from ((start, end, mark) for mark in self._quantity_marks.get(slot_kind, ()))
 
     def to_record(self) -> Record:
         """Return the matcher, for `Record.add_part`."""
         record = Record({"names": list(self.entity_ids), "regexes": self.regexes})
-        record.meta["quantities"] = self.quantities
+        record.meta |= {"quantities": self.quantities, "lang": self.lang}
         record.add_part("gazetteer", self.gazetteer.to_record())
         return record
 
@@ -107,9 +148,8 @@ class Matcher:
     def from_record(cls, record: Record) -> Self:
         """Load what `to_record` gave."""
         gazetteer = Gazetteer.from_record(record.part("gazetteer"))
-        return cls(
-            record.meta["names"], gazetteer, record.meta["regexes"], record.meta["quantities"]
-        )
+        meta = record.meta
+        return cls(meta["names"], gazetteer, meta["regexes"], meta["quantities"], meta.get("lang"))
 
 
 def listed_values(data: TrainingData) -> dict[str, list[str]]:
@@ -133,6 +173,10 @@ def listed_values(data: TrainingData) -> dict[str, list[str]]:
                     filter(str.strip, [value, *forms[value.lower()]])
                 )
     return {name: [phrase.strip() for phrase in listed[name]] for name in listed if listed[name]}
+
+
+def _pattern_kind(number: int) -> int:
+    return FIRST_PATTERN - len(SLOT_KINDS) - number
 
 
 def _quantity_marks(kinds: set[str]) -> dict[str, list[int]]:

@@ -13,6 +13,7 @@ from ...core.record import Record
 from ..embedders import Embedded
 from .features import extract
 from .lattice import Batch, Layout, Weights, decode
+from .neighbours import Neighbours
 
 #: The name, role and group of each entity on one span.
 Label: TypeAlias = tuple[tuple[str, str | None, str | None], ...]
@@ -31,6 +32,7 @@ class Tagged(NamedTuple):
 
 
 _NOTHING = Tagged(np.empty((0, 4), np.int64), np.empty(0), np.empty(0))
+_NO_PRIORS = np.empty((0, 0), np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,9 @@ class SlotTagger:
     layout: Layout
     weights: Weights
     transitions: Array
+    #: What each label's score loses when a text has it a second time (float32).
+    repeat_costs: Array
+    neighbours: Neighbours | None = None
 
     @cached_property
     def has_slots(self) -> Array:
@@ -64,9 +69,9 @@ class SlotTagger:
         batch = Batch(
             self.features.find(keys), starts, offsets, intents, vectors, units.offsets[chosen]
         )
-        return Tagged(
-            *decode(batch, units.bounds, self.layout, self.weights, self.transitions, self._factors)
-        )
+        priors = _NO_PRIORS if self.neighbours is None else self.neighbours.scores(vectors)
+        model = self.layout, self.weights, self.transitions, self._factors
+        return Tagged(*decode(batch, units.bounds, *model, priors, self.repeat_costs))
 
     def to_record(self) -> Record:
         """Return the tagger, for `Record.add_part`."""
@@ -74,7 +79,10 @@ class SlotTagger:
         arrays.update(features=self.features.keys, transitions=self.transitions)
         arrays["sparse"] = self.weights.sparse.astype(np.float16)
         del arrays["transition_starts"]  # it follows from the labels
-        return Record({"labels": self.labels}, arrays)
+        record = Record({"labels": self.labels}, arrays | {"repeat_costs": self.repeat_costs})
+        if self.neighbours is not None:
+            record.add_part("neighbours", self.neighbours.to_record())
+        return record
 
     @classmethod
     def from_record(cls, record: Record, n_intents: int, width: int) -> Self:
@@ -104,7 +112,13 @@ class SlotTagger:
             label_blocks,
             squares,
         )
-        return cls(labels, features, layout, Weights(sparse, dense), transitions)
+        costs, neighbours = np.zeros(len(labels), np.float32), None
+        if "repeat_costs" in record.arrays:
+            costs = record.array("repeat_costs", np.float32, (len(labels),), finite=True)
+        if "neighbours" in record.meta:
+            neighbours = Neighbours.from_record(record.part("neighbours"), width, blocks[1])
+        weights = Weights(sparse, dense)
+        return cls(labels, features, layout, weights, transitions, costs, neighbours)
 
 
 def transition_starts(label_starts: Array) -> Array:

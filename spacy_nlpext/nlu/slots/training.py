@@ -1,6 +1,6 @@
 """Training the slot model."""
 
-import random
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -15,10 +15,10 @@ from ...core.progress import track
 from ...learn.chain import allowed_transitions
 from ..data import Utterance
 from ..embedders import Embedder
-from .augmentation import substitute_values, with_typing_noise
 from .features import BEGIN, INSIDE, LAST, ONLY, extract
 from .lattice import Batch, Layout, Weights, train_epoch
 from .matcher import Matcher
+from .neighbours import Neighbours
 from .tagger import Label, SlotTagger, transition_starts
 from .units import Units
 
@@ -26,29 +26,38 @@ from .units import Units
 MAX_LABELS = 200
 #: AdaGrad's rates for sparse and dense weights, the share of features hidden, and the margin.
 _SETTINGS = (0.18, 3.5, 0.15, 7.0)
+#: The same for few examples and an encoder, whose vectors then tell more than the words do.
+_FEW_SHOT_SETTINGS = (0.12, 14.0, 0.3, 12.0)
+#: What a label's second slot in a text costs, if none of few examples has it twice.
+_REPEAT_COST = 8.0
 #: Where the sums of squared gradients start. A high start keeps rare features from leaping.
 _FIRST_SQUARE = 10.0
 _MIN_WEIGHT = 0.02
 
 
 def train_tagger(
-    examples: Sequence[Utterance],
+    originals: Sequence[Utterance],
+    copies: Sequence[Utterance],
     intents: Sequence[str],
     matcher: Matcher,
-    listed: Mapping[str, Sequence[str]],
     embedder: Embedder,
     *,
+    few_shot: bool,
     epochs: int,
     seed: int,
 ) -> SlotTagger:
-    """Train on utterances whose entities lie on unit bounds and overlap only if they coincide."""
-    rng = random.Random(seed)
-    labels = _labels_of(examples, intents)
+    """Train on utterances whose entities lie on unit bounds and overlap only if they coincide.
+
+    `copies` are what `augmentation` made of the `originals`. With `few_shot`, nearest neighbours
+    add to the scores, and a label is slow to repeat unless it does in some example.
+    """
+    labels = _labels_of(originals, intents)
     flat = [label for intent in intents for label in labels[intent]]
-    originals = [u for u in examples if u.intent is not None and labels[u.intent]]
-    copies = list(substitute_values(originals, listed, rng))
-    rng.shuffle(copies)
-    utterances = [with_typing_noise(utterance, rng) for utterance in originals + copies]
+    originals, copies = (
+        [u for u in some if u.intent is not None and labels[u.intent]]
+        for some in (originals, copies)
+    )
+    utterances = [*originals, *copies]
     texts = [utterance.text for utterance in utterances]
     _, units, _, vectors, rarities = embedder.embed(texts)
     label_starts = offsets_of([labels[intent] for intent in intents])
@@ -71,8 +80,21 @@ def train_tagger(
         label_blocks,
         transition_starts(label_starts),
     )
-    weights, transitions = _fit(batch, tags, layout, epochs, seed)
-    return _pruned(SlotTagger(flat, features, layout, weights, transitions))
+    settings = _FEW_SHOT_SETTINGS if few_shot else _SETTINGS
+    weights, transitions = _fit(batch, tags, layout, settings, epochs, seed)
+    costs, neighbours = np.zeros(len(flat), np.float32), None
+    if few_shot and flat:
+        repeated = _repeated_labels(originals)
+        costs[[label not in repeated for label in flat]] = _REPEAT_COST
+        real = slice(offsets[len(originals)])
+        blocks = np.where(tags > 0, label_blocks[rows, 0], 0)[real]
+        neighbours = Neighbours.train(vectors[real], blocks, len(weights.dense) // 4, seed)
+    return _pruned(SlotTagger(flat, features, layout, weights, transitions, costs, neighbours))
+
+
+def _repeated_labels(utterances: Sequence[Utterance]) -> set[Label]:
+    counts = (Counter(label for _, _, label in labelled_spans(u)) for u in utterances)
+    return {label for own in counts for label, count in own.items() if count > 1}
 
 
 def labelled_spans(utterance: Utterance) -> Iterable[tuple[int, int, Label]]:
@@ -160,7 +182,12 @@ def allowed_tags(n_labels: int) -> Array:
 
 
 def _fit(
-    batch: Batch, tags: Array, layout: Layout, epochs: int, seed: int
+    batch: Batch,
+    tags: Array,
+    layout: Layout,
+    settings: tuple[float, float, float, float],
+    epochs: int,
+    seed: int,
 ) -> tuple[Weights, Array]:
     """Return the weights, averaged over the later epochs, and the transitions."""
     n_rows = 4 * (1 + int(layout.label_blocks.max(initial=0)))
@@ -176,7 +203,7 @@ def _fit(
     for epoch in track(range(epochs), "Learning slots", epochs):
         order = generator.permutation(np.flatnonzero(np.diff(batch.offsets)))
         salt = np.uint64(generator.integers(1 << 62))
-        train_epoch(batch, tags, order, layout, weights, squares, transitions, _SETTINGS, salt)
+        train_epoch(batch, tags, order, layout, weights, squares, transitions, settings, salt)
         if epoch >= epochs // 3:
             for mean, array in zip(means, weights, strict=True):
                 mean += array / (epochs - epochs // 3)
