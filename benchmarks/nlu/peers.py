@@ -9,9 +9,11 @@ from typing import Any
 import regex
 
 from spacy_nlpext.formats.bio import spans_from_tags
+from spacy_nlpext.layers.encoder import Encoder, default_name
 from spacy_nlpext.nlu.data import Entity, Frame, Utterance
 
 _TOKEN = regex.compile(r"\p{Han}|[^\s\p{Han}]+")
+_UNSPACED = ("zh", "ja", "th")
 _FINE_TOKEN = regex.compile(r"[A-Za-z]+|\d+|\S")
 
 
@@ -24,11 +26,11 @@ class TfidfCrf:
         from sklearn.pipeline import make_pipeline, make_union
         from sklearn.svm import LinearSVC
 
-        self.token = _FINE_TOKEN if lang == "zh" else _TOKEN
+        self.token = _FINE_TOKEN if lang in _UNSPACED else _TOKEN
         words = TfidfVectorizer(
             token_pattern=r"[a-z0-9]+|\w", ngram_range=(1, 2), sublinear_tf=True
         )
-        lengths = (1, 3) if lang == "zh" else (2, 5)
+        lengths = (1, 3) if lang in _UNSPACED else (2, 5)
         characters = TfidfVectorizer(analyzer="char_wb", ngram_range=lengths, sublinear_tf=True)
         self.classifier = make_pipeline(make_union(words, characters), LinearSVC())
         self.classifier.fit([u.text for u in utterances], [u.intent for u in utterances])
@@ -58,16 +60,31 @@ class TfidfCrf:
             tokens = list(self.token.finditer(text))
             words, tags = [token[0] for token in tokens], self.tagger.tag(_features(tokens))
             entities = [Entity(*span) for span in spans_from_tags(words, tags, text)[1]]
-            frames.append(
-                {
-                    "domain": None,
-                    "intent": intent,
-                    "confidence": 1.0,
-                    "ranking": [{"name": intent}],
-                    "slots": [{**entity._asdict(), "confidence": 1.0} for entity in entities],
-                }
-            )
+            frames.append(_frame(intent, entities))
         return frames
+
+
+class EncoderLogistic:
+    """scikit-learn's logistic regression on the language's frozen encoder. It finds no slots."""
+
+    def __init__(self, utterances: Sequence[Utterance], lang: str = "en") -> None:
+        from sklearn.linear_model import LogisticRegression
+
+        self.encoder = Encoder.load(default_name(lang))
+        vectors = self.encoder.embed_many(u.text for u in utterances)
+        self.classifier = LogisticRegression(C=30, max_iter=300)
+        self.classifier.fit(vectors, [u.intent for u in utterances])
+
+    def parse_many(self, texts: Sequence[str]) -> list[Frame]:
+        """Return frames with the fields that scoring needs."""
+        intents = self.classifier.predict(self.encoder.embed_many(texts))
+        return [_frame(intent, []) for intent in intents]
+
+
+def _frame(intent: str, entities: Sequence[Entity]) -> Frame:
+    slots = [{**entity._asdict(), "confidence": 1.0} for entity in entities]
+    ranking = [{"name": intent}]
+    return {"domain": None, "intent": intent, "confidence": 1.0, "ranking": ranking, "slots": slots}
 
 
 def _features(tokens: Sequence[Any]) -> list[dict[str, Any]]:

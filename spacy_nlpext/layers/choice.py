@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from ..core.errors import ModelError
 from ..core.paths import PathLike
 from ..subwords.vectors import StaticVectors
+from ..text.dates.locales import base_language
 from .encoder import Encoder
 from .pretrained import default_name
 
@@ -28,6 +29,7 @@ def encoder_name(encoder: PathLike | None, lang: str, n_examples: int = 0) -> st
     if encoder == AUTO:
         encoder = os.environ.get(AUTO_VARIABLE) or AUTO
     if encoder == AUTO:
+        lang = base_language(lang)
         pays = n_examples < MAX_FEW_EXAMPLES or lang not in STATIC_LANGUAGES
         return default_name(lang) if pays else None
     return None if encoder in (None, "", NONE) else str(encoder)

@@ -5,7 +5,7 @@ if it is. A slot's is its certainty after Platt scaling. Each fit is pulled towa
 suit most data, so that ten examples cannot lead it far astray.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -31,6 +31,8 @@ _UNRELATED_SHARE, _UNRELATED_EXTRA = 0.08, 100
 _LOSS_OF_ERRORS, _LOSS_OF_ANSWERS = 0.15, 0.005
 #: The answers that may be lost beyond that share: a small sample always has a few odd ones.
 _MAX_OUTLIERS = 6
+#: With no unrelated texts in the project's language, this share of the in-scope ones is refused.
+_REFUSED_SHARE = 0.04
 
 
 class HeldOut(NamedTuple):
@@ -107,8 +109,25 @@ class Calibration:
         allowed = 1 + min(_LOSS_OF_ERRORS * n_errors, _LOSS_OF_ANSWERS * n_answers + _MAX_OUTLIERS)
         errors[lost > allowed] = np.inf
         best = _THRESHOLDS[np.argmin(errors)] if len(in_scope) else 0.5
+        return self._above_gibberish(best, held)
+
+    def at_fixed_cost(self, held: HeldOut) -> tuple[Self, float]:
+        """Return a calibration and a threshold that refuse `_REFUSED_SHARE` of in-scope texts.
+
+        Unrelated texts in another language are too easy to refuse, and make the fitted model sure
+        that anything in the project's own is in scope. So its bias is lowered to suit the quantile.
+        """
+        if not len(held.features):
+            return self, self.best_threshold(held)
+        logits = _scope_features(held.features, self.intent)[1] @ self.scope
+        cut = np.quantile(logits, _REFUSED_SHARE)
+        shifted = replace(self, scope=np.append(self.scope[:-1], self.scope[-1] - max(cut, 0)))
+        threshold = max(float(sigmoid(min(cut, 0))), _THRESHOLDS[0])
+        return shifted, shifted._above_gibberish(threshold, held)
+
+    def _above_gibberish(self, threshold: float, held: HeldOut) -> float:
         floor = np.quantile(self.intent_confidences(held.gibberish)[1], 0.9) + 0.1
-        return round(float(max(best, min(floor, 0.9))), 2)
+        return round(float(max(threshold, min(floor, 0.9))), 2)
 
     def to_record(self) -> Record:
         """Return the weights, for `Record.add_part`."""

@@ -105,6 +105,8 @@ _MORE_CHINESE = """
 租两天吊车|我想买三只山羊|星期五给钢琴调音|昆明有养蜂协会吗|请把这卷经书译成希腊文|说一位意大利诗人
 """
 N_GIBBERISH = 30
+#: The languages that have requests of their own. Any other gets the English ones.
+LANGUAGES = ("en", "zh")
 
 
 def unrelated_texts(

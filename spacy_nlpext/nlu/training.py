@@ -20,8 +20,8 @@ from .checks import text_key
 from .data import TrainingData, Utterance
 from .delexicalization import delexicalize
 from .embedders import Embedded, Embedder, EncoderEmbedder
-from .joint import Evidence, JointModel
-from .negatives import N_GIBBERISH, gibberish, unrelated_texts
+from .joint import UNKNOWN_WORDS, Evidence, JointModel
+from .negatives import LANGUAGES, N_GIBBERISH, gibberish, unrelated_texts
 from .slots.augmentation import augment
 from .slots.matcher import Matcher, listed_values
 from .slots.tagger import SlotTagger
@@ -35,7 +35,8 @@ _MAX_HELD_OUT = 3000
 _MAX_EXAMPLES_WITH_DATES = 3000
 #: With fewer examples, the one fold that tuning leaves would be too small to calibrate on.
 _TUNING_SIZE, _TUNING_FOLDS, _TUNING_EPOCHS = 2000, 10, 3
-_N_NONSENSE = 10
+#: The texts of gibberish to learn from. An encoder gives gibberish a vector like any other text's.
+_N_NONSENSE, _N_FEW_SHOT_NONSENSE = 10, 60
 #: With fewer examples, the classifier also learns from unrelated requests.
 _SMALL = 2000
 #: A request may be in scope if it is nearer to an example than this share of the examples are.
@@ -94,7 +95,7 @@ class Trainer:
         folds: Array | None = None,
     ) -> None:
         self.data, self.intents, self.embedder, self.seed = data, intents, embedder, seed
-        size, self.lang = len(data.utterances), lang
+        size, self.lang, self.language = len(data.utterances), lang, base_language(lang)
         self.quantities = sorted(set(kinds.values())) if size < _MAX_EXAMPLES_WITH_DATES else []
         self.is_small, max_copies = size < _SMALL, None
         #: Whether there is an encoder that was not fine-tuned.
@@ -109,8 +110,11 @@ class Trainer:
         embedded = embedder.embed(self.texts)
         self.vectors, self.inputs = embedded.vectors, self._inputs(embedded)
         # With one or two intents, nothing else shows the classifier a text that is none of them.
-        self.nonsense = gibberish(self.texts, _N_NONSENSE, random.Random(seed + 1))
-        unrelated = unrelated_texts(lang, self.texts, random.Random(seed), to_learn=self.is_small)
+        n_nonsense = _N_FEW_SHOT_NONSENSE if self.is_few_shot else _N_NONSENSE
+        self.nonsense = gibberish(self.texts, n_nonsense, random.Random(seed + 1))
+        unrelated = unrelated_texts(
+            self.language, self.texts, random.Random(seed), to_learn=self.is_small
+        )
         self.unrelated = embedder.embed(unrelated)
         self.numbers: dict[str | None, int] = {intent: i for i, intent in enumerate(intents)}
         self.classes = np.array([self.numbers.get(u.intent, -1) for u in data.utterances], np.int64)
@@ -128,7 +132,7 @@ class Trainer:
         added = [(text, -1) for text in self.nonsense]
         added += [(self.unrelated.texts[i], -1) for i in negatives]
         if self.is_small:
-            added += [(u.text, self.numbers.get(u.intent, -1)) for u in copies if _is_number(u)]
+            added += [(u.text, self.numbers.get(u.intent, -1)) for u in copies if self._is_bare(u)]
         if self.is_few_shot:
             names = (" ".join(_NAME_WORD.findall(intent)).lower() for intent in self.intents)
             added += [(name, number) for number, name in enumerate(names) if name]
@@ -154,7 +158,7 @@ class Trainer:
         units = split_units(texts)
         weights = self.embedder.weight, 0.0
         if self.is_few_shot:
-            weights = _ENGLISH_WEIGHTS if base_language(self.lang) == "en" else _OTHER_WEIGHTS
+            weights = _ENGLISH_WEIGHTS if self.language == "en" else _OTHER_WEIGHTS
         return Classifier.train(
             texts,
             delexicalize(texts, units, matcher.marks(texts, units, examples)),
@@ -166,6 +170,15 @@ class Trainer:
             seed=self.seed,
         )
 
+    def _is_bare(self, copy: Utterance) -> bool:
+        """Say whether a text is only a number or a listed value, as an answer to a question is."""
+        text = copy.text.rstrip(".?!")
+        return text.isdecimal() or text.lower() in self._listed_forms
+
+    @cached_property
+    def _listed_forms(self) -> set[str]:
+        return {value.lower() for values in self.listed.values() for value in values}
+
     def _inputs(self, batch: Embedded) -> Array:
         return batch.joined_vectors() if self.is_frozen else batch.vectors
 
@@ -173,6 +186,8 @@ class Trainer:
         """Return the calibration and the threshold."""
         held = HeldOut(*map(np.concatenate, zip(*self._held_out(), strict=True)))
         calibration = Calibration.fit(held)
+        if self.language not in LANGUAGES:
+            return calibration.at_fixed_cost(held)
         return calibration, calibration.best_threshold(held)
 
     @cached_property
@@ -195,6 +210,11 @@ class Trainer:
             inside = self.classes[held] >= 0
             outside = model.predict(self.unrelated).features
             unseen = outside[fold::_FOLDS] if self.is_small else outside
+            if self.language not in LANGUAGES and inside.any():
+                # Every word of an English request is unknown, which is no sign of its subject.
+                usual = np.quantile(evidence.features[inside, 0, UNKNOWN_WORDS], 0.75)
+                unknown = outside[N_GIBBERISH:, :, UNKNOWN_WORDS]
+                np.minimum(unknown, usual, out=unknown)
             yield HeldOut(
                 evidence.features[inside],
                 (evidence.intents == self.classes[held, None])[inside],
@@ -202,11 +222,6 @@ class Trainer:
                 outside[:N_GIBBERISH],
                 *_judge_slots([self.data.utterances[i] for i in held], evidence, model.tagger),
             )
-
-
-def _is_number(utterance: Utterance) -> bool:
-    """Say whether a text is a bare number, as a user answers "How many?"."""
-    return utterance.text.rstrip(".?!").isdecimal()
 
 
 def _judge_slots(

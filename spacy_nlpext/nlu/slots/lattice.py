@@ -141,15 +141,22 @@ def _beam_search(scores: Array, transitions: Array, costs: Array, tags: Array) -
                     total += transitions[tag, n_tags]
                 if total == -np.inf or (filled == _BEAM_WIDTH and total <= best[filled - 1]):
                     continue
-                filled = min(filled + 1, _BEAM_WIDTH)
-                rank = filled - 1
+                # Of two paths with one last tag and the same labels, only the better can win.
+                rank, labels = 0, used | _opened(tag)
+                while rank < filled and (beam[rank, 0] != tag or beam[rank, 1] != labels):
+                    rank += 1
+                if rank == filled:
+                    filled = min(filled + 1, _BEAM_WIDTH)
+                    rank = filled - 1
+                elif total <= best[rank]:
+                    continue
                 while rank and best[rank - 1] < total:
                     best[rank] = best[rank - 1]
                     for column in range(3):
                         beam[rank, column] = beam[rank - 1, column]
                     rank -= 1
                 best[rank], beam[rank, 0] = total, tag
-                beam[rank, 1], beam[rank, 2] = used | _opened(tag), parent
+                beam[rank, 1], beam[rank, 2] = labels, parent
         size = filled
     rank = 0
     for t in range(length, 0, -1):

@@ -29,7 +29,7 @@ _SETTINGS = (0.18, 3.5, 0.15, 7.0)
 #: The same for few examples and an encoder, whose vectors then tell more than the words do.
 _FEW_SHOT_SETTINGS = (0.12, 14.0, 0.3, 12.0)
 #: What a label's second slot in a text costs, if none of few examples has it twice.
-_REPEAT_COST = 8.0
+_REPEAT_COST = 5.0
 #: Where the sums of squared gradients start. A high start keeps rare features from leaping.
 _FIRST_SQUARE = 10.0
 _MIN_WEIGHT = 0.02
