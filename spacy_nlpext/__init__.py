@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .pipes.neural_lm.model import NeuralLm as NeuralLm
     from .responder.model import Responder as Responder
     from .responder.sql.model import SqlAnswerer as SqlAnswerer
+    from .segmenter.component import use_segmenter as use_segmenter
     from .segmenter.model import Segmenter as Segmenter
     from .subwords.model import SubwordModel as SubwordModel
     from .text.dates.reader import DateReader as DateReader
@@ -49,6 +50,7 @@ _HOMES = {
     "TextClassifier": "textcat.model",
     "TreePattern": "pcfg.search.pattern",
     "action": "dialogue.actions",
+    "use_segmenter": "segmenter.component",
 }
 __all__ = sorted(_HOMES)
 

@@ -15,7 +15,7 @@ from scipy.cluster.vq import kmeans2, vq
 from spacy_nlpext import Segmenter
 from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.segmenter.characters import Characters
-from spacy_nlpext.segmenter.lexicon import GROUP, TAG, Lexicon
+from spacy_nlpext.segmenter.lexicon import GROUP, TAG, TAGS, Lexicon
 
 HAN = re.compile("[\u3400-\u9fff]+")
 # The groups of CC-CEDICT's words. Single characters are grouped by clustering instead.
@@ -145,8 +145,7 @@ def background(words: WordList) -> Segmenter:
     kept = sorted(frequencies, key=frequencies.__getitem__)
     folded = characters.fold(kept)
     lexicon = Lexicon.from_counts(*folded, np.array([frequencies[word] for word in kept]))
-    tag_numbers = {tag: n for n, tag in enumerate(sorted(set(words.tags.values())), 1)}
     entries = lexicon.trie.lookup(*folded)
-    lexicon.entries[entries, TAG] = [tag_numbers.get(words.tags.get(w, ""), 0) for w in kept]
+    lexicon.entries[entries, TAG] = [TAGS.index(words.tags.get(word, "")) for word in kept]
     lexicon.entries[entries, GROUP] = [groups.get(word, 0) for word in kept]
     return Segmenter(characters, lexicon, None, "unigram", True)

@@ -28,7 +28,7 @@ def command(
         bool | None, typer.Option(help="Keep Latin words, numbers, URLs and addresses whole.")
     ] = None,
     search: Annotated[
-        bool, typer.Option("--search", help="Also give the shorter words inside long ones.")
+        bool, typer.Option("--search", help="Also give the parts of words, and their compounds.")
     ] = False,
     delimiter: Annotated[str, typer.Option("--delimiter", "-d", help="Put between words.")] = " ",
     as_json: Annotated[

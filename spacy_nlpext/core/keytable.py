@@ -23,6 +23,11 @@ class KeyTable:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @property
+    def arrays(self) -> tuple[Array, Array]:
+        """The `keys` and `slots` that a kernel passes to `probe`."""
+        return self.keys, self._slots
+
     def copy(self) -> "KeyTable":
         """Return a table that can grow without changing this one."""
         table = KeyTable()

@@ -45,6 +45,8 @@ def viterbi(scores: Array, offsets: Array, transitions: Array) -> Array:
             if t:
                 for i in range(n_labels):
                     before = best[t - 1, i]
+                    if before == -np.inf:
+                        continue
                     for j in range(n_labels):
                         best[t, j] = max(best[t, j], before + transitions[i, j])
             # Keeping the best path at 0 keeps float32 precise on a sequence of any length.

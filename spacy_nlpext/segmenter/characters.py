@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from ..core.arrays import Array, code_points, code_points_many
+from ..core.arrays import Array, code_points, code_points_many, texts_of
 from ..core.kernel import kernel
 from ..core.record import Record
 from ..text import chinese
@@ -21,8 +21,13 @@ from ..text import chinese
 # A run of one DASH is one sign: —— and …… are how Chinese writes a dash and an ellipsis.
 HAN, NUMERAL, UNSPACED, SYMBOL, PUNCTUATION = range(5)
 SPACE, DIGIT, LETTER, EMOJI, FLAG, EXTEND, DASH = range(5, 12)
-N_KINDS = 12
+# Katakana stands apart from hiragana, since a change of script often ends a word. A LEADING vowel
+# of Thai or Lao is written before its consonant, and joins it.
+KATAKANA, LEADING = range(12, 14)
+N_KINDS = 14
+_LETTERS = [HAN, NUMERAL, UNSPACED, LETTER, KATAKANA, LEADING]
 _N_CODE_POINTS = 0x110000
+_MAX_KANA_SHARE = 0.1
 
 # Later patterns override earlier ones.
 _PATTERNS = {
@@ -30,12 +35,14 @@ _PATTERNS = {
     DASH: r"—―─…⋯.．\-－",
     LETTER: r"\p{L}",
     UNSPACED: r"[\p{Line_Break=SA}\p{scx=Hira}\p{scx=Kana}\p{Bopo}\p{Tibt}\p{Yi}]&&\p{L}",
+    KATAKANA: r"\p{Kana}ーｰ",
+    LEADING: "เ-ไເ-ໄ",
     HAN: chinese.HAN,
     NUMERAL: "〇○零一二三四五六七八九十百千万亿两萬億兩廿卅",
     DIGIT: r"\p{Nd}",
     EMOJI: r"\p{Extended_Pictographic}",
     FLAG: r"\p{Regional_Indicator}",
-    EXTEND: r"\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}",
+    EXTEND: r"\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}ะาๅະາ",  # and some final vowels
     SPACE: r"\s\x1c-\x1f",
 }
 
@@ -77,10 +84,20 @@ class Characters:
         points, offsets = code_points_many(texts)
         return read_characters(points, self.kinds, self.folds)[0], offsets
 
+    def fold_strings(self, texts: Sequence[str]) -> list[str]:
+        """Return texts in the form by which they are looked up."""
+        return texts_of(*self.fold(texts))
+
     def is_mostly(self, kinds: Sequence[int], points: Array) -> bool:
         """Say whether most of the letters among these code points are of the given kinds."""
         counts = np.bincount(self.kinds[points], minlength=N_KINDS)
-        return bool(2 * counts[list(kinds)].sum() > counts[[HAN, NUMERAL, UNSPACED, LETTER]].sum())
+        return bool(2 * counts[list(kinds)].sum() > counts[_LETTERS].sum())
+
+    def is_chinese(self, points: Array) -> bool:
+        """Say whether a text is mostly Chinese characters, without the kana of Japanese."""
+        counts = np.bincount(self.kinds[points], minlength=N_KINDS)
+        has_kana = counts[[UNSPACED, KATAKANA]].sum() > _MAX_KANA_SHARE * counts[_LETTERS].sum()
+        return self.is_mostly([HAN, NUMERAL], points) and not has_kana
 
     def to_record(self) -> Record:
         """Return the tables as runs and exceptions, for `Record.add_part`."""

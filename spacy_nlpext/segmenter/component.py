@@ -138,6 +138,31 @@ class SegmenterTokenizer(SegmenterHolder):
                 yield make_doc(self.vocab, text, words)
 
 
+def use_segmenter(nlp: Language, segmenter: Segmenter | None = None) -> Language:
+    """Make the segmenter a pipeline's tokenizer, in its config too, so that it is saved with it.
+
+    Args:
+        nlp: The pipeline, such as ``zh_core_web_sm``. Its components stay as they are.
+        segmenter: By default the bundled Chinese model.
+
+    Returns:
+        The same pipeline.
+
+    Example:
+        >>> import spacy
+        >>> from spacy_nlpext import use_segmenter
+        >>> nlp = use_segmenter(spacy.blank("zh"))
+        >>> [token.text for token in nlp("研究生命的起源")]
+        ['研究', '生命', '的', '起源']
+    """
+    tokenizer = SegmenterTokenizer(nlp.vocab, None, None)
+    tokenizer.engine = segmenter or tokenizer.default_engine()
+    nlp.tokenizer, config = tokenizer, nlp.config
+    config["nlp"]["tokenizer"] = {"@tokenizers": "spacy-nlpext.Segmenter.v1"}
+    config["initialize"]["tokenizer"] = {}
+    return nlp
+
+
 class SegmenterPipe(SegmenterHolder, Pipe):
     """``nlpext_segmenter``. It builds a new Doc, since retokenizing is superlinear."""
 

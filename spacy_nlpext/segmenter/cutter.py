@@ -1,7 +1,7 @@
 """Cutting batches of text: a snapshot of a segmenter, laid out for its kernels."""
 
 from codecs import utf_32_le_decode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,14 +10,14 @@ import numpy as np
 
 from ..core.arrays import Array, code_points, offsets_of
 from ..core.errors import LimitError
-from ..core.kernel import kernel
+from ..core.kernel import bind, kernel
 from ..core.trie import Trie
 from .characters import Characters, read_characters
 from .lattice import cut_backward, cut_bidirectional, cut_forward, cut_unigram, find_edges
 from .lexicon import Lexicon
 from .protect import mark_gaps
 from .tagger import Tagger, cut_tagged
-from .user_words import build_user_trie, mark_user_words, without_removed
+from .user_words import build_user_trie, keep_whole, mark_user_words, without_removed
 
 MODES = ("forward", "backward", "bidirectional", "unigram", "accurate")
 #: Cutting takes about 150 bytes of memory for each character of a text.
@@ -25,6 +25,7 @@ MAX_TEXT_LENGTH = 50_000_000
 _FORWARD, _BACKWARD, _BIDIRECTIONAL, _UNIGRAM = range(4)
 # `str.split` makes words several times faster than slicing does, so kernels write these marks.
 _WORD_END, _TEXT_END = "\x00", "\x01"
+NO_SPANS = np.empty((0, 2), np.int64)
 
 
 class Cutter:
@@ -43,18 +44,27 @@ class Cutter:
         self.user_trie = user = build_user_trie(user_words, characters)
         self.characters, self.protect = characters, protect
         self.reader = (characters.kinds, characters.folds, protect, (user.codes, user.nodes))
-        self._find_cuts: Callable[..., Array]
         if tagger is not None and mode == "accurate":
-            self._find_cuts, self._model = cut_by_tagger, tagger.arrays(lexicon)
+            function, model = cut_by_tagger, tagger.arrays(lexicon)
         else:
             trie, costs = self.dictionary, lexicon.unigram_costs
-            self._find_cuts = cut_by_dictionary
-            self._model = (MODES.index(mode), trie.codes, trie.nodes, costs)
+            function, model = cut_by_dictionary, (MODES.index(mode), trie.codes, trie.nodes, costs)
+        examples = (code_points(""), offsets_of([]), NO_SPANS)
+        self._find_cuts = bind(function, self.reader, model, then=examples)
 
     @cached_property
     def dictionary(self) -> Trie:
         """The words of the dictionary modes, less those that the user has removed."""
         return without_removed(self.lexicon.dictionary, self.user_trie)
+
+    @property
+    def known_words(self) -> tuple[Trie, Trie]:
+        """The listed words and the added words, which have values above 0."""
+        return self.dictionary, self.user_trie
+
+    def cuts(self, points: Array, offsets: Array) -> Array:
+        """Return a flag for each character of a batch: a word ends with it."""
+        return self._find_cuts(points, offsets, NO_SPANS)
 
     def words(self, text: str) -> list[str]:
         """Return the words of one text."""
@@ -72,18 +82,18 @@ class Cutter:
 
     def boundaries(self, texts: Sequence[str]) -> list[Array]:
         """Return where each text's words start, then its length (int32)."""
-        points, offsets = _checked_points("".join(texts)), offsets_of(texts)
-        cuts = self._find_cuts(points, offsets, self.reader, self._model)
-        bounds, firsts = _bounds(offsets, cuts)
+        points, offsets = checked_points("".join(texts)), offsets_of(texts)
+        bounds, firsts = _bounds(offsets, self.cuts(points, offsets))
         return [bounds[first:last] for first, last in pairwise(firsts.tolist())]
 
     def _marked(self, joined: str, offsets: Array) -> str:
-        points = _checked_points(joined)
-        marked = _mark(points, offsets, self._find_cuts(points, offsets, self.reader, self._model))
+        points = checked_points(joined)
+        marked = _mark(points, offsets, self.cuts(points, offsets))
         return utf_32_le_decode(marked.data, "surrogatepass", True)[0]
 
 
-def _checked_points(text: str) -> Array:
+def checked_points(text: str) -> Array:
+    """Return a text's code points, or raise if there are too many to cut."""
     if len(text) > MAX_TEXT_LENGTH:
         raise LimitError(
             f"a text may have up to {MAX_TEXT_LENGTH:,} characters, and this has {len(text):,}: "
@@ -101,12 +111,19 @@ def read_text(points: Array, characters: Characters, protect: bool) -> tuple[Arr
 
 
 @kernel
-def read_texts(points: Array, offsets: Array, reader: Any) -> tuple[Array, Array, Array]:
-    """Return a batch's folded code points, their kinds, and its gaps, with breaks between texts."""
+def read_texts(
+    reader: Any, points: Array, offsets: Array, kept: Array
+) -> tuple[Array, Array, Array]:
+    """Return a batch's folded code points, their kinds, and its gaps, with breaks between texts.
+
+    Each start and end in `kept` (int64) is made a word.
+    """
     kind_table, fold_table, protect, user_trie = reader
     folded, kinds = read_characters(points, kind_table, fold_table)
     gaps = np.zeros(len(points) + 1, np.uint8)
     _mark_texts(points, offsets, folded, kinds, protect, user_trie, gaps)
+    for span in range(len(kept)):
+        keep_whole(gaps, kept[span, 0], kept[span, 1])
     return folded, kinds, gaps
 
 
@@ -128,10 +145,12 @@ def _mark_texts(
 
 
 @kernel
-def cut_by_dictionary(points: Array, offsets: Array, reader: Any, dictionary: Any) -> Array:
+def cut_by_dictionary(
+    reader: Any, dictionary: Any, points: Array, offsets: Array, kept: Array
+) -> Array:
     """Return a flag for each character of a batch: a word ends with it."""
     mode, codes, nodes, costs = dictionary
-    folded, _, gaps = read_texts(points, offsets, reader)
+    folded, _, gaps = read_texts(reader, points, offsets, kept)
     cuts = np.zeros(len(points), np.bool_)
     if mode == _FORWARD:
         cut_forward(codes, nodes, folded, gaps, cuts)
@@ -147,16 +166,10 @@ def cut_by_dictionary(points: Array, offsets: Array, reader: Any, dictionary: An
 
 
 @kernel
-def cut_by_tagger(points: Array, offsets: Array, reader: Any, tagger: Any) -> Array:
+def cut_by_tagger(reader: Any, tagger: Any, points: Array, offsets: Array, kept: Array) -> Array:
     """Return a flag for each character of a batch: a word ends with it."""
-    folded, kinds, gaps = read_texts(points, offsets, reader)
-    cuts = np.zeros(len(points), np.bool_)
-    for text in range(len(offsets) - 1):
-        start, end = offsets[text], offsets[text + 1]
-        cut_tagged(
-            tagger, reader[3], folded[start:end], kinds[start:end], gaps[start:], cuts[start:end]
-        )
-    return cuts
+    folded, kinds, gaps = read_texts(reader, points, offsets, kept)
+    return cut_tagged(tagger, reader[3], offsets, folded, kinds, gaps)
 
 
 @kernel

@@ -11,7 +11,14 @@ from spacy.util import registry
 
 @registry.tokenizers("spacy-nlpext.Segmenter.v1")
 def make_tokenizer(mode: str | None = None, protect: bool | None = None) -> Callable[..., Any]:
-    """The segmenter as a pipeline's tokenizer. A setting of None leaves the model's own."""
+    """The segmenter as a pipeline's tokenizer.
+
+    Args:
+        mode: One of forward, backward, bidirectional, unigram and accurate. None leaves the
+            model's own.
+        protect: Keep Latin words, numbers, URLs and e-mail addresses whole. None leaves the
+            model's own setting.
+    """
 
     def create(nlp: Language) -> Any:
         from .component import SegmenterTokenizer
@@ -28,7 +35,24 @@ def make_tokenizer(mode: str | None = None, protect: bool | None = None) -> Call
     default_score_weights={"token_f": 1.0, "token_p": 0.0, "token_r": 0.0},
 )
 def make_segmenter(nlp: Language, name: str, mode: str | None, protect: bool | None) -> Any:
-    """The segmenter as a pipe, which must come before any that annotates tokens."""
+    """The segmenter as a pipe, which must come before any that annotates tokens.
+
+    Args:
+        mode: One of forward, backward, bidirectional, unigram and accurate. None leaves the
+            model's own.
+        protect: Keep Latin words, numbers, URLs and e-mail addresses whole. None leaves the
+            model's own setting.
+
+    Sets:
+        doc: A new Doc of the same text, whose tokens are the segmenter's words.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("zh")
+        >>> pipe = nlp.add_pipe("nlpext_segmenter", first=True)
+        >>> [token.text for token in nlp("研究生命的起源")]
+        ['研究', '生命', '的', '起源']
+    """
     from .component import SegmenterPipe
 
     return SegmenterPipe(nlp.vocab, name, mode, protect)

@@ -108,10 +108,19 @@ def fill_keys(columns: Array, template: Array, start: int, keys: Array) -> None:
     mask_a, mask_b = np.uint64(template[0, 2]), np.uint64(template[1, 2])
     mask_c, mask_d = np.uint64(template[2, 2]), np.uint64(template[3, 2])
     salt = np.uint64(template[0, 3])
-    for i in range(len(keys)):
-        mixed = (a[i] & mask_a) * _MULTIPLIERS[0] + (b[i] & mask_b) * _MULTIPLIERS[1]
-        mixed += (c[i] & mask_c) * _MULTIPLIERS[2] + (d[i] & mask_d) * _MULTIPLIERS[3]
-        keys[i] = (mixed >> np.uint64(32)) + salt
+    # Most templates have one part or two, and the multiplications are what takes the time.
+    if not mask_b:
+        for i in range(len(keys)):
+            keys[i] = ((a[i] & mask_a) * _MULTIPLIERS[0] >> np.uint64(32)) + salt
+    elif not mask_c:
+        for i in range(len(keys)):
+            mixed = (a[i] & mask_a) * _MULTIPLIERS[0] + (b[i] & mask_b) * _MULTIPLIERS[1]
+            keys[i] = (mixed >> np.uint64(32)) + salt
+    else:
+        for i in range(len(keys)):
+            mixed = (a[i] & mask_a) * _MULTIPLIERS[0] + (b[i] & mask_b) * _MULTIPLIERS[1]
+            mixed += (c[i] & mask_c) * _MULTIPLIERS[2] + (d[i] & mask_d) * _MULTIPLIERS[3]
+            keys[i] = (mixed >> np.uint64(32)) + salt
 
 
 @kernel
@@ -146,21 +155,25 @@ def feature_columns(
                 columns[_SPANS, i], word | min(i - start, _MAX_LENGTH_FEATURE) << 24
             )
 
-    for path in range(len(costs)):
-        last_edges = cheapest_paths(edges, costs[path], n)[1]
-        start = end = n
-        for i in range(n - 1, -1, -1):
-            end = choose(i < start, start, end)
-            last = np.uint64(last_edges[np.uint64(end)])
-            start = edges[last, START]
-            word = (
-                word_features[np.uint64(edges[last, ENTRY])]
-                | min(end - start, _MAX_LENGTH_FEATURE) << 28
-            )
-            place = choose(
-                i == end - 1, _MAX_LENGTH_FEATURE + 1, min(i - start, _MAX_LENGTH_FEATURE)
-            )
-            columns[_PATH + path, np.uint64(MAX_DISTANCE + i)] = (word | place << 24) * (
-                kinds[i] != SPACE
-            )
+    # The two paths go side by side, since each step of one waits for the step before it.
+    last_edges = cheapest_paths(edges, (costs[0], costs[1]), n)[1]
+    by_corpus = by_list = (n, n)
+    for i in range(n - 1, -1, -1):
+        by_corpus, first_word = _step_back(edges, last_edges, 0, word_features, by_corpus, i)
+        by_list, second_word = _step_back(edges, last_edges, 1, word_features, by_list, i)
+        columns[_PATH, np.uint64(MAX_DISTANCE + i)] = first_word * (kinds[i] != SPACE)
+        columns[_LISTED, np.uint64(MAX_DISTANCE + i)] = second_word * (kinds[i] != SPACE)
     return columns
+
+
+@kernel(_nrt=False, forceinline=True)
+def _step_back(
+    edges: Array, last_edges: Array, path: int, word_features: Array, span: tuple[int, int], i: int
+) -> tuple[tuple[int, int], int]:
+    """Return the span and features of a path's word at character `i`, given the span at i + 1."""
+    end = choose(i < span[0], span[0], span[1])
+    last = np.uint64(last_edges[np.uint64(end), path])
+    start = int(np.int64(edges[last, START]))
+    place = choose(i == end - 1, _MAX_LENGTH_FEATURE + 1, min(i - start, _MAX_LENGTH_FEATURE))
+    shape = min(end - start, _MAX_LENGTH_FEATURE) << 28 | place << 24
+    return (start, end), word_features[np.uint64(edges[last, ENTRY])] | shape

@@ -107,16 +107,22 @@ def cut_bidirectional(forward: Array, cuts: Array) -> None:
 
 
 @kernel
-def cheapest_paths(edges: Array, costs: Array, n: int) -> tuple[Array, Array]:
-    """Return the cost of the best path to each gap (float64), and that path's last edge."""
-    totals, last_edges = np.empty(n + 1), np.empty(n + 1, np.int32)
+def cheapest_paths(edges: Array, costs: tuple[Array, ...], n: int) -> tuple[Array, Array]:
+    """Return the cost of the best path to each gap (float64), and that path's last edge.
+
+    Both have a column for each array of entries' `costs`.
+    """
+    totals, last_edges = np.empty((n + 1, len(costs))), np.empty((n + 1, len(costs)), np.int32)
     for gap in range(n + 1):
-        totals[gap] = np.inf if gap else 0.0
+        for path in range(len(costs)):
+            totals[gap, path] = np.inf if gap else 0.0
     for edge in range(len(edges)):
-        end = np.uint64(edges[edge, END])
-        total = totals[np.uint64(edges[edge, START])] + costs[np.uint64(edges[edge, ENTRY])]
-        last_edges[end] = choose(total < totals[end], edge, last_edges[end])
-        totals[end] = min(total, totals[end])
+        start, end = np.uint64(edges[edge, START]), np.uint64(edges[edge, END])
+        entry = np.uint64(edges[edge, ENTRY])
+        for path in range(len(costs)):
+            total, best = totals[start, path] + costs[path][entry], totals[end, path]
+            last_edges[end, path] = choose(total < best, edge, last_edges[end, path])
+            totals[end, path] = min(total, best)
     return totals, last_edges
 
 
@@ -124,7 +130,7 @@ def cheapest_paths(edges: Array, costs: Array, n: int) -> tuple[Array, Array]:
 def cut_unigram(edges: Array, costs: Array, cuts: Array) -> None:
     """Take the likeliest path, given each entry's negative log probability."""
     end = len(cuts)
-    last_edges = cheapest_paths(edges, costs, end)[1]
+    last_edges = cheapest_paths(edges, (costs,), end)[1]
     while end > 0:
         cuts[end - 1] = True
-        end = edges[last_edges[end], START]
+        end = edges[last_edges[end, 0], START]

@@ -20,6 +20,14 @@ LISTED, TAG, GROUP = 1, 2, 3
 #: What training found: how the corpus treats the string, and its negative log probability.
 STATUS, COST = 4, 5
 N_COLUMNS = 6
+#: What the values of `TAG` stand for: none, then the parts of speech of jieba's dictionary.
+TAGS = (
+    "",
+    *"""
+    a ad ag an b c d df dg e f g h i j k l m mg mq n ng nr nrfg nrt ns nt nz o p q r rg rr rz s t tg
+    u ud ug uj ul uv uz v vd vg vi vn vq x y z zg
+    """.split(),  # noqa: SIM905
+)
 LISTED_TOTAL = 5e7
 #: The cost of a piece that is no word.
 UNKNOWN_COST = 20
@@ -89,13 +97,17 @@ class Lexicon:
         return self.only(self.entries[:, FREQUENCY] > 0).trie
 
     @cached_property
+    def total(self) -> float:
+        """The sum of the dictionary's frequencies."""
+        values = self.trie.values
+        return float(self.entries[values[values != NONE], FREQUENCY].sum(dtype=np.float64)) or 1.0
+
+    @cached_property
     def unigram_costs(self) -> Array:
         """Each entry's negative log probability (float32). No word is as rare as `UNKNOWN`."""
         frequencies = self.entries[:, FREQUENCY].astype(np.float64)
-        values = self.trie.values
         rarest = frequencies[frequencies > 0].min(initial=1)
-        total = frequencies[values[values != NONE]].sum() or 1
-        return np.log(total / np.maximum(frequencies, rarest / 100)).astype(np.float32)
+        return np.log(self.total / np.maximum(frequencies, rarest / 100)).astype(np.float32)
 
     def word_features(self) -> Array:
         """Return each entry's CRF features, as the bit fields of `WORD_FEATURE_BITS` (uint32)."""

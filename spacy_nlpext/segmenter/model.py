@@ -14,10 +14,11 @@ from ..core.paths import PathLike
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import map_batches
-from .candidates import Candidate, Word, find_candidates, find_search_terms
-from .characters import HAN, LETTER, NUMERAL, Characters
+from .candidates import Candidate, find_candidates
+from .characters import LETTER, Characters
 from .cutter import MODES, Cutter
 from .lexicon import Lexicon
+from .search import Searcher, Word
 from .tagger import Tagger
 from .user_words import check_word
 from .word_lists import Words, count_words, read_word_list
@@ -28,8 +29,12 @@ _BATCH_CHARACTERS = 1 << 16
 class Segmenter(Stored):
     """Cuts text into words that join to exactly that text.
 
-    >>> Segmenter.default().cut("研究生命的起源")
-    ['研究', '生命', '的', '起源']
+    Get one from `default`, `from_words`, `from_file`, `train` or `from_disk`.
+
+    Example:
+        >>> segmenter = Segmenter.default()
+        >>> segmenter.cut("研究生命的起源")
+        ['研究', '生命', '的', '起源']
     """
 
     kind = "segmenter"
@@ -47,11 +52,20 @@ class Segmenter(Stored):
         self._user_words: dict[str, bool] = {}
         self._lock = Lock()
         self._cutter: Cutter | None = None
+        self._searcher: Searcher | None = None
         self.mode, self.protect = mode, protect
 
     @classmethod
     def default(cls, mode: str = "accurate", *, protect: bool = True) -> Self:
-        """Load the bundled model for Chinese, Simplified or Traditional."""
+        """Load the bundled model for Chinese, Simplified or Traditional.
+
+        Args:
+            mode: One of forward, backward, bidirectional, unigram and accurate.
+            protect: Keep Latin words, numbers, URLs and e-mail addresses whole.
+
+        Returns:
+            A new segmenter.
+        """
         segmenter = cls.from_disk(bundled_path("segmenter-zh"))
         segmenter.mode, segmenter.protect = mode, protect
         return segmenter
@@ -60,9 +74,20 @@ class Segmenter(Stored):
     def from_words(
         cls, words: Words, mode: str = "forward", *, protect: bool | None = None
     ) -> Self:
-        """Build from words, from (word, frequency) pairs, or from a mapping to frequencies.
+        """Build a segmenter from a list of words.
 
-        `protect` is on unless the words are mostly in a script that is written with spaces.
+        Args:
+            words: Words, (word, frequency) pairs, or a mapping from words to frequencies.
+            mode: One of forward, backward, bidirectional and unigram.
+            protect: Keep Latin words, numbers, URLs and e-mail addresses whole.
+                By default on, unless the words are mostly in a script that is written with spaces.
+
+        Returns:
+            A new segmenter.
+
+        Example:
+            >>> Segmenter.from_words(["sea", "shell"]).cut("seashell")
+            ['sea', 'shell']
         """
         characters = Characters.standard()
         texts, counts = count_words(words)
@@ -81,7 +106,18 @@ class Segmenter(Stored):
         protect: bool | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """Build from a dictionary in jieba's format, or from a plain list of words."""
+        """Build a segmenter from a file of words.
+
+        Args:
+            path: A dictionary in jieba's format, or a plain list.
+            mode: One of forward, backward, bidirectional and unigram.
+            protect: Keep Latin words, numbers, URLs and e-mail addresses whole.
+                By default on, unless the words are mostly in a script that is written with spaces.
+            encoding: The file's encoding.
+
+        Returns:
+            A new segmenter.
+        """
         return cls.from_words(read_word_list(path, encoding), mode, protect=protect)
 
     @classmethod
@@ -93,10 +129,19 @@ class Segmenter(Stored):
         protect: bool | None = None,
         **settings: Any,
     ) -> Self:
-        """Learn the accurate mode from lists of words. `settings` are `training.Settings`.
+        """Learn the accurate mode from segmented text.
 
-        The CRF also consults the words of `background`: by default the bundled word list if the
-        text is mostly Chinese, and none otherwise. Give ``[]`` to learn from the sentences alone.
+        Args:
+            sentences: Each sentence's words, which join to its text.
+            background: A word list for the CRF to consult. By default the bundled one if the
+                text is Chinese, and otherwise none. Give ``[]`` for none.
+            protect: Keep Latin words, numbers, URLs and e-mail addresses whole.
+                By default on, unless the words are mostly in a script that is written with spaces.
+            **settings: ``epochs``, ``learning_rate``, ``dropout``, ``margin``, ``max_features``
+                and ``seed``.
+
+        Returns:
+            A new segmenter.
         """
         from .training import Settings, background_of, train
 
@@ -104,7 +149,7 @@ class Segmenter(Stored):
         sample = code_points("".join(chain.from_iterable(corpus[:: len(corpus) // 1000 + 1])))
         standard = Characters.standard()
         if background is None:
-            background = cls.default() if standard.is_mostly([HAN, NUMERAL], sample) else []
+            background = cls.default() if standard.is_chinese(sample) else []
         if not isinstance(background, Segmenter):
             background = cls.from_words(background)
         if protect is None:
@@ -116,7 +161,13 @@ class Segmenter(Stored):
         return trained
 
     def adapt(self, sentences: Iterable[Iterable[str]], **settings: Any) -> Self:
-        """Return a segmenter that has gone on learning from these sentences. This one stays."""
+        """Return a segmenter that has gone on learning from this one, which stays as it is.
+
+        Args:
+            sentences: Each sentence's words. A few hundred sentences are enough.
+            **settings: ``epochs``, ``learning_rate``, ``dropout``, ``margin``, ``max_features``
+                and ``seed``.
+        """
         from .training import Settings, train
 
         if self.tagger is None:
@@ -156,65 +207,124 @@ class Segmenter(Stored):
             self._protect, self._cutter = bool(protect), None
 
     def cut(self, text: str) -> list[str]:
-        """Return a text's words. A run of whitespace is a word, too."""
+        """Return a text's words. A run of whitespace is a word, too.
+
+        Args:
+            text: Any text.
+        """
         return (self._cutter or self._prepare()).words(text)
 
     def cut_many(self, texts: Iterable[str], *, threads: int = 1) -> list[list[str]]:
-        """Return the words of each text."""
+        """Return the words of each text, faster than `cut` on each does.
+
+        Args:
+            texts: Any texts.
+            threads: How many batches to cut at a time.
+        """
         results = map_batches(
             self._prepare().words_many, batches(texts, _BATCH_CHARACTERS), threads
         )
         return list(chain.from_iterable(results))
 
     def boundaries(self, text: str) -> Array:
-        """Return the offset at which each word starts, then the text's length (int32)."""
+        """Return the offset at which each word starts, then the text's length (int32).
+
+        Args:
+            text: Any text.
+        """
         return self._prepare().boundaries([text])[0]
 
     def boundaries_many(self, texts: Iterable[str], *, threads: int = 1) -> list[Array]:
-        """Return the `boundaries` of each text. No string is made."""
+        """Return the `boundaries` of each text. No string is made.
+
+        Args:
+            texts: Any texts.
+            threads: How many batches to cut at a time.
+        """
         results = map_batches(
             self._prepare().boundaries, batches(texts, _BATCH_CHARACTERS), threads
         )
         return list(chain.from_iterable(results))
 
     def tokenize(self, text: str) -> list[Word]:
-        """Return a text's words as (word, start, end)."""
+        """Return a text's words as (word, start, end).
+
+        Args:
+            text: Any text.
+        """
         return [(text[a:b], a, b) for a, b in pairwise(self.boundaries(text).tolist())]
 
     def search(self, text: str) -> list[Word]:
-        """Return terms to index, as (word, start, end): each word but whitespace, then the
-        shorter words inside it."""
+        """Return the terms to index, as (word, start, end), by start and the longest first.
+
+        They are the words but whitespace, the known words inside them, their known compounds, and
+        the names of organisations.
+
+        Args:
+            text: Any text.
+
+        Example:
+            >>> segmenter.search("北京大学")
+            [('北京大学', 0, 4), ('北京', 0, 2), ('大学', 2, 4)]
+        """
         return self.search_many([text])[0]
 
     def search_many(self, texts: Iterable[str]) -> list[list[Word]]:
-        """Return the `search` terms of each text."""
-        cutter = self._prepare()
-        return [
-            x
-            for batch in batches(texts, _BATCH_CHARACTERS)
-            for x in find_search_terms(cutter, batch)
-        ]
+        """Return the `search` terms of each text.
+
+        Args:
+            texts: Any texts.
+        """
+        cutter, searcher = self._prepare(), self._searcher
+        if searcher is None or searcher.cutter is not cutter:
+            searcher = self._searcher = Searcher(cutter)
+        return list(chain.from_iterable(map(searcher.terms, batches(texts, _BATCH_CHARACTERS))))
 
     def lattice(self, text: str) -> list[Candidate]:
-        """Return every known word in a text and every word chosen, by start and then by end."""
+        """Return every known word in a text and every word chosen, by start and then by end.
+
+        Args:
+            text: Any text.
+        """
         return find_candidates(self._prepare(), text)
 
     def add_word(self, word: str) -> None:
-        """Make this instance keep a word whole and apart, wherever it does not cut a Latin word
-        or a number."""
+        """Keep a word whole and apart, wherever it does not cut a Latin word or a number.
+
+        Args:
+            word: The word. It belongs to this instance, and is saved with it.
+
+        Example:
+            >>> segmenter.add_word("大杯拿铁")
+            >>> segmenter.cut("我要大杯拿铁")
+            ['我', '要', '大杯拿铁']
+        """
         self._edit({check_word(word): True})
 
     def remove_word(self, word: str) -> None:
-        """Stop this instance from giving a word, whether it was added, listed or guessed."""
+        """Stop this instance from giving a word, whether it was added, listed or guessed.
+
+        Args:
+            word: The word.
+        """
         self._edit({check_word(word): False})
 
     def add_words(self, words: Words) -> None:
-        """Add many words. As in jieba, a frequency of 0 removes its word."""
+        """Add many words, as `add_word` does.
+
+        Args:
+            words: As in `from_words`. As in jieba, a frequency of 0 removes its word.
+        """
         texts, counts = count_words(words, keep_zeros=True)
         self._edit(dict(zip(texts, (counts > 0).tolist(), strict=True)))
 
     def load_words(self, path: PathLike, *, encoding: str = "utf-8") -> None:
-        """Add the words of a user dictionary in jieba's format, or of a plain list."""
+        """Add the words of a file, as `add_word` does.
+
+        Args:
+            path: A user dictionary in jieba's format, or a plain list.
+            encoding: The file's encoding.
+        """
         self.add_words(read_word_list(path, encoding))
 
     @property

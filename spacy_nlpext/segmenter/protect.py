@@ -7,7 +7,19 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
-from .characters import DASH, DIGIT, EMOJI, EXTEND, FLAG, LETTER, PUNCTUATION, SPACE
+from .characters import (
+    DASH,
+    DIGIT,
+    EMOJI,
+    EXTEND,
+    FLAG,
+    KATAKANA,
+    LEADING,
+    LETTER,
+    PUNCTUATION,
+    SPACE,
+    UNSPACED,
+)
 
 #: The model decides; no cut; a cut unless a listed word spans it; a cut.
 OPEN, JOINED, BREAK, HARD_BREAK = range(4)
@@ -42,7 +54,7 @@ def mark_gaps(points: Array, folded: Array, kinds: Array, protect: bool, gaps: A
     end = searched_to = 0
     for start in range(n):
         kind = kinds[start]
-        if kind <= PUNCTUATION or start < end:
+        if kind <= PUNCTUATION or kind == KATAKANA or start < end:
             continue
         end, stands_alone = start + 1, True
         if kind == SPACE:
@@ -52,6 +64,9 @@ def mark_gaps(points: Array, folded: Array, kinds: Array, protect: bool, gaps: A
             stands_alone = False
             if gaps[start] == OPEN:
                 gaps[start] = JOINED
+        elif kind == LEADING:
+            stands_alone = False
+            end += end < n and kinds[end] == UNSPACED
         elif kind in (EMOJI, FLAG) or _is_keycap(folded, start):
             if kind == FLAG and end < n and kinds[end] == FLAG:
                 end += 1

@@ -10,12 +10,13 @@ from ..core.kernel import kernel
 from ..core.machine import choose
 from ..core.record import Record
 from ..learn.chain import allowed_transitions
-from .features import PADDING, compile_templates, feature_columns, fill_keys
+from .characters import SPACE
+from .features import MAX_DISTANCE, PADDING, compile_templates, feature_columns, fill_keys
 from .lattice import find_edges
 from .lexicon import Lexicon
-from .protect import BREAK, JOINED, OPEN
+from .protect import BREAK, HARD_BREAK, JOINED, OPEN
 from .user_words import is_removed
-from .weights import N_LABELS, Weights, lane, look_up
+from .weights import N_LABELS, Weights, lane, lanes, look_up
 
 # A label is two bits: whether a word starts with the character, and whether one ends with it.
 STARTS, ENDS = 1, 2
@@ -28,8 +29,10 @@ TRANSITIONS = allowed_transitions(
 )
 # Four lanes of 16 bits hold the sum of this many bytes.
 _MAX_TEMPLATES = 256
-# The keys of this many characters, for every template, stay in the processor's first cache.
-_BLOCK = 64
+# This many keys are looked up at a time, which keeps them in the processor's first cache.
+_BLOCK = 1024
+# Short texts are scored together, up to this many characters.
+_GROUP_LENGTH = 2040
 _FORBIDDEN = -(1 << 60)
 
 
@@ -77,22 +80,55 @@ class Tagger:
 
 @kernel
 def cut_tagged(
-    tagger: Any, user_trie: Any, folded: Array, kinds: Array, gaps: Array, cuts: Array
-) -> None:
-    """Write the CRF's best path through one text, as far as gaps and removed words allow it."""
+    tagger: Any, user_trie: Any, offsets: Array, folded: Array, kinds: Array, gaps: Array
+) -> Array:
+    """Return the CRF's best path through each text, as far as gaps and removed words allow it."""
     codes, nodes, word_features, costs, templates, pilots, slots, transitions = tagger
-    n = len(folded)
-    columns = feature_columns(
-        folded, kinds, find_edges(codes, nodes, folded, gaps), word_features, costs
-    )
-    sums = np.zeros(n + -n % PADDING, np.uint64)
-    keys = np.empty(len(templates) * min(len(sums), _BLOCK), np.uint32)
-    _add_scores(columns, templates, pilots, slots, keys, np.empty(len(keys), np.uint64), sums)
-    choices = np.empty(n, np.uint8)
-    while n:
-        best_cuts(sums[:n], transitions, gaps, choices, cuts)
-        if len(user_trie[1]) == 1 or not _break_removed(user_trie, folded, sums, cuts, gaps):
-            return
+    cuts, choices = np.zeros(len(folded), np.bool_), np.empty(len(folded), np.uint8)
+    first = 0
+    while first < len(offsets) - 1:
+        last = first + 1
+        while last < len(offsets) - 1 and (
+            offsets[last + 1] - offsets[first] + MAX_DISTANCE * (last - first) <= _GROUP_LENGTH
+        ):
+            last += 1
+        points, own_kinds, own_gaps = _spaced(offsets[first : last + 1], folded, kinds, gaps)
+        edges = find_edges(codes, nodes, points, own_gaps)
+        columns = feature_columns(points, own_kinds, edges, word_features, costs)
+        sums = np.zeros(len(points) + -len(points) % PADDING, np.uint64)
+        keys, found = np.empty((2, _BLOCK), np.uint32), np.empty(_BLOCK, np.uint64)
+        _add_scores(columns, templates, pilots, slots, keys[0], keys[1], found, sums)
+        for text in range(first, last):
+            start, end = offsets[text], offsets[text + 1]
+            own = sums[start - offsets[first] + MAX_DISTANCE * (text - first) :][: end - start]
+            while end > start:
+                best_cuts(own, transitions, gaps[start:], choices, cuts[start:end])
+                if len(user_trie[1]) == 1 or not _break_removed(
+                    user_trie, folded[start:end], own, cuts[start:end], gaps[start:]
+                ):
+                    break
+        first = last
+    return cuts
+
+
+@kernel
+def _spaced(offsets: Array, folded: Array, kinds: Array, gaps: Array) -> tuple[Array, Array, Array]:
+    """Join some texts with enough spaces that no feature of one sees another."""
+    n = offsets[-1] - offsets[0] + MAX_DISTANCE * (len(offsets) - 2)
+    points, own_kinds = np.empty(n, np.uint32), np.empty(n, np.uint8)
+    own_gaps = np.empty(n + 1, np.uint8)
+    filled = 0
+    for text in range(len(offsets) - 1):
+        for _ in range(MAX_DISTANCE if text else 0):
+            points[filled], own_kinds[filled], own_gaps[filled] = ord(" "), SPACE, HARD_BREAK
+            filled += 1
+        for i in range(offsets[text + 1] - offsets[text]):
+            source, target = np.uint64(offsets[text] + i), np.uint64(filled + i)
+            points[target], own_kinds[target] = folded[source], kinds[source]
+            own_gaps[target] = gaps[source]
+        filled += offsets[text + 1] - offsets[text]
+    own_gaps[n] = HARD_BREAK
+    return points, own_kinds, own_gaps
 
 
 @kernel(_nrt=False)
@@ -102,19 +138,22 @@ def _add_scores(
     pilots: Array,
     slots: Array,
     keys: Array,
+    places: Array,
     found: Array,
     sums: Array,
 ) -> None:
     for start in range(0, len(sums), _BLOCK):
         block = sums[start : start + _BLOCK]
         size = len(block)
-        for row in range(len(templates)):
-            fill_keys(columns, templates[row], start, keys[row * size : (row + 1) * size])
-        look_up(pilots, slots, keys[: len(templates) * size], found)
-        for row in range(len(templates)):
-            scores = found[row * size :]
-            for i in range(size):
-                block[i] += scores[i]
+        for first in range(0, len(templates), _BLOCK // size):
+            n_rows = min(_BLOCK // size, len(templates) - first)
+            for row in range(n_rows):
+                fill_keys(columns, templates[first + row], start, keys[row * size :][:size])
+            look_up(pilots, slots, keys[: n_rows * size], places, found)
+            for row in range(n_rows):
+                own_keys, own_slots = keys[row * size :], found[row * size :]
+                for i in range(size):
+                    block[i] += lanes(own_slots[i], own_keys[i])
 
 
 @kernel(_nrt=False)

@@ -32,10 +32,15 @@ def check_word(word: str) -> str:
     return stripped
 
 
+def empty_trie() -> Trie:
+    """Return a trie with no words. It takes no kernel to build."""
+    return Trie(np.zeros(1, np.int32), np.array([[0, NONE, NONE]], np.int32))
+
+
 def build_user_trie(words: Mapping[str, bool], characters: Characters) -> Trie:
     """Return the trie of added (True) and removed (False) words, the latest winning."""
     if not words:
-        return Trie(np.zeros(1, np.int32), np.array([[0, NONE, NONE]], np.int32))
+        return empty_trie()
     return Trie.build(*characters.fold(list(words)), np.array(list(words.values())))
 
 
@@ -65,10 +70,16 @@ def mark_user_words(user_trie: Any, folded: Array, gaps: Array) -> None:
                 if value_at(nodes, node) == _ADDED and gaps[end] != JOINED:
                     longest = end
         if longest > start:
-            for i in range(start + 1, longest):
-                gaps[i] = JOINED
-            gaps[start] = gaps[longest] = HARD_BREAK
+            keep_whole(gaps, start, longest)
         start = max(longest, start + 1)
+
+
+@kernel(_nrt=False)
+def keep_whole(gaps: Array, start: int, end: int) -> None:
+    """Make a stretch of text one word."""
+    for i in range(start + 1, end):
+        gaps[i] = JOINED
+    gaps[start] = gaps[end] = HARD_BREAK
 
 
 @kernel(_nrt=False)

@@ -67,38 +67,48 @@ class Weights:
 
 
 @kernel(inline="always")
-def _bucket(key: np.uint64, n_buckets: int) -> np.uint64:
-    return (key * np.uint64(0x2C1B3C6D) & _LOW) * (np.uint64(n_buckets) & _LOW) >> _HALF
+def _scale(mixed: int, size: int) -> np.uint64:
+    """Map the low 32 bits of a hash onto ``range(size)``."""
+    return np.uint64(np.uint32(mixed)) * np.uint64(np.uint32(size)) >> _HALF
 
 
 @kernel(inline="always")
-def _slot(key: np.uint64, pilot: int, n_slots: int) -> np.uint64:
-    mixed = (key ^ np.uint64(pilot) * np.uint64(0x9E3779B1)) * np.uint64(0x85EBCA6B)
-    return (mixed & _LOW) * (np.uint64(n_slots) & _LOW) >> _HALF
+def _bucket(key: np.uint32, n_buckets: int) -> np.uint64:
+    return _scale(key * np.uint32(0x2C1B3C6D), n_buckets)
+
+
+@kernel(inline="always")
+def _slot(key: np.uint32, pilot: int, n_slots: int) -> np.uint64:
+    mixed = np.uint32(key ^ np.uint32(pilot * np.uint32(0x9E3779B1)))
+    return _scale(mixed * np.uint32(0x85EBCA6B), n_slots)
 
 
 @kernel(_nrt=False)
-def look_up(pilots: Array, slots: Array, keys: Array, found: Array) -> None:
-    """Write each key's four bytes as the 16-bit lanes of a uint64, ready to be summed.
+def look_up(pilots: Array, slots: Array, keys: Array, places: Array, found: Array) -> None:
+    """Write the slot in which each key would be. `places` (uint32) is room to work in.
 
     Each step is a loop of its own, so that the arithmetic is vectorised and the reads overlap.
     """
     for i in range(len(keys)):
-        found[i] = _bucket(np.uint64(keys[i]), len(pilots))
+        places[i] = _bucket(keys[i], len(pilots))
     for i in range(len(keys)):
-        found[i] = pilots[found[i]]
+        places[i] = pilots[places[i]]
     for i in range(len(keys)):
-        found[i] = _slot(np.uint64(keys[i]), found[i], len(slots))
+        places[i] = _slot(keys[i], places[i], len(slots))
     for i in range(len(keys)):
-        found[i] = slots[found[i]]
-    for i in range(len(keys)):
-        steps = found[i] >> _HALF if found[i] & _LOW == keys[i] else np.uint64(0)
-        found[i] = (steps | steps << np.uint64(24)) & np.uint64(0x00FF00FF00FF00FF)
+        found[i] = slots[places[i]]
+
+
+@kernel(inline="always")
+def lanes(slot: np.uint64, key: np.uint32) -> np.uint64:
+    """Return a key's four bytes as the 16-bit lanes of a uint64, ready to be summed."""
+    steps = slot >> _HALF if slot & _LOW == key else np.uint64(0)
+    return (steps | steps << np.uint64(24)) & np.uint64(0x00FF00FF00FF00FF)
 
 
 @kernel(inline="always")
 def lane(total: np.uint64, label: int) -> int:
-    """Return one label's share of a sum of what `look_up` wrote."""
+    """Return one label's share of a sum of `lanes`."""
     return int(np.int64(total >> np.uint64(32 * (label & 1) + 8 * (label & 2))) & 0xFFFF)
 
 
@@ -106,7 +116,7 @@ def lane(total: np.uint64, label: int) -> int:
 def _buckets(rows: Array, n_buckets: int) -> Array:
     buckets = np.empty(len(rows), np.int64)
     for i in range(len(rows)):
-        buckets[i] = _bucket(rows[i] & _LOW, n_buckets)
+        buckets[i] = _bucket(np.uint32(rows[i]), n_buckets)
     return buckets
 
 
@@ -118,13 +128,13 @@ def _place(
     for bucket in order:
         first = placed = ends[bucket] - sizes[bucket]
         while placed < ends[bucket]:
-            slot = _slot(rows[placed] & _LOW, pilots[bucket], len(slots))
+            slot = _slot(np.uint32(rows[placed]), pilots[bucket], len(slots))
             if not slots[slot]:
                 slots[slot] = rows[placed]
                 placed += 1
                 continue
             for row in range(first, placed):
-                slots[_slot(rows[row] & _LOW, pilots[bucket], len(slots))] = 0
+                slots[_slot(np.uint32(rows[row]), pilots[bucket], len(slots))] = 0
             placed = first
             pilots[bucket] += 1
             if not pilots[bucket]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import chain, islice
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -33,7 +33,7 @@ _JIEBA_TAG = re.compile(r"[a-z]|n[rstzwx]|nrt|nrfg|v[dngiq]|a[dng]|mq|eng")
 #: The tags of the Chinese Treebank and of Universal Dependencies, entity types, and morphemes.
 _CAPITAL_TAG = re.compile(
     r"N[NRT]|V[ACEV]|JJ|AD|CD|OD|LC|PN|DT|FW|IJ|NOUN|PROPN|VERB|AD[JPV]|NUM|PRON|INTJ"
-    r"|LISTED_TOTAL(?:SON)?|LOC|ORG|GPE|TIME|[A-Z]g"
+    r"|PER(?:SON)?|LOC|ORG|GPE|TIME|[A-Z]g"
 )
 #: A Chinese word, and after it tags that may each have a frequency.
 _TAGGED = re.compile(
@@ -48,6 +48,15 @@ _FREQUENCY_HEADER = re.compile(r"(?i)freq\w*|counts?|weights?|[词詞][频頻]|[
 _TAG_HEADER = re.compile(r"(?i)tags?|pos|[词詞]性")
 _SEVERAL_WORDS = re.compile(rf"[{HAN}][\s、]+[{HAN}]")
 _MAX_SAMPLED_LINES = 50
+
+
+class Entry(NamedTuple):
+    """A line of a word list."""
+
+    word: str
+    #: 1 if the line gives none.
+    frequency: float
+    tag: str | None
 
 
 def count_words(words: Words, *, keep_zeros: bool = False) -> tuple[list[str], Array]:
@@ -65,13 +74,28 @@ def count_words(words: Words, *, keep_zeros: bool = False) -> tuple[list[str], A
 
 def read_word_list(path: PathLike, encoding: str = "utf-8") -> list[tuple[str, float]]:
     """Return each word of a file with its frequency, or with 1 if it has none."""
-    numbered = enumerate(read_lines(path, encoding), 1)
+    return [(word, frequency) for word, frequency, _ in read_entries(path, encoding)]
+
+
+def read_entries(path: PathLike, encoding: str = "utf-8") -> list[Entry]:
+    """Return the entries of a file, which must have some."""
+    if not (entries := parse_entries(read_lines(path, encoding), path)):
+        raise DataError("the file holds no words", name_of(path))
+    return entries
+
+
+def parse_entries(text: Iterable[str], path: PathLike) -> list[Entry]:
+    """Return the entries on some lines. `path` names them in errors, and tells a CSV file."""
+    numbered = enumerate(text, 1)
     lines = ((n, line) for n, line in numbered if line.strip() and not line.startswith("# "))
     head = list(islice(lines, _MAX_SAMPLED_LINES))
+    if not head:
+        return []
     split = _splitter([line for _, line in head], suffix_of(path))
-    columns = None
+    columns, has_tag_column = None, False
     for index, (_, line) in enumerate(head[:5]):  # a title may stand above the header
         if columns := _named_columns(split(line)):
+            has_tag_column = any(map(_TAG_HEADER.fullmatch, " ".join(split(line)).split()))
             head = head[index + 1 :]
             break
     words = []
@@ -80,11 +104,14 @@ def read_word_list(path: PathLike, encoding: str = "utf-8") -> list[tuple[str, f
             if columns:
                 fields = [fields[i] if i < len(fields) else "" for i in columns]
             try:
-                words.append(_entry(fields))
+                words.append(_entry(fields, has_tag_column))
             except NlpextError as error:
                 raise DataError(str(error), name_of(path), number) from None
-    if not words:
-        raise DataError("the file holds no words", name_of(path))
+    # After a Latin word, a name is a tag if other lines have it as one.
+    tags = {entry.tag for entry in words}
+    for index, (word, frequency, tag) in enumerate(words):
+        if tag is None and " " in word and (parts := word.rsplit(None, 1))[1] in tags:
+            words[index] = Entry(parts[0], frequency, parts[1])
     return words
 
 
@@ -118,8 +145,9 @@ def _split_line(is_tagged: bool, has_counts: bool, line: str) -> list[str]:
     if "\t" in line:
         word, *others = _split_cells("\t", line)
         match = _TAGGED.fullmatch(word)
-        has_tag = match and match["mark"] == "/" and _is_tag(match)
-        return [match["word"] if match and has_tag else word, *others]
+        if match and match["mark"] == "/" and _is_tag(match):
+            return [match["word"], *others, match["tag"]]
+        return [word, *others]
     if (match := _TAGGED.fullmatch(line)) and (is_tagged or _is_tag(match)):
         counts = re.findall(r"[\d.]*\d", match["rest"])
         return [match["word"], match["tag"], *counts]
@@ -142,26 +170,32 @@ def _is_tag(match: re.Match[str]) -> bool:
 
 
 def _named_columns(fields: list[str]) -> list[int] | None:
-    """If this row is a header, return the word's column and, if there is one, the frequency's."""
+    """If this row is a header, return the columns of the word and of any frequency and tag."""
     names = fields if len(fields) > 1 else fields[0].split()
     word, frequency, tag = (
         [i for i, name in enumerate(names) if pattern.fullmatch(name)][:1]
         for pattern in (_WORD_HEADER, _FREQUENCY_HEADER, _TAG_HEADER)
     )
-    return word + frequency if word and (frequency or tag) else None
+    return word + frequency + tag if word and (frequency or tag) else None
 
 
-def _entry(fields: list[str]) -> tuple[str, float]:
-    """Return a row's word and its one number, or 1 if it has only a tag."""
+def _entry(fields: list[str], ends_in_tag: bool) -> Entry:
+    """Return a row's word, with its first number and its tag. A column of tags may hold any."""
     word, *others = fields
+    given = others.pop() if ends_in_tag else None
+    others = list(filter(None, others))
     if _SEVERAL_WORDS.search(word):
         raise NlpextError(f"put one word on each line, got {word[:20]!r}")
-    for index, field in enumerate(filter(None, others)):
-        if _NUMBER.fullmatch(field):
-            return check_word(word), _checked_frequency(word, float(field.replace(",", "")))
-        if index == 0 and not _TAG.fullmatch(field):
-            raise NlpextError(f"expected a frequency or a tag after the word, got {field[:20]!r}")
-    return check_word(word), 1.0
+    number = next(filter(_NUMBER.fullmatch, others), "1")
+    tag = next((field for field in others if field != number and _TAG.fullmatch(field)), None)
+    if others and others[0] not in (number, tag):
+        raise NlpextError(f"expected a frequency or a tag after the word, got {others[0][:20]!r}")
+    return checked_entry(word, float(number.replace(",", "")), given or tag)
+
+
+def checked_entry(word: str, frequency: float, tag: str | None) -> Entry:
+    """Return an entry, or raise if its word or frequency cannot be one."""
+    return Entry(check_word(word), _checked_frequency(word, frequency), tag)
 
 
 def _checked_frequency(word: str, frequency: float) -> float:

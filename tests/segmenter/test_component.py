@@ -7,7 +7,7 @@ from spacy.training import Example
 from spacy.util import get_words_and_spaces
 from typer.testing import CliRunner
 
-from spacy_nlpext import NlpextError
+from spacy_nlpext import NlpextError, use_segmenter
 from spacy_nlpext.cli.main import app
 
 TEXT = "研究生命的起源"
@@ -137,3 +137,19 @@ def test_training_and_evaluating_by_command(tmp_path, options):
     run("evaluate", output, data, "--output", metrics)
     assert json.loads(metrics.read_text())["score"] == 1
     assert run("segment", "--model", output, text=TEXT) == "研究生 命 的 起源\n"
+
+
+def test_the_segmenter_goes_into_an_existing_pipeline(tmp_path):
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("sentencizer")
+    nlp.to_disk(tmp_path)
+    assert use_segmenter(nlp) is nlp
+    nlp.tokenizer.add_word("生命的起源")
+    nlp.to_disk(tmp_path)
+    doc = spacy.load(tmp_path)("研究生命的起源。谢谢")
+    assert [[t.text for t in sent] for sent in doc.sents] == [
+        ["研究", "生命的起源", "。"],
+        ["谢谢"],
+    ]
+    with pytest.raises(NlpextError, match="nlpext train segmenter"):
+        use_segmenter(spacy.blank("en"))

@@ -166,3 +166,32 @@ def test_bad_input_is_refused(bundled, monkeypatch):
     monkeypatch.setattr(cutter, "MAX_TEXT_LENGTH", 3)
     with pytest.raises(LimitError, match="paragraphs"):
         bundled.cut("研究生命")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "他在[北京大学]读书",
+        "[中国人民银行]宣布降息",
+        "升级[操作系统]",
+        "她加入了[杭州蓝狐科技有限公司]",
+    ],
+)
+def test_search_gives_compounds_and_organisations(bundled, marked):
+    text, start = marked.replace("[", "").replace("]", ""), marked.index("[")
+    term = marked[start + 1 : marked.index("]")]
+    assert term not in bundled.cut(text)
+    assert (term, start, start + len(term)) in bundled.search(text)
+    bundled.remove_word(term)
+    assert term not in [found for found, _, _ in bundled.search(text)]
+
+
+def test_no_search_term_joins_two_texts_or_crosses_a_word(bundled):
+    assert bundled.search_many(["杭州", "", "大学"]) == [[("杭州", 0, 2)], [], [("大学", 0, 2)]]
+    assert "研究生" not in [term for term, _, _ in bundled.search("研究生命的起源")]
+
+
+def test_texts_in_a_batch_are_cut_as_each_is_alone(bundled, sentences):
+    texts = ["".join(words)[: i % 23] for i, words in enumerate(sentences)]
+    texts.insert(100, "".join(texts))
+    assert bundled.cut_many(texts) == list(map(bundled.cut, texts))

@@ -6,7 +6,7 @@ from spacy.vocab import Vocab
 
 from spacy_nlpext import DataError, Segmenter
 from spacy_nlpext.segmenter.corpus import read_sentences
-from spacy_nlpext.segmenter.word_lists import read_word_list
+from spacy_nlpext.segmenter.word_lists import read_entries, read_word_list
 
 WORDS = [("云计算", 5), ("Blue Fox", 1200), ("台中", 1)]
 SENTENCES = [["我", "喜欢", "Blue", " ", "Fox", "乐队", "。"], ["利率", "是", "3", "/", "4", "。"]]
@@ -148,3 +148,18 @@ def test_a_folder_of_docbins(tmp_path, spaces):
 def test_a_bad_corpus_is_refused(saved, name, text, message):
     with pytest.raises(DataError, match=message):
         read_sentences(saved(name, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("量子纠缠态 9 nz", "nz"),
+        ("量子纠缠态 nz 9", "nz"),
+        ("量子纠缠态/n\t9", "n"),
+        ("量子纠缠态 PER 9", "PER"),
+        ("词性,词语,词频\n名词,量子纠缠态,9", "名词"),
+        ("量子纠缠态 9", None),
+    ],
+)
+def test_tags_are_kept(saved, text, tag):
+    assert read_entries(saved("a.txt", text)) == [("量子纠缠态", 9, tag)]

@@ -9,7 +9,7 @@ from spacy_nlpext.segmenter.corpus import read_sentences
 from spacy_nlpext.segmenter.protect import BREAK, JOINED, OPEN
 from spacy_nlpext.segmenter.scoring import score, score_words
 from spacy_nlpext.segmenter.tagger import ENDS, STARTS, TRANSITIONS, best_cuts
-from spacy_nlpext.segmenter.weights import Weights, lane, look_up
+from spacy_nlpext.segmenter.weights import Weights, lane, lanes, look_up
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,8 @@ def test_packed_weights_are_found_again():
     weights = random.normal(size=(5000, 4)).astype(np.float32)
     table = Weights.pack(keys[:5000], weights)
     found = np.empty(len(keys), np.uint64)
-    look_up(table.pilots, table.slots, keys, found)
+    look_up(table.pilots, table.slots, keys, np.empty_like(keys), found)
+    found = np.array(list(map(lanes, found, keys)), np.uint64)
     assert not found[5000:].any()
     scores = [[lane.py_func(total, label) for label in range(4)] for total in found[:5000]]
     raised = weights - weights.min(axis=1, keepdims=True)

@@ -13,13 +13,15 @@ from spacy.language import Language
 def make_keywords(nlp: Language, name: str, n_keywords: int) -> Any:
     """Make the component for keywords, TF-IDF weights and similarity.
 
+    In English and Chinese it needs no training.
+
     Args:
-        nlp: The pipeline. An English or Chinese one needs no training.
-        name: The component's name.
         n_keywords: How many terms ``doc._.keywords`` holds.
 
-    Returns:
-        A `KeywordsPipe`.
+    Sets:
+        doc._.keywords: The top terms, each with its weight.
+        doc._.tfidf: The weight of each known term, as a vector of length 1.
+        token._.tfidf: The weight of the token's term.
 
     Example:
         >>> import spacy
