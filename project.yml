@@ -56,6 +56,20 @@ commands:
       - python -m spacy_nlpext train segmenter "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-train.conllu.gz" --output training/segmenter --overwrite
       - python -m spacy_nlpext evaluate training/segmenter "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-test.conllu.gz" --output metrics/segmenter.json --overwrite
     outputs: [training/segmenter, metrics/segmenter.json]
+  - name: segmenter-th
+    help: Train the segmenter on Thai
+    script:
+      - python -m scripts.prepare "${vars.corpora}" ud_thai_tud
+      - python -m spacy_nlpext train segmenter "${vars.corpora}/ud_thai_tud/th_tud-ud-train.conllu.gz" --lang th --output training/segmenter-th --overwrite
+      - python -m spacy_nlpext evaluate training/segmenter-th "${vars.corpora}/ud_thai_tud/th_tud-ud-test.conllu.gz" --output metrics/segmenter-th.json --overwrite
+    outputs: [training/segmenter-th, metrics/segmenter-th.json]
+  - name: segmenter-ja
+    help: Train the segmenter on Japanese
+    script:
+      - python -m scripts.prepare "${vars.corpora}" ja_wikipedia_corpus
+      - python -m spacy_nlpext train segmenter "${vars.corpora}/ja_wikipedia_corpus/train.txt.gz" --lang ja --output training/segmenter-ja --overwrite
+      - python -m spacy_nlpext evaluate training/segmenter-ja "${vars.corpora}/ja_wikipedia_corpus/test.txt.gz" --output metrics/segmenter-ja.json --overwrite
+    outputs: [training/segmenter-ja, metrics/segmenter-ja.json]
   - name: subwords
     help: Train 32,000 BPE pieces on ELTeC
     script:
@@ -358,6 +372,14 @@ commands:
       - python -m scripts.bundle.segmenter "${vars.corpora}" spacy_nlpext/bundled/segmenter-zh.nlpext
     deps: [scripts/bundle/segmenter.py, scripts/bundle/segmenter_standard.py, scripts/bundle/segmenter_words.py, assets/segmenter]
     outputs: [spacy_nlpext/bundled/segmenter-zh.nlpext]
+  - name: bundle-posseg
+    help: Rebuild the tagger of jieba.posseg
+    script:
+      - python -m scripts.prepare "${vars.corpora}" ud_chinese_gsdsimp uner_chinese
+      - python -m scripts.bundle.chinese_treebank "${vars.corpora}" training/posseg-treebank
+      - python -m scripts.bundle.posseg training/posseg-treebank spacy_nlpext/bundled/posseg-zh.nlpext
+    deps: [scripts/bundle/posseg.py, scripts/bundle/chinese_treebank.py, assets/segmenter/tagged.txt, spacy_nlpext/bundled/segmenter-zh.nlpext]
+    outputs: [spacy_nlpext/bundled/posseg-zh.nlpext]
   - name: bundle-idf
     help: Rebuild the English and Chinese IDF tables
     script:
@@ -411,8 +433,8 @@ workflows:
   demo: [demo-assistant, demo-responder, assemble, show]
   package: [demo-assistant, demo-responder, assemble, build-wheels]
   all: [segmenter, subwords, ngram, pcfg, nlu, translation]
-  more: [nlu-hwu64, nlu-clinc150, nlu-crosswoz, faq, science, chat, data-to-text, translation-long, woz, demo-assistant, assistant]
+  more: [segmenter-th, segmenter-ja, nlu-hwu64, nlu-clinc150, nlu-crosswoz, faq, science, chat, data-to-text, translation-long, woz, demo-assistant, assistant]
   text: [tagger, tagger-zh, ner, textcat, keywords, multiword, vectors]
   meaning: [relations, graphs, roles, aspects, senses, coref, linker, reading, sql]
   encoders: [pcfg-encoder, nlu-encoder, woz-encoder, tagger-encoder, ner-encoder, textcat-encoder, pretrain, compare-encoders]
-  bundle: [bundle-characters, bundle-subwords, bundle-vectors, bundle-segmenter, bundle-idf, bundle-ngram, bundle-chinese, bundle-pcfg]
+  bundle: [bundle-characters, bundle-subwords, bundle-vectors, bundle-segmenter, bundle-posseg, bundle-idf, bundle-ngram, bundle-chinese, bundle-pcfg]

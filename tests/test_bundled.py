@@ -13,6 +13,7 @@ from spacy_nlpext.core.container import read_container
 from spacy_nlpext.layers.lexicon import Lexicon
 
 FILES = sorted(bundled_path("any").parent.glob("*.nlpext"))
+WITH_TEXT = [path for path in FILES if path.stem != "posseg-zh"]  # which holds only hashes
 # Invented: the numbers are in ranges kept for fiction, and the domains in those for examples.
 CONTACTS = [
     "Write to Ann.Lee@example.com today.",
@@ -98,7 +99,7 @@ def texts_in(path):
             yield from texts
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", WITH_TEXT, ids=lambda path: path.stem)
 def test_a_model_holds_no_contact_details(path):
     texts = list(texts_in(path))
     assert len(texts) > 1000
