@@ -1,37 +1,76 @@
-"""The examples in the README and the manual run, and give the output shown."""
+"""The examples in the README and the manual run, and give the output shown.
+
+A page's ``pycon``, ``python`` and ``console`` blocks run in order, in one folder. An ``sh`` or a
+``bash`` block is for commands that need the reader's own files, and does not run.
+"""
 
 import doctest
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-EXAMPLE = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
+EXAMPLE = re.compile(r"^```(pycon|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 #: The pretrained model that a page's examples download.
 MODELS = {
     "neural-lm": "openai-community/gpt2",
     "reading": "distilbert/distilbert-base-cased-distilled-squad",
+    **dict.fromkeys(
+        ["aspects", "relations", "senses", "vectors"], "sentence-transformers/all-MiniLM-L6-v2"
+    ),
 }
+#: What else they import, which `make install` leaves out.
+MODULES = {"linker": "en_core_web_sm", "ngram": "pyctcdecode"}
 
 
 def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.stem
-)
-def test_examples_give_the_output_shown(page, example_folder, hub_file):
+def run_commands(block):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for command, shown in COMMAND.findall(block):
+        done = subprocess.run(
+            command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
+        )
+        assert done.returncode == 0, f"{command}\n{done.stderr}"
+        is_as_shown = doctest.OutputChecker().check_output(shown, done.stdout, FLAGS)
+        assert not shown.strip() or is_as_shown, f"{command}\n{done.stdout}"
+
+
+def pages_with_examples():
+    for page in PAGES:
+        if kinds := {kind for kind, _ in EXAMPLE.findall(text_of(page))}:
+            is_slow = "console" in kinds or page.stem in MODELS
+            yield pytest.param(page, id=page.stem, marks=[pytest.mark.slow] * is_slow)
+
+
+@pytest.mark.parametrize("page", list(pages_with_examples()))
+def test_examples_give_the_output_shown(page, example_folder, hub_file, monkeypatch):
     if page.stem in MODELS:
         hub_file(MODELS[page.stem], "config.json")
-    source = "\n".join(EXAMPLE.findall(text_of(page)))
-    test = doctest.DocTestParser().get_doctest(source, {}, page.name, str(page), 0)
-    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-    outcome = runner.run(test)
-    assert outcome.attempted > 0
-    assert outcome.failed == 0
+    if page.stem in MODULES:
+        pytest.importorskip(MODULES[page.stem])
+    # One example puts our module in KenLM's place, but other tests need the real one.
+    monkeypatch.setitem(sys.modules, "kenlm", sys.modules.get("kenlm"))
+    names = {}
+    for kind, block in EXAMPLE.findall(text_of(page)):
+        if kind == "console":
+            run_commands(block)
+        elif kind == "python":
+            exec(block, names)
+        else:
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            outcome = doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False)
+            assert outcome.attempted and not outcome.failed
+            names = test.globs
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
