@@ -1,4 +1,4 @@
-"""Fit the weights with which the responder ranks choices, for ``retrieval/choices.py``.
+"""Fit the weights with which the responder ranks choices, for ``choices/chooser.py``.
 
 The store holds WorldTree's own facts and ARC's training pairs, less those that are being asked:
 every third training question, and all validation questions.
@@ -14,6 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from spacy_nlpext.formats.files import read_json
+from spacy_nlpext.responder.choices.chooser import Chooser
 from spacy_nlpext.responder.entries import Entry, Question
 from spacy_nlpext.responder.formats import read_pairs
 from spacy_nlpext.responder.model import Responder
@@ -32,7 +33,7 @@ def measured(corpora: Path, encoder: str | None) -> tuple[np.ndarray, np.ndarray
         for entries in (read_pairs(corpora / "arc/easy_validation.jsonl.gz"), train[::3])
     )
     asked = validation + held_out
-    chooser = Responder.from_entries(store, encoder).retriever.chooser
+    chooser = Chooser(Responder.from_entries(store, encoder, reranker=None).passages)
     found = chooser.measure([Question(entry.key, choices=entry.meta["choices"]) for entry in asked])
     gold = np.array([entry.meta["answer_index"] for entry in asked])
     return np.stack([measures for measures, _ in found]), gold, len(validation)

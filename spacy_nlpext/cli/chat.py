@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from ..dialogue.assistant import Assistant
 
-_TURNS_KEPT = 4
+_TURNS_KEPT = 16
 
 
 def command(
@@ -95,7 +95,7 @@ def _with_assistant(assistant: "Assistant", sender: str, state: bool) -> Callabl
 
 
 def _with_components(nlp: "Language", name: str) -> Callable[[str], list[str]]:
-    """Give the responder's answer, or else what the NLU has understood."""
+    """Give the responder's answer with its source, or else what the NLU has understood."""
     from ..dialogue.phrases import default_text
 
     pipes: dict[Any, Any] = {getattr(pipe, "task", None): pipe for _, pipe in nlp.pipeline}
@@ -103,16 +103,24 @@ def _with_components(nlp: "Language", name: str) -> Callable[[str], list[str]]:
     if responder is None and nlu is None:
         raise NlpextError(f"{name} has no assistant, responder or NLU to talk to")
     history: deque[str] = deque(maxlen=_TURNS_KEPT)
+    offered: dict[str, str] = {}
 
     def answer(text: str) -> list[str]:
+        nonlocal offered
         if responder is not None:
             earlier = [] if responder.engine.always_generates else list(history)
-            if reply := responder.engine.respond(text, history=earlier).text:
-                history.extend([text, reply])
-                return [reply]
+            text = offered.get(text, text)
+            response = responder.engine.respond(
+                text, history=earlier, threshold=responder.threshold, decoding=responder.decoding
+            )
+            offered = {f"#{n}": one for n, one in enumerate(response.suggestions, 1)}
+            history.extend([text, response.text or ""])
+            if response.text is not None:
+                return [response.text, *([f"  [{response.citation}]"] if response.citation else [])]
         frame = nlu(nlp.make_doc(text))._.frame if nlu is not None else {}
         if not frame.get("intent"):
-            return [default_text("utter_default", str(nlp.lang))]
+            buttons = (f"  {key} {question}" for key, question in offered.items())
+            return [default_text("utter_default", str(nlp.lang)), *buttons]
         slots = [
             f"{slot['role'] or slot['name']}={_json(slot['value'])}" for slot in frame["slots"]
         ]

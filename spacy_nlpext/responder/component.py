@@ -19,12 +19,13 @@ from ..core.paths import PathLike
 from ..pipeline.base import Annotator, EngineHolder
 from ..pipeline.results import ResultKind
 from .corpus import gold_entries, gold_pairs
-from .entries import MAX_CHARACTERS, Entry, Question
+from .entries import MAX_CHARACTERS, Entry, Question, Response
 from .formats import has_squad, read_entries, read_pairs
 from .generation import Generation
 from .generator.decoding import Decoding
 from .generator.model import Attention
 from .generator.vocabulary import Vocabulary
+from .held_out import wants_generator
 from .metrics import text_scores
 from .model import Responder
 from .reading.stage import choose_reader
@@ -46,6 +47,7 @@ RESULTS = ResultKind(
         "response": lambda data, doc: data[0],
         "responses": lambda data, doc: deepcopy(list(data[1])),
         "response_attention": _attention,
+        "citation": lambda data, doc: Response(data[0], data[1]).citation,
         # Docs that were stored before there were suggestions have three fields.
         "suggestions": lambda data, doc: list(data[3]) if len(data) > 3 else [],
     },
@@ -140,7 +142,9 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         encoding: str = "utf-8",
         encoder: str | None = None,
         reader: str | bool | None = None,
-        generate: bool = False,
+        reranker: str | None = "auto",
+        sentences: int | None = None,
+        generate: bool | str = False,
         steps: int | None = None,
         resume: Path | None = None,
     ) -> None:
@@ -168,9 +172,15 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         if self.always_generate:
             self.engine = Responder()
         else:
-            self.engine = Responder.from_entries(entries, encoder, reader)
-        has_pairs = any(entry.question for entry in entries)
-        if self.always_generate or (generate and has_pairs and _has_torch()):
+            self.engine = Responder.from_entries(
+                entries,
+                encoder,
+                reader,
+                lang=self.vocab.lang,
+                reranker=reranker,
+                sentences=sentences,
+            )
+        if self.always_generate or (wants_generator(generate, entries) and _has_torch()):
             seed = nlp.config.interpolate()["training"]["seed"] if nlp else 0
             self._start_training(entries, steps, resume, seed or 0)
 

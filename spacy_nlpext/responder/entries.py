@@ -84,6 +84,11 @@ class Response(NamedTuple):
     #: With no `text`: up to three stored questions that may be the one meant, likeliest first.
     suggestions: tuple[str, ...] = ()
 
+    @property
+    def citation(self) -> str | None:
+        """The file and section, or the source, of an answer that comes from a passage."""
+        return None if self.text is None else self.ranking[0].get("citation") or None
+
 
 def source_text(question: str, history: Sequence[str]) -> str:
     """Return what the generator reads: the latest turns and the question, a line each."""

@@ -6,16 +6,17 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import TypeAlias
 
 from ..core.errors import DataError, NlpextWarning
 from ..core.paths import PathLike
-from ..formats.files import list_files, read_lines, read_text, suffix_of
+from ..formats.files import list_files, read_lines, suffix_of
 from ..formats.rows import TABLE_SUFFIXES, MissingColumnError, TableRow, read_rows
 from ..formats.yaml import read_yaml
 from .entries import Entry
+from .passages.splitting import MARKUP_SUFFIXES, read_passages
 from .reading.squad import has_squad_rows, is_squad, read_squad
 
 Paths: TypeAlias = PathLike | Sequence[PathLike]
@@ -29,10 +30,8 @@ _PAIR_COLUMNS = {
 }
 _PASSAGE_COLUMNS = {"passage": ("text", "fact", "context", "paragraph"), "id": ()}
 _CONTEXT_COLUMNS = {"passage": ("context", "paragraph"), "question": ("q", "query", "问题")}
-_PASSAGE_SUFFIXES = (".txt", ".md")
 _CONVERSATION_SUFFIXES = (".yml", ".yaml")
-_SUFFIXES = (*TABLE_SUFFIXES, *_PASSAGE_SUFFIXES, *_CONVERSATION_SUFFIXES)
-_SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)]?\s*$""")
+_SUFFIXES = (*TABLE_SUFFIXES, ".txt", *MARKUP_SUFFIXES, *_CONVERSATION_SUFFIXES)
 
 
 def read_entries(
@@ -53,7 +52,7 @@ def read_entries(
             for path in paths
             for file in list_files(path, _SUFFIXES)
             for entry in (to_read and _contexts(file, encoding))
-            or _file(file, Path(path), encoding, to_read)
+            or _file(file, Path(path), encoding)
         ]
     if not entries:
         raise DataError("there are no entries to read", ", ".join(map(str, paths)))
@@ -99,21 +98,21 @@ def _contexts(path: Path, encoding: str) -> list[Entry]:
     return []
 
 
-def _file(path: Path, root: Path, encoding: str, to_read: bool) -> list[Entry]:
+def _file(path: Path, root: Path, encoding: str) -> list[Entry]:
     suffix = suffix_of(path)
     name = path.name if path == root else path.relative_to(root).as_posix()
     if suffix in _CONVERSATION_SUFFIXES:
         return list(_conversations(path, encoding))
     if is_squad(path, encoding):
         return read_squad(path, encoding)[0]
-    if suffix == ".md":  # a table in it is part of the text
-        return list(_paragraphs(path, name, encoding, to_read))
+    if suffix in MARKUP_SUFFIXES:  # a table in it is part of the text
+        return read_passages(path, name, encoding)
     read = partial(read_rows, path, optional=("id", "history", "choices"), encoding=encoding)
     try:
         return [_entry(row, row.text("question"), "answer") for row in read(_PAIR_COLUMNS)]
     except MissingColumnError:
         if suffix == ".txt":
-            return _tabbed_pairs(path, encoding) or list(_paragraphs(path, name, encoding, to_read))
+            return _tabbed_pairs(path, encoding) or read_passages(path, name, encoding)
         with suppress(MissingColumnError):
             rows = list(read(_PASSAGE_COLUMNS))
             # Beside a column of questions, the texts are answers under an unknown name.
@@ -167,34 +166,6 @@ def _tabbed_pairs(path: Path, encoding: str) -> list[Entry]:
                 "expected a question, one tab and an answer, like the rest", path, number
             )
     return [Entry(question, answer) for question, answer in rows.values()]
-
-
-def _paragraphs(path: Path, name: str, encoding: str, to_read: bool) -> Iterator[Entry]:
-    """Yield a file's paragraphs, or its lines if no blank line parts them.
-
-    A reader needs whole sentences, so for it lines of wrapped prose are one paragraph.
-    """
-    text = read_text(path, encoding)
-    has_paragraphs = re.search(r"\n\s*\n", text.strip()) or (to_read and _is_wrapped(text))
-    heading: dict[str, str] = {}
-    block: list[str] = []
-    for number, line in enumerate(chain(map(str.strip, text.split("\n")), [""]), 1):
-        title = re.fullmatch(r"#{1,6} +(.+)", line) if suffix_of(path) == ".md" else None
-        if block and (title or not line or not has_paragraphs):
-            first = number - len(block)
-            meta = {"file": name, "line": first, **heading}
-            yield Entry(None, " ".join(block), f"{name}:{first}", meta)
-            block = []
-        if title:
-            heading = {"heading": title[1]}
-        elif line:
-            block.append(line)
-
-
-def _is_wrapped(text: str) -> bool:
-    """Say whether a text ends with a sentence, though at most half its other lines do."""
-    *others, last = (bool(_SENTENCE_END.search(line)) for line in text.strip().split("\n"))
-    return last and 2 * sum(others) <= len(others)
 
 
 def _conversations(path: Path, encoding: str) -> Iterator[Entry]:

@@ -15,12 +15,13 @@ from .entries import Entry, Question, source_text
 from .generator.decoding import Decoding
 from .generator.model import Generator, Output
 from .generator.shape import Shape
+from .held_out import MIN_RIGHT
 from .metrics import is_exact, tokens
 
 if TYPE_CHECKING:
-    from .retrieval.retriever import Found, Retriever
+    from .retrieval.retriever import Retriever
 
-_MIN_PRECISION, _MIN_INTERIM_PRECISION, _MIN_RIGHT = 0.9, 0.5, 8
+_MIN_PRECISION, _MIN_INTERIM_PRECISION = 0.9, 0.5
 _MAX_TRIED = 400
 
 
@@ -75,7 +76,7 @@ class Generation:
     def candidates_many(
         self,
         questions: Sequence[Question],
-        found: Sequence["Found"],
+        retrieved: Sequence[Sequence[Candidate]],
         decoding: Decoding | None,
         attention: bool,
     ) -> list[list[Candidate]]:
@@ -87,11 +88,14 @@ class Generation:
                 Candidate(best.text, _MIN_PRECISION, "generated", attention=best.attention)
                 for best in outputs[:1]
                 if best.confidence >= least.confidence
-                and one.familiarity >= least.familiarity
+                and _familiarity(question.text, near) >= least.familiarity
                 and _digest(best.text) not in self._excluded
             ]
-            for outputs, one in zip(
-                self.generate_many(questions, decoding, attention), found, strict=True
+            for outputs, question, near in zip(
+                self.generate_many(questions, decoding, attention),
+                questions,
+                retrieved,
+                strict=True,
             )
         ]
 
@@ -114,10 +118,15 @@ class Generation:
         hits = np.cumsum(right)
         precision = _MIN_INTERIM_PRECISION if is_interim else _MIN_PRECISION
         precise = hits >= precision * np.arange(1, len(hits) + 1)
-        ends = np.flatnonzero(precise & right & (hits >= _MIN_RIGHT))
+        ends = np.flatnonzero(precise & right & (hits >= MIN_RIGHT))
         if not len(ends):
             return None
-        nearness = retriever.familiarity_without([unseen[i] for i in order[: ends[-1] + 1]])
+        trusted = [unseen[i] for i in order[: ends[-1] + 1]]
+        found = retriever.search_many([Question(entry.key) for entry in trusted])
+        nearness = [
+            _familiarity(entry.key, [one for one in near.candidates if one.text != entry.answer])
+            for entry, near in zip(trusted, found, strict=True)
+        ]
         familiarity = 0.8 * float(np.quantile(nearness, 0.05))
         return GeneratorThresholds(best[order[ends[-1]]].confidence, familiarity)
 
@@ -142,6 +151,17 @@ class Generation:
             return question
         reads_history = self.reads_history and question.text.strip()
         return source_text(question.text, question.history if reads_history else ())
+
+
+def _familiarity(question: str, retrieved: Sequence[Candidate]) -> float:
+    """Return the largest share of a question's words that one retrieved question has."""
+    words = tokens(question)
+    stored = (
+        set(tokens(one.entry.question)) for one in retrieved if one.entry and one.entry.question
+    )
+    return max((sum(word in own for word in words) for own in stored), default=0) / max(
+        len(words), 1
+    )
 
 
 def _digest(answer: str) -> int:

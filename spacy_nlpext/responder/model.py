@@ -1,6 +1,7 @@
 """The responder: retrieval, a generator, and the policy that chooses between them and silence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 from ..core.arrays import Array, batches
@@ -18,9 +19,12 @@ from .generator.decoding import Decoding
 from .generator.model import Generator, Output
 from .generator.schedule import check_steps
 from .generator.shape import Shape
+from .held_out import wants_generator
+from .passages.search import PassageSearch, load_reranker
 from .reading import stage
 
 if TYPE_CHECKING:
+    from .choices.chooser import Chooser
     from .reading.reader import Reader
     from .retrieval.retriever import Retriever
 
@@ -41,6 +45,8 @@ class Responder(Stored):
     ) -> None:
         self.retriever, self.generation = retriever, generation
         self.reader: Reader | None = None
+        self.passages = None if retriever is None else PassageSearch(retriever)
+        self._chooser: Chooser | None = None
 
     @classmethod
     def from_entries(
@@ -48,6 +54,10 @@ class Responder(Stored):
         entries: Iterable[EntryLike],
         encoder: PathLike | None = None,
         reader: PathLike | bool = False,
+        *,
+        lang: str = "en",
+        reranker: PathLike | None = "auto",
+        sentences: int | None = None,
     ) -> Self:
         """Build a responder with no generator. `encoder` and `reader` name pretrained models.
 
@@ -56,7 +66,13 @@ class Responder(Stored):
         from .retrieval.retriever import Retriever
 
         listed = as_entries(entries)
-        responder = cls(Retriever.empty(encoder))
+        retriever = Retriever.empty(encoder, lang)
+        responder = cls(retriever)
+        has_passages = any(entry.question is None for entry in listed)
+        ranker = (
+            load_reranker(reranker, encoder, lang) if has_passages or reranker != "auto" else None
+        )
+        responder.passages = PassageSearch(retriever, lang, ranker, sentences)
         responder.reader = stage.load_reader(reader) if reader else None
         responder.add_many(listed)
         return responder
@@ -69,10 +85,15 @@ class Responder(Stored):
         encoding: str = "utf-8",
         encoder: PathLike | None = None,
         reader: PathLike | bool = False,
+        lang: str = "en",
+        reranker: PathLike | None = "auto",
+        sentences: int | None = None,
     ) -> Self:
         """Build a responder with no generator, from files or folders of pairs or passages."""
         entries = read_entries(data, None, encoding, to_read=bool(reader))
-        return cls.from_entries(entries, encoder, reader)
+        return cls.from_entries(
+            entries, encoder, reader, lang=lang, reranker=reranker, sentences=sentences
+        )
 
     @classmethod
     def train(
@@ -80,6 +101,7 @@ class Responder(Stored):
         entries: Iterable[EntryLike],
         *,
         always_generate: bool = False,
+        generate: bool | str = "auto",
         encoder: PathLike | None = None,
         shape: Shape | None = None,
         vocab_size: int = 8000,
@@ -89,13 +111,18 @@ class Responder(Stored):
         dropout: float = 0.1,
         seed: int = 0,
     ) -> Self:
-        """Store entries (unless it is always to generate), and train a generator on them."""
-        require("torch", "torch")
-        from .training import GeneratorTraining
+        """Store entries (unless it is always to generate), and train a generator on them.
 
+        With ``generate="auto"``, one is trained only if it could write answers that are not stored.
+        """
         check_steps(steps)
         listed = as_entries(entries)
         responder = cls() if always_generate else cls.from_entries(listed, encoder)
+        if not always_generate and not wants_generator(generate, listed):
+            return responder
+        require("torch", "torch")
+        from .training import GeneratorTraining
+
         responder.generation = Generation.untrained(listed, shape or Shape(), vocab_size, seed)
         training = GeneratorTraining(responder.generation, responder.retriever, listed, steps, seed)
         training.run(batch_size, rate, dropout)
@@ -181,11 +208,14 @@ class Responder(Stored):
     def add_many(self, entries: Iterable[EntryLike]) -> list[str]:
         """Store entries; return their ids."""
         parts = None if self.reader is None else stage.in_parts
-        return self._retriever().add(as_entries(entries), parts)
+        listed = as_entries(entries)
+        with self._changing(any(entry.question is None for entry in listed)) as retriever:
+            return retriever.add(listed, parts)
 
     def remove(self, *ids: str) -> None:
         """Forget the entries with these ids."""
-        removed = self._retriever().remove(ids)
+        with self._changing(moves_passages=True) as retriever:
+            removed = retriever.remove(ids)
         if self.generation is not None:
             self.generation.exclude(entry.answer for entry in removed)
 
@@ -194,7 +224,7 @@ class Responder(Stored):
         record = Record()
         if self.generation is not None:
             self.generation.add_to(record)
-        for name in ("retriever", "reader"):
+        for name in ("retriever", "passages", "reader"):
             if (part := getattr(self, name)) is not None:
                 record.add_part(name, part.to_record())
         return record
@@ -207,6 +237,11 @@ class Responder(Stored):
             from .retrieval.retriever import Retriever
 
             responder.retriever = Retriever.from_record(record.part("retriever"))
+            responder.passages = (
+                PassageSearch.from_record(record.part("passages"), responder.retriever)
+                if "passages" in record.meta
+                else PassageSearch(responder.retriever)
+            )
         if "generator" in record.meta:
             responder.generation = Generation.from_record(record)
         if "reader" in record.meta:
@@ -230,10 +265,9 @@ class Responder(Stored):
             return [_generated(ranked[:n_best]) for ranked in outputs]
         limit = THRESHOLD if threshold is None else threshold
         found = self.retriever.search_many(questions, n_best)
-        from_passages = stage.candidates_many(self.reader, questions, found, limit)
         pools = [
-            [*(one.candidates if question.passage is None else ()), *more]
-            for question, one, more in zip(questions, found, from_passages, strict=True)
+            self._with_passages(question, one.candidates, limit)
+            for question, one in zip(questions, found, strict=True)
         ]
         if self.generation is not None:
             # The generator is slow, so it is asked only where no other source is sure.
@@ -242,17 +276,34 @@ class Responder(Stored):
                 for i, pool in enumerate(pools)
                 if questions[i].passage is None and all(one.probability < limit for one in pool)
             ]
-            asked, near = [questions[i] for i in unsure], [found[i] for i in unsure]
+            asked, near = [questions[i] for i in unsure], [pools[i] for i in unsure]
             generated = self.generation.candidates_many(asked, near, decoding, attention)
             for i, more in zip(unsure, generated, strict=True):
                 pools[i] += more
         return [decide(pool, limit, n_best) for pool in pools]
 
+    def _with_passages(
+        self, question: Question, stored: list[Candidate], limit: float
+    ) -> list[Candidate]:
+        """Add the passages' candidates, unless a stored question is sure enough."""
+        assert self.passages is not None
+        if question.passage is not None:
+            stored = []
+        if any(one.probability >= limit for one in stored):
+            return stored
+        if self.reader is None:
+            return stored + self.passages.candidates(question)
+        return stored + stage.candidates(self.reader, question, self.passages, limit)
+
     def _choose(self, questions: list[Question]) -> list[Response]:
         """Rank choices by the stored entries' support, or with none by their likelihood."""
         responses = []
-        if questions and self.retriever is not None:
-            weighed = self.retriever.chooser.weigh(questions)
+        if questions and self.passages is not None:
+            from .choices.chooser import Chooser
+
+            with self._retriever().lock:
+                self._chooser = self._chooser or Chooser(self.passages)
+                weighed = self._chooser.weigh(questions)
         else:
             weighed = []
             for question in questions:
@@ -264,9 +315,20 @@ class Responder(Stored):
             responses.append(decide(pool, 0, len(pool)))
         return responses
 
+    @contextmanager
+    def _changing(self, moves_passages: bool) -> Iterator["Retriever"]:
+        """Hold the store's lock, and drop what was built from its entries."""
+        with self._retriever().lock:
+            if self.passages is not None and moves_passages:
+                self.passages.invalidate()
+            self._chooser = None
+            yield self._retriever()
+
     def _generation(self) -> Generation:
         if self.generation is None:
-            raise NotTrainedError("this responder has no generator: 'nlpext train' makes one")
+            raise NotTrainedError(
+                "there is no generator: train one with --generate true (generate=True in Python)"
+            )
         return self.generation
 
     def _retriever(self) -> "Retriever":

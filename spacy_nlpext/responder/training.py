@@ -21,11 +21,11 @@ from .entries import Entry, source_text
 from .generation import Generation
 from .generator.schedule import length_buckets
 from .generator.trainer import Adam, Trainer
+from .held_out import held_out_answers
 
 if TYPE_CHECKING:
     from .retrieval.retriever import Retriever
 
-_HELD_OUT_SHARE, _MAX_HELD_OUT, _MIN_HELD_OUT = 0.1, 300, 10
 _INTERIM_CHECK = 0.5
 
 
@@ -63,7 +63,7 @@ class GeneratorTraining:
         self.generation, self.retriever, self.steps = generation, retriever, steps
         self.trainer = Trainer(generation.generator, seed)
         self._pairs = [entry for entry in entries if entry.question is not None]
-        self._held_out = set() if retriever is None else _held_out(self._pairs, seed)
+        self._held_out = set() if retriever is None else held_out_answers(self._pairs, seed)
         self._n_offered = self._n_published = 0
         generation.thresholds = None
 
@@ -132,11 +132,3 @@ class GeneratorTraining:
     def _passes_over(self) -> bool:
         """A resumed run is offered the same batches from the first, and skips those it has had."""
         return self.is_over or self._n_offered < self.trainer.n_steps
-
-
-def _held_out(pairs: Sequence[Entry], seed: int) -> set[str]:
-    answers = sorted({entry.answer for entry in pairs})
-    size = min(int(len(answers) * _HELD_OUT_SHARE), _MAX_HELD_OUT)
-    if size < _MIN_HELD_OUT:
-        return set()
-    return {answers[i] for i in np.random.default_rng(seed).choice(len(answers), size, False)}

@@ -95,7 +95,7 @@ def test_a_folder_gives_passages_with_their_places(tmp_path):
         ("c.md:1", "| input | output |"),
         ("x", "Wood burns."),
     ]
-    assert entries[1].meta == {"file": "a.md", "line": 5, "heading": "Owls"}
+    assert entries[1].meta == {"file": "a.md", "line": 5, "heading": "Owls", "section": "Owls"}
 
 
 def test_conversations_keep_their_earlier_turns(tmp_path):

@@ -3,8 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from spacy_nlpext.responder.entries import as_entries
 from spacy_nlpext.responder.formats import read_entries
+from spacy_nlpext.responder.held_out import can_generalize
 from spacy_nlpext.responder.model import Responder
+from tests.responder import toy
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +46,19 @@ def test_a_removed_answer_does_not_come_back_from_the_network(greeter):
 
 def test_a_generator_that_only_memorises_never_answers(trainer, root):
     entries = read_entries(root / "assets/science/en.csv")[:120]
-    responder = trainer(entries, 60, always_generate=False)
+    responder = trainer(entries, 60, always_generate=False, generate=True)
     assert responder.generation.thresholds is None
     assert responder.respond("What is the boiling point of ethanol?").text is None
+
+
+def test_no_generator_is_trained_for_an_faq(root):
+    assert Responder.train(read_entries(root / "assets/science/en.csv")).generator is None
+
+
+def test_answers_that_recombine_or_copy_could_be_generated():
+    sums = [(f"What is {i} plus one?", f"It is {i + 1}.") for i in range(300)]
+    orders = [(f"Where is order {i}?", f"Order {i} is on its way.") for i in range(300)]
+    found = [
+        can_generalize(as_entries(pairs)) for pairs in (toy.counting(), orders, orders[:50], sums)
+    ]
+    assert found == [True, True, False, False]

@@ -16,7 +16,7 @@ from ...core.record import Record
 from ...core.storage import Stored
 from .decoding import Decoding
 from .facts import FactChecker
-from .habits import Habits
+from .lengths import LengthModel
 from .shape import Shape
 from .vocabulary import Vocabulary
 
@@ -57,9 +57,14 @@ class Generator(Stored):
     kind = "generator"
 
     def __init__(
-        self, shape: Shape, vocabulary: Vocabulary, habits: Habits, weights: dict[str, Array]
+        self, shape: Shape, vocabulary: Vocabulary, lengths: LengthModel, weights: dict[str, Array]
     ) -> None:
-        self.shape, self.vocabulary, self.habits, self.weights = shape, vocabulary, habits, weights
+        self.shape, self.vocabulary, self.lengths, self.weights = (
+            shape,
+            vocabulary,
+            lengths,
+            weights,
+        )
         #: Reads facts back from an output, if the sources are records of facts.
         self.checker: FactChecker | None = None
         #: The torch device to compute on. It is not stored: a model loads on any.
@@ -81,8 +86,8 @@ class Generator(Stored):
         weights = runner.first_weights(shape, len(vocabulary), vocabulary.n_outputs, seed)
         counts = np.bincount(np.concatenate(targets), minlength=vocabulary.n_outputs) + 1
         weights["output_bias"] = np.log(counts / counts.mean(), dtype=np.float32)
-        weights["table"] = _mixed_with_company(weights["table"], sources, targets, seed)
-        generator = cls(shape, vocabulary, Habits.of(texts, sources, targets), weights)
+        weights["table"] = _random_indexing(weights["table"], sources, targets, seed)
+        generator = cls(shape, vocabulary, LengthModel.fit(texts, sources, targets), weights)
         generator.checker = FactChecker.train(pairs)
         return generator
 
@@ -95,10 +100,10 @@ class Generator(Stored):
         """
         decoding = decoding or Decoding()
         if decoding.no_repeat is None:
-            decoding = replace(decoding, no_repeat=self.habits.no_repeat)
+            decoding = replace(decoding, no_repeat=self.lengths.no_repeat)
         results: list[list[Output]] = []
         for batch in batches(texts, _BATCH_CHARACTERS):
-            split = [self.habits.parts(text.strip()) if text.strip() else [] for text in batch]
+            split = [self.lengths.parts(text.strip()) if text.strip() else [] for text in batch]
             parts = [part for text_parts in split for part in text_parts]
             outputs = iter(self._generate(parts, decoding, attention) if parts else ())
             results += [_joined(list(islice(outputs, len(text_parts)))) for text_parts in split]
@@ -112,7 +117,7 @@ class Generator(Stored):
 
     def to_record(self) -> Record:
         """Return the generator's settings and float32 weights."""
-        record = Record({"shape": asdict(self.shape), "habits": asdict(self.habits)})
+        record = Record({"shape": asdict(self.shape), "habits": asdict(self.lengths)})
         record.add_part("vocabulary", self.vocabulary.to_record())
         record.add_part("weights", Record({}, self.weights))
         if self.checker is not None:
@@ -130,22 +135,27 @@ class Generator(Stored):
         shape = Shape(**record.meta["shape"])
         vocabulary = Vocabulary.from_record(record.part("vocabulary"))
         stored.array("table", np.float32, (len(vocabulary), shape.width))
-        generator = cls(shape, vocabulary, Habits(**record.meta["habits"]), weights)
+        generator = cls(shape, vocabulary, LengthModel(**record.meta["habits"]), weights)
         if "checker" in record.meta:
             generator.checker = FactChecker.from_record(record.part("checker"))
         return generator
 
+    def build_network(self) -> Any:
+        """Return a torch network with a copy of the weights, on the generator's device."""
+        parts = self.shape, self.vocabulary, self.weights
+        return _runner().build_network(*parts, self.device, self.half_precision)
+
     def _network(self) -> Any:
         network, weights, place = self._built
         if weights is not self.weights or place != (self.device, self.half_precision):
-            network = _runner().build_network(self)
+            network = self.build_network()
             self._built = network, self.weights, (self.device, self.half_precision)
         return network
 
     def _generate(self, texts: list[str], decoding: Decoding, attend: bool) -> list[list[Output]]:
         runner, network, vocabulary = _runner(), self._network(), self.vocabulary
         sources = vocabulary.encode_many(texts)
-        limits = np.array([decoding.max_length or self.habits.limit(len(s)) for s in sources])
+        limits = np.array([decoding.max_length or self.lengths.limit(len(s)) for s in sources])
         seeds = [xxh3_64_intdigest(utf8(text).data, decoding.seed) for text in texts]
         found = runner.search_all(network, sources, limits, decoding, seeds)
         if not all(found):  # weights can be finite and still overflow
@@ -183,9 +193,7 @@ def _output(text: str, hypothesis: Any) -> Output:
     return Output(text, hypothesis.log_prob, min(math.exp(per_piece), 1.0))
 
 
-def _mixed_with_company(
-    table: Array, sources: list[Array], targets: list[Array], seed: int
-) -> Array:
+def _random_indexing(table: Array, sources: list[Array], targets: list[Array], seed: int) -> Array:
     """Bring the embeddings of pieces that share training pairs together (random indexing).
 
     A word then starts out near its translation, which the tied output layer can use at once.
@@ -197,9 +205,9 @@ def _mixed_with_company(
     ones = np.ones(len(pieces), np.float32)
     counts = csr_array((ones, pieces, offsets_of(rows)), shape=(len(rows), len(table)))
     signs = np.random.default_rng(seed).standard_normal((len(rows), table.shape[1]), np.float32)
-    company = counts.T @ (signs - signs.mean(0))
-    company /= np.linalg.norm(company, axis=1, keepdims=True) + 1e-6
-    return 0.4 * table + 0.5 * company
+    contexts = counts.T @ (signs - signs.mean(0))
+    contexts /= np.linalg.norm(contexts, axis=1, keepdims=True) + 1e-6
+    return 0.4 * table + 0.5 * contexts
 
 
 def _joined(parts: list[list[Output]]) -> list[Output]:

@@ -50,12 +50,13 @@ class _GruSequence(torch.autograd.Function):
         reset, update = gates.chunk(2, -1)
         # Each gate's gradient is the state's, times a factor that the forward pass has fixed.
         taken = 1 - update
-        to_candidate = torch.ops.aten.tanh_backward(taken, candidates).mul_(0.5)
+        to_candidate = torch.addcmul(taken, taken * candidates, candidates, value=-1).mul_(0.5)
+        to_hidden = to_candidate * reset
         factors = torch.stack(
             [
-                torch.ops.aten.sigmoid_backward(to_candidate * hidden, reset),
-                torch.ops.aten.sigmoid_backward(previous - candidates, update),
-                to_candidate * reset,
+                (1 - reset).mul_(to_hidden).mul_(hidden),
+                (previous - candidates).mul_(update).mul_(taken),
+                to_hidden,
             ],
             dim=-2,
         )

@@ -1,7 +1,6 @@
 """Running a generator's network over lists of pieces, in batches of like length."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -15,9 +14,7 @@ from .decoding import Decoding
 from .network import Network
 from .search import Hypothesis, search
 from .shape import END, PADDING, Shape
-
-if TYPE_CHECKING:
-    from .model import Generator
+from .vocabulary import Vocabulary
 
 _SEARCH_PIECES = 1 << 13
 _SCORED_CELLS = 1 << 15
@@ -33,22 +30,20 @@ def first_weights(shape: Shape, n_pieces: int, n_outputs: int, seed: int) -> dic
     return {name: weights.numpy() for name, weights in network.state_dict().items()}
 
 
-def build_network(generator: "Generator") -> Network:
-    """Return a network with a copy of the generator's weights, on its device."""
+def build_network(
+    shape: Shape, vocabulary: Vocabulary, weights: dict[str, Array], device: str, half: bool
+) -> Network:
+    """Return a network with a copy of the weights. `half` allows bfloat16 where that is fast."""
     prepare_threads()
     with torch.random.fork_rng(devices=[]):
-        network = Network(
-            generator.shape, len(generator.vocabulary), generator.vocabulary.n_outputs
-        )
+        network = Network(shape, len(vocabulary), vocabulary.n_outputs)
     try:
-        network.load_state_dict({k: torch.from_numpy(v) for k, v in generator.weights.items()})
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
     except RuntimeError as error:
         raise ModelError("the generator is damaged: its weights do not fit its shape") from error
     # A GPU waits on the recurrence, not on the products, so it would gain nothing.
-    half = generator.half_precision and generator.device == "cpu" and has_fast_bfloat16()
-    return network.to(generator.device, torch.bfloat16 if half else torch.float32).requires_grad_(
-        False
-    )
+    half = half and device == "cpu" and has_fast_bfloat16()
+    return network.to(device, torch.bfloat16 if half else torch.float32).requires_grad_(False)
 
 
 def padded(rows: Sequence[Array], device: str | torch.device) -> Tensor:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adamw import adamw
 
 from ...core.errors import NlpextError
 from ...core.record import Record
 from ...learn.batching import by_length
 from .model import Generator
 from .names import NameSwapper
-from .runner import attention_cells, build_network, padded
+from .runner import attention_cells, padded
 
 # Attention holds sequences × source × target vectors at once; a larger batch is done in parts.
 _MAX_CELLS = 1 << 18
@@ -58,7 +59,7 @@ class Trainer:
 
     def __init__(self, generator: Generator, seed: int = 0) -> None:
         self.generator, self.seed, self.n_steps = generator, seed, 0
-        self._network = build_network(generator).requires_grad_()
+        self._network = generator.build_network().requires_grad_()
         self._parameters = dict(self._network.named_parameters())
         self._sizes = [weights.numel() for weights in self._parameters.values()]
         first = np.concatenate([generator.weights[name].ravel() for name in self._parameters])
@@ -106,14 +107,15 @@ class Trainer:
             if not norm.isfinite():
                 raise NlpextError(f"training diverged at step {self.n_steps}: lower the rate")
             scale = (norm / (adam.max_norm or torch.inf)).clamp_min(self._n_pieces)
-            # The kernel behind torch.optim.AdamW(fused=True), which takes seconds to import.
-            torch._fused_adamw_(
+            # The functional form: the class AdamW imports torch's compiler, which takes seconds.
+            adamw(
                 [self._weights],
                 [self._gradient],
                 [self._moments[0]],
                 [self._moments[1]],
                 [],
-                [self._weights.new_tensor(self.n_steps)],
+                [self._weights.new_tensor(self.n_steps - 1)],
+                fused=True,
                 lr=adam.rate,
                 beta1=adam.betas[0],
                 beta2=adam.betas[1],

@@ -1,35 +1,29 @@
-"""The reader after retrieval: which passages are read, and whether their answer is given.
+"""The reader after retrieval: which passages are read, and how likely each answer is."""
 
-The constants were fitted for the default reader, on a quarter of XQuAD's English articles.
-"""
-
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
+import numpy as np
 import regex
 
 from ...core.errors import NlpextError
 from ...core.paths import PathLike
+from ..confidence import ConfidenceModel
 from ..decision import Candidate
 from ..entries import Entry, Question
+from ..passages.search import PassageSearch, citation_of
 
 if TYPE_CHECKING:
-    from ..retrieval.retriever import Found
     from .reader import Answer, Reader
 
 DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
-#: Passages with their retrieval scores, best first.
-Retrieved: TypeAlias = Sequence[tuple[Entry, float]]
-#: The retrieval score of a passage that came with its question.
-_GIVEN = 0.7
-
-_MAX_READ, _RIVAL_GAP = 4, 0.06
-# The log-odds that a passage holds the answer, from the reader's logit and the retrieval score.
-_PER_LOGIT, _PER_SCORE, _BIAS = 0.27, 10.5, -7.38
-_MIN_COVERAGE = 0.6
+#: What the confidence model of an answer reads.
+FEATURES = ("reader", "passage")
+MAX_READ = 4
+# In log-odds: of a passage that came with its question, and how far a rival is behind the best.
+_GIVEN_LOGIT, _RIVAL_GAP = 2.0, 1.0
 # A capitalised word inside a sentence, or a year. An acronym may be spelled out in the passage.
 _NAME, _MISSPELT = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+\b|\b\d{4}\b"), 0.75
 _MAX_WHOLE_LENGTH, _PART, _OVERLAP = 4000, 1200, 300
@@ -72,74 +66,49 @@ def in_parts(entry: Entry) -> Iterator[Entry]:
         start = end if is_last else _cut(text, end - _OVERLAP // 2)
 
 
-def candidates_many(
-    reader: "Reader | None",
-    questions: Sequence[Question],
-    found: Sequence["Found"],
-    threshold: float,
-) -> list[list[Candidate]]:
-    """Propose answers from the passages: with a reader their words, else the whole of each.
+def candidates(
+    reader: "Reader", question: Question, search: PassageSearch, threshold: float
+) -> list[Candidate]:
+    """Propose the words that answer a question, from each passage that is read.
 
-    Where a stored question already reaches `threshold`, nothing is read.
+    The best passage and its close rivals are read first; if they give no answer, the next ones are.
     """
-    if reader is None:
-        return [
-            [
-                Candidate(p.entry.answer, _whole(p.score, p.coverage), "retrieved", p.entry)
-                for p in one.passages
+    if question.passage is None:
+        text = search.standalone(question.text, question.history)
+        excerpts, logits = search.rank(question, None)
+        passages = [(e.entry, float(x)) for e, x in zip(excerpts[:MAX_READ], logits, strict=False)]
+    else:
+        text, given = question.text, question.passage
+        passages = [(Entry(None, given), _GIVEN_LOGIT)] if given.strip() else []
+    found: list[Candidate] = []
+    for are_rivals in (True, False):
+        if all(one.probability < threshold for one in found):
+            read = [
+                one for one in passages if (one[1] >= passages[0][1] - _RIVAL_GAP) == are_rivals
             ]
+            answers = reader.read_many([(text, entry.answer) for entry, _ in read])
+            found += [
+                _candidate(entry, logit, answer)
+                for (entry, logit), answer in zip(read, answers, strict=True)
+                if answer is not None
+            ]
+    if question.passage is None:
+        found = [
+            one._replace(probability=one.probability / 3)
+            if _asks_of_another(text, one, search)
+            else one
             for one in found
         ]
-    asked: list[tuple[str, Retrieved]] = []
-    for question, one in zip(questions, found, strict=True):
-        if question.passage is not None:
-            passages = [(Entry(None, question.passage), _GIVEN)] if question.passage.strip() else []
-        elif any(stored.probability >= threshold for stored in one.candidates):
-            passages = []
-        else:
-            passages = [(passage.entry, passage.score) for passage in one.passages]
-        asked.append((question.text, passages))
-    pools = _answer_many(reader, asked, threshold)
-    for question, one, pool in zip(questions, found, pools, strict=True):
-        if question.passage is None and pool and _asks_of_another(question.text, one, pool[0]):
-            pool[:] = [item._replace(probability=item.probability / 3) for item in pool]
-    return pools
+    return found
 
 
-def _whole(score: float, coverage: float) -> float:
-    return min(max(score, 0), 1) * (1 if coverage >= _MIN_COVERAGE else 1 / 3)
-
-
-def _answer_many(
-    reader: "Reader", asked: Sequence[tuple[str, Retrieved]], limit: float
-) -> list[list[Candidate]]:
-    """Answer each question from its passages, with one candidate for each passage read.
-
-    At first only the best passage and its close rivals are read; if they give no answer, more are.
-    """
-    read: list[list[Candidate]] = [[] for _ in asked]
-    for are_rivals in (True, False):
-        jobs = [
-            (index, entry, score)
-            for index, (_, passages) in enumerate(asked)
-            if not read[index] or read[index][0].probability < limit
-            for entry, score in passages[:_MAX_READ]
-            if (score >= passages[0][1] - _RIVAL_GAP) == are_rivals
-        ]
-        answers = reader.read_many([(asked[index][0], entry.answer) for index, entry, _ in jobs])
-        for (index, entry, score), answer in zip(jobs, answers, strict=True):
-            if answer is not None:
-                read[index].append(_candidate(entry, score, answer))
-                read[index].sort(key=lambda one: -one.probability)
-    return read
-
-
-def _asks_of_another(question: str, found: "Found", item: Candidate) -> bool:
+def _asks_of_another(question: str, item: Candidate, search: PassageSearch) -> bool:
     """Say whether a question names something that is in no passage, and is no misspelling.
 
     The reader would give the height of any tower for that of the Eiffel Tower.
     """
-    names = {name.casefold() for name in _NAME.findall(question)}.intersection(found.unseen)
+    known, terms = search.index.numbers, search.analyzer.terms
+    names = {n.casefold() for n in _NAME.findall(question) if any(t not in known for t in terms(n))}
     if not names or item.entry is None or question.istitle():
         return False
     words = regex.findall(r"[^\W_]+", f"{item.entry.answer} {item.entry.meta}".casefold())
@@ -148,12 +117,16 @@ def _asks_of_another(question: str, found: "Found", item: Candidate) -> bool:
     )
 
 
-def _candidate(entry: Entry, score: float, answer: "Answer") -> Candidate:
+def _candidate(entry: Entry, passage_logit: float, answer: "Answer") -> Candidate:
     spanned = entry.answer[answer.start : answer.end]
     text, start = spanned.strip(), answer.end - len(spanned.lstrip())
-    log_odds = _PER_LOGIT * answer.logit + _PER_SCORE * min(score, _GIVEN) + _BIAS
+    probability = ConfidenceModel.bundled("reading").predict(
+        np.array([answer.logit, passage_logit])
+    )
     place = {"passage": entry.answer, "start": start, "end": start + len(text)}
-    return Candidate(text, (1 + math.tanh(log_odds / 2)) / 2, "read", entry, place)
+    return Candidate(
+        text, float(probability), "read", entry, place | {"citation": citation_of(entry)}
+    )
 
 
 def _cut(text: str, latest: int) -> int:

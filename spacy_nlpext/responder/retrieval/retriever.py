@@ -18,7 +18,6 @@ from ...layers.encoder import Encoder
 from ...subwords.vectors import StaticVectors
 from ...text.index import TfidfIndex
 from ..entries import Entry, Question
-from .choices import Chooser
 from .judging import Found as Found
 from .judging import Passage as Passage
 from .judging import ask_without_answers, calibrate, familiarity, judge
@@ -41,7 +40,6 @@ class Retriever:
         self._threshold: float | None = None
         self._words: WordIndex | None = None
         self._scorer: Scorer | None = None
-        self._chooser: Chooser | None = None
         #: Held while searching or changing the entries.
         self.lock = RLock()
 
@@ -63,14 +61,6 @@ class Retriever:
                 parts = self._sparse, self._words, self.encoder, self._encoded
                 self._scorer = Scorer(self.entries, *parts)
             return self._scorer
-
-    @property
-    def chooser(self) -> Chooser:
-        """What ranks choices by the current entries. It is built when first needed."""
-        with self.lock:
-            if self._chooser is None or self._chooser.scorer is not self.scorer:
-                self._chooser = Chooser(self.scorer, self.static)
-            return self._chooser
 
     @property
     def threshold(self) -> float:

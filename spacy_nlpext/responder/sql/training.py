@@ -32,7 +32,7 @@ def train_generator(
     pairs = 2 * variations.originals()
     generator = Generator.untrained(pairs, Shape(width, 1, 1), _VOCAB_SIZE, seed)
     # With growth, a long question would be cut into parts as a text to translate is.
-    generator.habits, generator.device = replace(generator.habits, growth=0.0), device
+    generator.lengths, generator.device = replace(generator.lengths, growth=0.0), device
     # For so small a network bfloat16 is slower, and the batch could tip a word.
     generator.half_precision = False
     trainer = Trainer(generator, seed)

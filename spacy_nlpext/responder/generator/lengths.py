@@ -16,11 +16,11 @@ from .checks import check_number
 _WORD = word_pattern(letters=NOT_SPACE)
 _MAX_WORD_LENGTH = 40
 _MAX_BLOCKED_RUN_LENGTH = 12
-_RARE = 0.005
+_MAX_REPEATING_SHARE = 0.005
 
 
 @dataclass(frozen=True)
-class Habits:
+class LengthModel:
     """Lengths count pieces, but `longest_source` counts characters."""
 
     longest_source: int
@@ -36,14 +36,14 @@ class Habits:
         check_number("growth", self.growth, whole=False)
 
     @classmethod
-    def of(cls, texts: Sequence[str], sources: Sequence[Array], targets: Sequence[Array]) -> Self:
+    def fit(cls, texts: Sequence[str], sources: Sequence[Array], targets: Sequence[Array]) -> Self:
         """Measure the source texts, and the pieces of both sides."""
         lengths = np.array([[len(pieces) for pieces in side] for side in (sources, targets)])
         follows = len(texts) >= 20 and lengths.std(1).all() and np.corrcoef(lengths)[0, 1] > 0.75
         sample = [target.tolist() for target in targets[:: len(targets) // 2000 + 1]]
         size = 3
         while size < _MAX_BLOCKED_RUN_LENGTH:
-            if np.mean([_has_repeat(target, size) for target in sample]) <= _RARE:
+            if np.mean([_has_repeat(target, size) for target in sample]) <= _MAX_REPEATING_SHARE:
                 break
             size += 1
         growth = float(lengths[1].sum() / lengths[0].sum()) if follows else 0.0

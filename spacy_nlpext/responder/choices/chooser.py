@@ -5,16 +5,17 @@ Several measures of that are summed, with weights from ``scripts/evaluate/choice
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from ...core.arrays import Array
-from ...subwords.vectors import StaticVectors
 from ...text.index import TfidfIndex
 from ..entries import Entry, Question
-from .scoring import Scorer
-from .word_lists import FUNCTION_WORDS
-from .words import WordIndex, split
+from ..passages.search import PassageSearch
+from ..passages.terms import FUNCTION_WORDS
+from ..retrieval.words import split
+from .words import WordIndex
 
 PLAIN_WEIGHTS = (1.09, 2.17, 4.85, 4.41, 7.43, 0.11, 0.77, 0.68, -0.32, -0.59, 0.54)
 ENCODER_WEIGHTS = (
@@ -27,23 +28,24 @@ _MAX_WORDS = 200
 class Chooser:
     """Reads each entry whole, question and answer together."""
 
-    def __init__(self, scorer: Scorer, static: StaticVectors) -> None:
-        self.scorer = scorer
-        texts = [f"{entry.question or ''} {entry.answer}" for entry in scorer.entries]
-        self._words = WordIndex(texts, static, scorer.words)
+    def __init__(self, passages: PassageSearch) -> None:
+        store, self._passages = passages.store, passages
+        self.entries, self.encoder = list(store.entries), store.encoder
+        texts = [f"{entry.question or ''} {entry.answer}" for entry in self.entries]
+        self._words = WordIndex(texts, store.static)
         self._sparse = TfidfIndex(texts, word_ngrams=(1, 2), char_ngrams=(4, 4))
 
     def weigh(self, questions: Sequence[Question]) -> list[tuple[Array, list[Entry | None]]]:
         """Return the log-odds of each question's choices, and each choice's best evidence."""
-        if not self.scorer.entries:
+        if not self.entries:
             return [(np.zeros(len(one.choices)), [None] * len(one.choices)) for one in questions]
-        weights = PLAIN_WEIGHTS if self.scorer.encoder is None else ENCODER_WEIGHTS
+        weights = PLAIN_WEIGHTS if self.encoder is None else ENCODER_WEIGHTS
         return [(measures @ weights, evidence) for measures, evidence in self.measure(questions)]
 
     def measure(self, questions: Sequence[Question]) -> list[tuple[Array, list[Entry | None]]]:
         """Return each question's (choices, measures) matrix, and each choice's best evidence."""
         measured = [self._by_words(question) for question in questions]
-        if self.scorer.encoder is None:
+        if self.encoder is None:
             return measured
         texts = [
             text
@@ -51,7 +53,7 @@ class Chooser:
             for text in (one.text, *one.choices, *(f"{one.text} {c}" for c in one.choices))
         ]
         ends = np.cumsum([1 + 2 * len(question.choices) for question in questions])
-        vectors = np.split(self.scorer.encoder.embed_many(texts), ends[:-1])
+        vectors = np.split(self.encoder.embed_many(texts), ends[:-1])
         return [
             (np.hstack([measures, self._by_encoder(own)]), evidence)
             for (measures, evidence), own in zip(measured, vectors, strict=True)
@@ -88,13 +90,23 @@ class Chooser:
             np.log1p([len(words) for words in choices]),
         ]
         rows = support.argmax(1)
-        evidence = [self.scorer.entries[r] if support[i, r] else None for i, r in enumerate(rows)]
+        evidence = [self.entries[r] if support[i, r] else None for i, r in enumerate(rows)]
         return np.stack(measures, 1), evidence
+
+    @cached_property
+    def _encoded(self) -> Array:
+        """The encoder's vectors of the stored questions, and of any passages that it has read."""
+        assert self.encoder is not None
+        questions = self.encoder.embed_many(e.question for e in self.entries if e.question)
+        index = self._passages.index
+        if index.is_encoded:
+            return np.vstack([questions, index.vectors])
+        return questions if len(questions) else np.zeros((1, self.encoder.width), np.float32)
 
     def _by_encoder(self, vectors: Array) -> Array:
         """Measure with the vectors of the question, each choice, and the question with each."""
         choices = np.split(vectors[1:], 2)[0]
-        cosines = vectors @ self.scorer.encoded.T
+        cosines = vectors @ self._encoded.T
         near_topic, (near_choice, near_both) = cosines[0], np.split(cosines[1:], 2)
         attention = np.exp(20 * (near_topic - near_topic.max()))
         measures = [

@@ -1,0 +1,109 @@
+"""Gather the science answerer's passages: OpenStax, and the science in Simple English Wikipedia.
+
+    python -m scripts.prepare.science corpora OUTPUT_FOLDER
+
+The articles have no categories, so ridge regression picks them, from weak labels: an article is
+science if the textbooks' glossaries define its title or its first sentence names a scientific
+kind.
+"""
+
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from scipy.sparse import hstack
+from scipy.sparse.linalg import lsqr
+
+from spacy_nlpext.formats.files import read_jsonl
+from spacy_nlpext.text.tfidf import Tfidf
+
+PAIRS = Path(__file__).parents[2] / "assets/science/en.csv"
+_KIND = (
+    r"^[^.]{{0,120}}?\b(?:is|are|was|were) (?:an?|the|any|one)? ?(?:[\w-]+,? ){{0,3}}?(?:{})s?\b"
+)
+_SCIENCE = re.compile(
+    _KIND.format(
+        "species|genus|mammal|bird|fish|insect|reptile|animal|plant|tree|fruit|vegetable|fungus|"
+        "dinosaur|disease|infection|symptom|organ|muscle|bone|hormone|protein|vitamin|drug|"
+        "chemical|element|compound|metal|mineral|gas|liquid|acid|material|substance|particle|force|"
+        "phenomenon|planet|moon|galaxy|constellation|spacecraft|telescope|device|machine|engine|"
+        "physicist|chemist|biologist|astronomer|ocean|cloud"
+    )
+)
+_OTHER = re.compile(
+    _KIND.format(
+        "player|footballer|wrestler|actor|actress|singer|musician|composer|writer|author|poet|"
+        "politician|president|king|queen|emperor|band|album|song|movie|series|show|book|novel|game|"
+        "sport|team|club|city|town|village|commune|municipality|county|district|province|state|"
+        "country|capital|company|party|language|religion|god|goddess|church|war|battle|character|"
+        "station|university|school|building|award|holiday|currency|program|software|dish|hurricane"
+    )
+)
+_LEAD_LENGTH, _MIN_PARAGRAPH_LENGTH = 700, 40
+_MIN_SCORE = 0.5
+
+
+def science_articles(articles: list[dict[str, str]], terms: set[str]) -> list[dict[str, str]]:
+    """Return the articles that are about science."""
+    leads = [article["text"][:_LEAD_LENGTH] for article in articles]
+    is_other = np.array([bool(_OTHER.match(lead)) for lead in leads])
+    is_science = ~is_other & [
+        article["title"].lower() in terms or bool(_SCIENCE.match(lead))
+        for article, lead in zip(articles, leads, strict=True)
+    ]
+    # Most of the unlabelled articles are not science, and a sample of them shows the other kinds.
+    labelled = np.flatnonzero(is_science | (np.arange(len(leads)) % np.where(is_other, 3, 12) == 0))
+    tfidf = Tfidf.train(
+        (leads[i] for i in labelled), min_df=3, word_ngrams=(1, 1), char_ngrams=None
+    )
+    rows = tfidf.transform_many(leads).to_scipy(len(tfidf))
+    rows = hstack([rows, np.ones((len(leads), 1))], "csr")
+    weights = lsqr(rows[labelled], is_science[labelled].astype(float), damp=2, iter_lim=100)[0]
+    kept = (rows @ weights > _MIN_SCORE) | (is_science & (rows @ weights > _MIN_SCORE / 2))
+    return list(compress(articles, kept))
+
+
+def passages(corpora: Path) -> Iterator[dict[str, Any]]:
+    """Yield each passage with its source and section."""
+
+    def rows(name: str) -> list[dict[str, str]]:
+        return [row for _, row in read_jsonl(corpora / name)]
+
+    for row in rows("openstax/passages.jsonl.xz"):
+        section = row["section"].replace(" / ", " > ")
+        yield {"passage": row["text"], "source": f"OpenStax {row['book']}", "section": section}
+    glossary = rows("openstax/glossary.jsonl.gz")
+    for row in glossary:
+        text = f"{row['term'][0].upper()}{row['term'][1:]}: {row['definition'].rstrip('.')}."
+        source = f"OpenStax {row['book']} glossary"
+        yield {"passage": text, "source": source, "section": row["term"]}
+    terms = {row["term"].lower() for row in glossary}
+    for article in science_articles(rows("wikipedia_simple/articles.jsonl.xz"), terms):
+        cited = {"source": "Simple English Wikipedia", "section": article["title"]}
+        for paragraph in article["text"].split("\n"):
+            # The corpus has no lists, so a sentence that leads into one is left out.
+            text = (
+                re.sub(r"(?:^|(?<=[.!?]) )[^.!?]*:$", "", paragraph)
+                if paragraph[-1:] == ":"
+                else paragraph
+            )
+            if len(text) >= _MIN_PARAGRAPH_LENGTH and text.endswith(tuple('.!?")')):
+                yield {"passage": text, **cited, "url": article["url"]}
+
+
+def main(corpora: Path, output: Path) -> None:
+    output.mkdir(parents=True, exist_ok=True)
+    distinct = {row["passage"]: row for row in passages(corpora)}
+    srsly.write_jsonl(output / "passages.jsonl", distinct.values())
+    shutil.copyfile(PAIRS, output / "pairs.csv")
+    print(f"Wrote {len(distinct):,} passages to {output}")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Ranking the choices of a multiple-choice question."""

@@ -1,0 +1,1 @@
+"""Answering from documents: splitting them into passages, and finding the one that answers."""

@@ -1,0 +1,66 @@
+"""Rewriting an English follow-up as a question that stands alone.
+
+After "how do plants store energy", "and in animals?" becomes "how do animals store energy". After
+"what is helium", "who found it" becomes "who found helium".
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import regex
+
+from ...subwords.vectors import StaticVectors
+from .terms import FUNCTION_WORDS
+
+_WORD = regex.compile(r"[\w'’-]+")
+_ELLIPSIS = regex.compile(r"(?i)\W*(?:(?:and|but|so|ok)\W+)?(?:(?:what|how) about|and)\s+(.*?)\W*")
+_PRONOUN = regex.compile(r"(?i)\b(?:it|its|they|them|their|(?:that|this|these|those)(?=\W*$))\b")
+_QUESTION_START = regex.compile(
+    r"(?i)(?:wh(?:at|o|y|en|ere|ich)|how|is|are|do|does|did|can|could|will|should)\b"
+)
+_PREPOSITIONS = ("in", "on", "of", "for", "at", "with", "from", "to")
+_ARTICLES = ("a", "an", "the")
+_PREPOSITION_BONUS = 0.3
+MAX_FOLLOW_UP_LENGTH = 500
+
+
+def is_elliptical(text: str) -> bool:
+    """Say whether a text is only a phrase after "and" or "what about"."""
+    match = _ELLIPSIS.fullmatch(text)
+    return bool(match and not _QUESTION_START.match(match[1]))
+
+
+def rewrite(text: str, earlier: str, topic: Callable[[str], str], static: StaticVectors) -> str:
+    """Return `text` with what it leaves out, taken from the `earlier` question.
+
+    topic: gives the words of a question that say what it is about.
+    """
+    if max(len(text), len(earlier)) > MAX_FOLLOW_UP_LENGTH:
+        return text
+    if is_elliptical(text):
+        return _substitute(_ELLIPSIS.sub(r"\1", text, count=1), earlier, topic(earlier), static)
+    if _PRONOUN.search(text) and (subject := topic(earlier)):
+        return _PRONOUN.sub(lambda _: subject, text, count=1)
+    return text
+
+
+def _substitute(phrase: str, earlier: str, topic: str, static: StaticVectors) -> str:
+    """Put a phrase in place of the earlier question's words that are most like it."""
+    words, new = _WORD.findall(earlier), _WORD.findall(phrase)
+    content = [i for i, word in enumerate(words) if word.lower() not in FUNCTION_WORDS]
+    preposition = new.pop(0).lower() if new and new[0].lower() in _PREPOSITIONS else None
+    new = new[1:] if len(new) > 1 and new[0].lower() in _ARTICLES else new
+    if not content or not new:
+        return f"{earlier} {phrase}"
+    vectors = static.embed_many([" ".join(new), *(words[i] for i in content)])
+    follows = [preposition in map(str.lower, words[max(i - 2, 0) : i]) for i in content]
+    if preposition and len(content) == 1 and not any(follows):  # it narrows the question
+        return " ".join([*words, phrase])
+    first = last = content[
+        np.argmax(vectors[1:] @ vectors[0] + _PREPOSITION_BONUS * np.array(follows))
+    ]
+    subject = topic.split()
+    for start in range(max(first - len(subject) + 1, 0), first + 1):
+        if words[start : start + len(subject)] == subject:  # a name of several words goes whole
+            first, last = start, start + len(subject) - 1
+    return " ".join([*words[:first], *new, *words[last + 1 :]])

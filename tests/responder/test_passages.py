@@ -1,0 +1,114 @@
+import math
+
+import numpy as np
+import pytest
+import spacy
+
+from spacy_nlpext import Responder
+from spacy_nlpext.core.errors import ModelError, NlpextError
+from spacy_nlpext.responder.entries import Entry
+from spacy_nlpext.responder.passages.reranker import DEFAULT_RERANKER, Reranker
+from spacy_nlpext.responder.passages.terms import Analyzer
+from tests.pipes.neural_lm.toy import save_bert
+
+ARTICLES = {
+    "Plant": "Plants store energy as starch.",
+    "Animal": "Animals store energy as glycogen and fat.",
+    "Black hole": "A black hole is a region that light cannot leave.",
+    "Helium": "Helium is a noble gas. It is light. Helium is used in balloons. It has no smell.",
+    "Rain": "It rains when the drops in a cloud grow heavy.",
+}
+
+
+@pytest.fixture(scope="module")
+def manual(root):
+    return Responder.from_file(root / "assets/manual", encoder=None)
+
+
+@pytest.fixture(scope="module")
+def encyclopedia():
+    entries = [Entry(None, text, meta={"title": title}) for title, text in ARTICLES.items()]
+    return Responder.from_entries(entries, None, sentences=1)
+
+
+def test_an_answer_has_its_code_and_cites_its_section(root):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("nlpext_responder").initialize(data=root / "assets/manual")
+    doc = nlp("How do I exclude log files?")
+    assert doc._.response.startswith("By default") and doc._.response.endswith(".cache\n```")
+    assert doc._.citation == "kettle.md:17, Kettle > Backups > Excluding files"
+    doc = nlp("Who won the World Cup?")
+    assert (doc._.response, doc._.citation) == (None, None)
+
+
+def test_bm25_follows_its_formula(encyclopedia):
+    index, terms = encyclopedia.passages.index, ["energi", "helium", "unseen"]
+    texts = [Analyzer("en").terms(f"{title} {title} {text}") for title, text in ARTICLES.items()]
+    idf = {term: math.log(25 / (sum(term in text for text in texts) + 0.5)) for term in terms}
+    mean = np.mean(list(map(len, texts)))
+    expected = [
+        sum(idf[t] * text.count(t) / (text.count(t) + 0.6 + 0.6 * len(text) / mean) for t in terms)
+        for text in texts
+    ]
+    assert index.bm25(terms) * sum(idf.values()) == pytest.approx(expected, abs=1e-5)
+
+
+def test_identifiers_and_chinese_are_split():
+    assert Analyzer("en").terms("the AsyncClient's max_size") == [
+        *("asynccli", "async", "client", "max", "size")
+    ]
+    assert Analyzer("zh").terms("北京") == ["北", "京", "北京"]
+
+
+def test_passages_come_and_go_and_are_saved(manual):
+    copy = Responder.from_bytes(manual.to_bytes())
+    question = "How are snapshots encrypted?"
+    assert copy.respond(question) == manual.respond(question)
+    added = copy.add(None, "The bandwidth limit is set with the throttle option.")
+    copy.remove("kettle.md:3", "storage.html:9")
+    assert "AES" in manual.respond(question).text
+    assert all("AES" not in one["text"] for one in copy.respond(question).ranking)
+    assert copy.respond("How do I limit the bandwidth?").ranking[0]["id"] == added
+
+
+@pytest.mark.parametrize(
+    ("history", "text", "expected"),
+    [
+        (["how do plants store energy"], "and in animals?", "how do animals store energy"),
+        (["what is a black hole", "A region."], "What about helium?", "what is a helium"),
+        (["what is helium?", "A gas."], "what is it used for", "what is helium used for"),
+        (["what is helium", "A gas.", "is it light", "Yes."], "who found it", "who found helium"),
+        (["what is helium", "A gas."], "and why is the sky blue", "and why is the sky blue"),
+        ([], "and in animals?", "and in animals?"),
+    ],
+)
+def test_a_follow_up_is_rewritten(encyclopedia, history, text, expected):
+    assert encyclopedia.passages.standalone(text, history) == expected
+
+
+def test_the_answer_is_the_sentence_that_is_asked_for(encyclopedia):
+    best = encyclopedia.respond("Is it used in balloons?", history=["What is helium?"]).ranking[0]
+    assert (best["text"], best["citation"]) == ("Helium is used in balloons.", "Helium")
+    with pytest.raises(NlpextError, match="sentences must be"):
+        Responder.from_entries([], None, sentences=0)
+
+
+@pytest.mark.parametrize("text", ["", "?", "the of", "x" * 100_000])
+def test_a_question_without_content_is_refused(manual, text):
+    assert manual.respond(text, history=[text]).text is None
+
+
+def test_the_reranker_equals_transformers(hub_file):
+    transformers = pytest.importorskip("transformers")
+    hub_file(DEFAULT_RERANKER, "config.json")
+    pairs = [("why does it rain", text) for text in ARTICLES.values()]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_RERANKER)
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(DEFAULT_RERANKER)
+    expected = network(**tokenizer(pairs, padding=True, return_tensors="pt")).logits[:, 0].tolist()
+    reranker = Reranker.from_bytes(Reranker.load(DEFAULT_RERANKER).to_bytes())
+    assert reranker.score_many(pairs) == pytest.approx(expected, abs=0.3)
+
+
+def test_a_model_without_a_head_is_no_reranker(tmp_path):
+    with pytest.raises(ModelError, match="cross-encoder"):
+        Reranker.load(save_bert(tmp_path, "BertForQuestionAnswering"))
