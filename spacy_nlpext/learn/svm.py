@@ -12,6 +12,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
+from ..core.progress import track
 from ..core.record import Record
 from ..text.tfidf import Rows
 
@@ -48,7 +49,7 @@ class Svm:
         dense = np.zeros((vectors.shape[1], n_classes), np.float32)
         alphas = np.zeros((len(classes), n_classes), np.float32)
         generator = np.random.default_rng(seed)
-        for _ in range(_MAX_EPOCHS):
+        for _ in track(range(_MAX_EPOCHS), "Fitting the classifier"):
             order = generator.permutation(len(classes))
             if (
                 _epoch(rows, vectors, targets, order, sparse, dense, alphas, 0.5 / cost)

@@ -21,7 +21,7 @@ from .data import Frame, Utterance
 from .formats.docs import utterance_of
 from .model import BATCH_CHARACTERS, Nlu, check_threshold
 from .preparation import MAX_LENGTH
-from .scoring import score_frames
+from .scoring import score_frames, spacy_label_scores
 
 
 def _frame(frame: Frame, doc: Doc) -> Frame:
@@ -175,14 +175,30 @@ class NluPipe(EnginePipe[Nlu]):
                 self._write(doc, frame)
 
     def score(self, examples: Iterable[Example], **unused: Any) -> dict[str, Any]:
-        """Score the frames on the examples that have an intent."""
-        pairs = [
-            (utterance, Result(example.predicted, self.name)["frame"])
-            for example in examples
-            if (utterance := utterance_of(example.reference, self.spans_key)) is not None
-        ]
-        metrics = score_frames([pair[0] for pair in pairs], [pair[1] for pair in pairs]).metrics
-        return {short: metrics[name] for short, name in _SCORES.items()}
+        """Score the frames on the examples that have an intent.
+
+        ``spacy evaluate`` shows only spaCy's own keys. So intents are also scored under those of
+        a text categorizer, and slots under those of a span categorizer, unless there is one.
+        """
+        docs, utterances = [], []
+        for example in examples:
+            if (utterance := utterance_of(example.reference, self.spans_key)) is not None:
+                docs.append(example.predicted)
+                utterances.append(utterance)
+        frames = [Result(doc, self.name)["frame"] for doc in docs]
+        metrics = score_frames(utterances, frames).metrics
+        scores = {short: metrics[name] for short, name in _SCORES.items()}
+        if docs and docs[0].cats.keys() <= set(self.labels):
+            scores["cats_score"], scores["cats_score_desc"] = (
+                scores["intent_acc"],
+                "intent accuracy",
+            )
+            scores["cats_f_per_type"] = spacy_label_scores(metrics["intents"])
+        if metrics["slots"]:
+            for key in {self.spans_key, "sc"} - (docs[0].spans.keys() - {self.spans_key}):
+                scores |= {f"spans_{key}_{letter}": scores[f"slots_{letter}"] for letter in "prf"}
+                scores[f"spans_{key}_per_type"] = spacy_label_scores(metrics["slots"])
+        return scores
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         self._forget_examples()

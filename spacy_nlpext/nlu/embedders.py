@@ -16,7 +16,7 @@ from ..layers.pooling import Ranges, pool
 from ..subwords.vectors import StaticVectors
 from .slots.units import Units, split_units
 
-_BATCH_CHARACTERS = 1 << 15
+_BATCH_CHARACTERS = 1 << 13
 _NEIGHBOUR_WEIGHT = 0.5
 
 

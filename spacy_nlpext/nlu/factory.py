@@ -34,7 +34,31 @@ def make_nlu(
     prefer: str,
     day_first: bool | None,
 ) -> Any:
-    """Domain, intent and slots. With no `threshold`, the one chosen in training is used."""
+    """Give each Doc a domain, an intent and slots.
+
+    Args:
+        spans_key: Where the slots go in ``doc.spans``.
+        threshold: The lowest chance of being in scope that gives an intent; None is the model's.
+        set_cats: Whether to write the intents' confidences to ``doc.cats`` too.
+        reference: The time that "tomorrow" is counted from; None is the time of each call.
+        timezone: The zone of dates and times; None is the machine's.
+        prefer: Whether "Tuesday" is in the ``future`` or the ``past``.
+        day_first: Whether 3/4/2027 is 3 April; None is the order of the pipeline's language.
+
+    Sets:
+        doc._.intent: The intent, or None if the text is out of scope.
+        doc._.domain: The intent's domain.
+        doc._.frame: Those two, with ``confidence``, ``in_scope``, ``ranking`` and ``slots``.
+        doc.spans: The slots, under `spans_key`.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> nlp.add_pipe("nlpext_nlu").initialize(data="assets/assistant/en/data", encoder=None)
+        >>> doc = nlp("Is it raining in Bergen?")
+        >>> doc._.intent, doc.spans["slots"]
+        ('ask_weather', [Bergen])
+    """
     from ..text.dates.reader import DateReader
     from .component import NluPipe
 

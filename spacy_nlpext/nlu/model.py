@@ -39,7 +39,14 @@ _WORDLESS_FACTOR = 1e-6
 
 @dataclass(eq=False, repr=False)
 class Nlu(Stored):
-    """A joint model of domain, intent and slots. With no slots in its data, a text classifier."""
+    """A joint model of domain, intent and slots. With no slots in its data, a text classifier.
+
+    Example:
+        >>> model = Nlu.train("assets/assistant/en/data", encoder=None)
+        >>> frame = model.parse("Book a flight to Bergen tomorrow", reference="2027-03-01")
+        >>> frame["intent"], [slot["value"] for slot in frame["slots"]]
+        ('book_flight', ['Bergen', '2027-03-02'])
+    """
 
     kind = "nlu"
 
@@ -73,10 +80,23 @@ class Nlu(Stored):
     ) -> Self:
         """Train on a file or folder, or on examples.
 
-        An example is an `Utterance`, a dict as in JSON Lines, or a pair of a text (which may
-        hold Rasa's markup) and an intent. `encoder` names a pretrained model or its folder,
-        which is fine-tuned for `tuning_epochs` (None: 3 with 2,000 examples or more, else 0).
-        `slot_kinds` says which entities are dates or numbers, where their examples mislead.
+        Args:
+            data: A path, or examples. An example is an `Utterance`, a dict as in JSON Lines, or a
+                pair of a text (which may hold Rasa's markup) and an intent.
+            lang: The language's code, which picks the encoder and the reader of dates.
+            encoder: "auto", None, or a pretrained model's name or folder. "auto" downloads the
+                language's encoder, except for 2,000 or more examples in English or Chinese.
+            tuning_epochs: Epochs of fine-tuning the encoder. None is 3 with 2,000 examples or
+                more if torch is installed, and otherwise 0.
+            slot_kinds: Which entities are dates, numbers or text, where their examples mislead.
+            seed: The random seed.
+            encoding: The files' encoding.
+
+        Returns:
+            The model.
+
+        Raises:
+            DataError: If a file is malformed, or no example has an intent.
         """
         checked = prepared(data, encoding)
         intents = sorted({u.intent for u in checked.utterances if u.intent is not None})
@@ -115,7 +135,17 @@ class Nlu(Stored):
         timezone: ZoneLike = None,
         threshold: float | None = None,
     ) -> Frame:
-        """Return a text's frame. Dates count from `reference`, or from now."""
+        """Find a text's domain, intent and slots.
+
+        Args:
+            text: One message.
+            reference: The time that "tomorrow" is counted from; None is now.
+            timezone: The zone of dates and times; None is the reference's, or the machine's.
+            threshold: The lowest ``in_scope`` that gives an intent; None is the model's.
+
+        Returns:
+            A dict of ``domain``, ``intent``, ``confidence``, ``in_scope``, ``ranking``, ``slots``.
+        """
         return self.parse_batch([text], [self._dates(reference, timezone)], threshold)[0]
 
     def parse_many(
@@ -127,7 +157,15 @@ class Nlu(Stored):
         threshold: float | None = None,
         threads: int = 1,
     ) -> list[Frame]:
-        """Return each text's frame, in order. This is the fast path."""
+        """Return each text's frame, in order. This is the fast path.
+
+        Args:
+            texts: The messages.
+            reference: The time that "tomorrow" is counted from; None is now.
+            timezone: The zone of dates and times; None is the reference's, or the machine's.
+            threshold: The lowest ``in_scope`` that gives an intent; None is the model's.
+            threads: How many batches are parsed side by side.
+        """
         dates = self._dates(reference, timezone)
         parsed = map_batches(
             lambda batch: self.parse_batch(batch, [dates] * len(batch), threshold),
@@ -139,7 +177,14 @@ class Nlu(Stored):
     def find_slots(
         self, text: str, intent: str, *, reference: TimeLike = None, timezone: ZoneLike = None
     ) -> list[dict[str, Any]]:
-        """Return the slots that a text has if it is read with this intent."""
+        """Return the slots that a text has if it is read with this intent.
+
+        Args:
+            text: One message.
+            intent: One of `intents`.
+            reference: The time that "tomorrow" is counted from; None is now.
+            timezone: The zone of dates and times; None is the reference's, or the machine's.
+        """
         if intent not in self.intents:
             raise NlpextError(f"the model has no intent {intent!r}")
         _check_length(len(text))
@@ -157,7 +202,10 @@ class Nlu(Stored):
     def parse_batch(
         self, texts: Sequence[str], dates: Sequence[DateReader], threshold: float | None = None
     ) -> list[Frame]:
-        """Return the frames of one batch, reading each text's dates with a reader of its own."""
+        """Return the frames of one batch, reading each text's dates with a reader of its own.
+
+        :meta private:
+        """
         threshold = check_threshold(self.threshold if threshold is None else threshold)
         _check_length(max(map(len, texts), default=0))
         batch = self.embedder.embed(texts)

@@ -81,6 +81,12 @@ def score_frames(utterances: Sequence[Utterance], frames: Sequence[Frame]) -> Re
     return Report(headline or 0.0, metrics, tables)
 
 
+def spacy_label_scores(scores: dict[str, dict[str, Any]]) -> dict[str, dict[str, float]]:
+    """Return each label's precision, recall and F1 under the keys that spaCy prints."""
+    keys = "precision", "recall", "f1"
+    return {label: {key[0]: own[key] or 0.0 for key in keys} for label, own in scores.items()}
+
+
 def _shown(intent: str | None) -> str:
     return REFUSED if intent in OUT_OF_SCOPE else str(intent)
 

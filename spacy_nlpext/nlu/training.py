@@ -116,6 +116,8 @@ class Trainer:
             self.language, self.texts, random.Random(seed), to_learn=self.is_small
         )
         self.unrelated = embedder.embed(unrelated)
+        if max_copies:  # all at once, so that the first fold is no slower than the others
+            embedder.embed([copy.text for _, copy in self.augmented.copies])
         self.numbers: dict[str | None, int] = {intent: i for i, intent in enumerate(intents)}
         self.classes = np.array([self.numbers.get(u.intent, -1) for u in data.utterances], np.int64)
 

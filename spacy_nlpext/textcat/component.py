@@ -90,7 +90,9 @@ class TextcatPipe(EnginePipe[TextClassifier]):
             truths[row] = [cats.get(label.casefold(), 0) >= 0.5 for label in self.labels]
             found[row] = [label in chosen for label in self.labels]
         metrics = score_labels(self.labels, truths, found, True).metrics
-        return {"cats_micro_f": metrics["micro_f1"], "cats_macro_f": metrics["macro_f1"]}
+        scores = {"cats_micro_f": metrics["micro_f1"], "cats_macro_f": metrics["macro_f1"]}
+        # ``spacy evaluate`` shows only these keys.
+        return scores | {"cats_score": metrics["micro_f1"], "cats_score_desc": "micro F"}
 
 
 def read_examples(

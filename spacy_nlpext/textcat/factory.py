@@ -16,7 +16,24 @@ from spacy.util import registry
     default_score_weights={"cats_micro_f": 1.0, "cats_macro_f": 0.0},
 )
 def make_textcat(nlp: Language, name: str, threshold: float) -> Any:
-    """Sentiment, topics and other labels of whole texts. `threshold` is for multi-label data."""
+    """Give each Doc a sentiment, a topic or other labels.
+
+    Args:
+        threshold: With multi-label data, the lowest probability at which a label is chosen.
+
+    Sets:
+        doc.cats: Each label's probability.
+        doc._.category: The likeliest of the chosen labels, or None.
+        doc._.categories: The chosen labels, likeliest first.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> textcat = nlp.add_pipe("nlpext_textcat")
+        >>> textcat.initialize(data="assets/textcat/reviews.csv", encoder=None)
+        >>> nlp("A wonderful, delightful evening.")._.category
+        'positive'
+    """
     from .component import TextcatPipe
 
     return TextcatPipe(nlp, name, threshold=threshold)

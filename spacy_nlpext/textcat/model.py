@@ -71,7 +71,15 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class TextClassifier(Stored):
-    """Gives every text a probability for each label. No text is out of scope."""
+    """Gives every text a probability for each label. No text is out of scope.
+
+    Example:
+        >>> texts = ["a lovely film", "I loved it", "a dreadful bore", "I hated it"]
+        >>> model = TextClassifier.train(texts, ["good", "good", "bad", "bad"], encoder=None)
+        >>> scores = model.predict("so boring and awful")
+        >>> max(scores, key=scores.get)
+        'bad'
+    """
 
     kind = "textcat"
 
@@ -90,13 +98,26 @@ class TextClassifier(Stored):
 
     @classmethod
     def train(cls, texts: Iterable[str], labels: Iterable[object], **settings: Any) -> Self:
-        """Learn from texts, each with a label or a list of labels. See `Settings`."""
+        """Learn from labelled texts.
+
+        Args:
+            texts: The texts.
+            labels: Each text's label, or its list of labels.
+            **settings: ``lang``, ``encoder`` ("auto", None, or a name or folder),
+                ``tuning_epochs`` and ``seed``.
+
+        Returns:
+            The classifier.
+        """
         return cls.fit(Labelled.of(texts, labels), Settings(**settings))
 
     @classmethod
     @one_blas_thread
     def fit(cls, data: Labelled, settings: Settings) -> Self:
-        """Train on all the data, and calibrate on models that each lack a part of it."""
+        """Train on all the data, and calibrate on models that each lack a part of it.
+
+        :meta private:
+        """
         labels = data.learnable_labels()
         featurizer = settings.load_featurizer(len(data.texts))
         if featurizer.encoder is None or not settings.tunes(len(data.texts)):
@@ -124,7 +145,10 @@ class TextClassifier(Stored):
     def cross_validate(
         cls, data: Labelled, n_folds: int, settings: Settings
     ) -> Iterator[tuple[Array, Self, Array]]:
-        """Yield each fold's rows, a model trained without them, and its probabilities for them."""
+        """Yield each fold's rows, a model trained without them, and its probabilities for them.
+
+        :meta private:
+        """
         folds = data.folds(n_folds, 0)
         if folds.max(initial=0) + 1 < n_folds:
             raise DataError(f"there are fewer than {n_folds} texts to fold", data.source)
@@ -145,23 +169,40 @@ class TextClassifier(Stored):
                 yield held, model, model.calibration.probabilities(scores)
 
     def predict(self, text: str) -> dict[str, float]:
-        """Return each label's probability."""
+        """Return each label's probability.
+
+        Args:
+            text: One text, of any length.
+        """
         return self.predict_many([text])[0]
 
     def predict_many(self, texts: Iterable[str]) -> list[dict[str, float]]:
-        """Return `predict` of each text."""
+        """Return `predict` of each text.
+
+        Args:
+            texts: The texts.
+        """
         rows = self.probabilities(texts).tolist()
         return [dict(zip(self.labels, row, strict=True)) for row in rows]
 
     @one_blas_thread
     def probabilities(self, texts: Iterable[str]) -> Array:
-        """Return float64 ``[texts, labels]``."""
+        """Return each label's probability for each text: float64 ``[texts, labels]``.
+
+        Args:
+            texts: The texts.
+        """
         features = map(self.featurizer.featurize, batches(texts, BATCH_CHARACTERS))
         scores = [np.empty((0, len(self.labels)), np.float32), *map(self.linear.scores, features)]
         return self.calibration.probabilities(np.concatenate(scores))
 
     def choose(self, probabilities: Array, threshold: float = 0.5) -> Array:
-        """Mark each text's likeliest label, or if `multi_label` all that reach `threshold`."""
+        """Return a mask of each text's likeliest label, or if `multi_label` of its likely ones.
+
+        Args:
+            probabilities: What `probabilities` gave.
+            threshold: With `multi_label`, the lowest probability at which a label is chosen.
+        """
         check_threshold(threshold)
         if self.multi_label:
             return probabilities >= threshold
