@@ -16,12 +16,12 @@ def rows() -> list[Row]:
     warnings.simplefilter("ignore")
     train, test = splits("snips")
     small = first_of_each_intent(train, 72)
-    Nlu.train(small).parse("compile the kernels")
+    Nlu.train(small, encoder=None).parse("compile the kernels")
     made: dict[str, Any] = {}
     found = [
         compare(
-            "Train, 504 examples",
-            lambda: Nlu.train(small),
+            "Train, 504 examples, no encoder",
+            lambda: Nlu.train(small, encoder=None),
             "TF-IDF + CRF",
             lambda: TfidfCrf(small),
             repeats=1,
@@ -38,6 +38,7 @@ def rows() -> list[Row]:
     texts = [utterance.text for utterance in test]
     model, crf, peer = made["ours"], made["peer"], spacy_pipeline(train)
     nlp, name = _pipeline(model), "spaCy textcat + ner"
+    others = [utterance.text for utterance in splits("hwu64")[1]]
     long = [" ".join(texts)]
     return [
         *found,
@@ -45,6 +46,14 @@ def rows() -> list[Row]:
         _rate("`nlp(text)`", _each(nlp), name, _each(peer), texts[:300], 3),
         _rate("`nlp(text)`, 6,000 words", _each(nlp), name, _each(peer), long, None),
         _rate("`parse_many`", model.parse_many, "TF-IDF + CRF", crf.parse_many, texts * 2, 2),
+        _rate(
+            "`parse_many`, out of scope",
+            model.parse_many,
+            "TF-IDF + CRF",
+            crf.parse_many,
+            others,
+            2,
+        ),
         _rate(
             "`parse`",
             _each(model.parse),
@@ -57,10 +66,10 @@ def rows() -> list[Row]:
 
 
 def encoder_rows() -> list[Row]:
-    """Compare the pipeline on MiniLM with BERT-base's forward pass alone."""
+    """Compare a small project's pipeline, which has MiniLM, with BERT-base's forward pass alone."""
     warnings.simplefilter("ignore")
     train, test = splits("snips")
-    nlp = _pipeline(Nlu.train(first_of_each_intent(train, 200), encoder="all-MiniLM-L6-v2"))
+    nlp = _pipeline(Nlu.train(first_of_each_intent(train, 72)))
     texts, bert = [utterance.text for utterance in test], bert_base()
     return [
         _rate("`nlp.pipe`, encoder", _piped(nlp), "BERT-base", bert, texts[:128], 5),

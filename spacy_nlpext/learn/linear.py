@@ -20,7 +20,7 @@ from .whitening import Whitening, class_means
 #: Of a larger class, this many examples are kept to measure similarity.
 _MAX_EXAMPLES = 300
 #: A class can overtake the best only from among this many, and from this close behind.
-MAX_RERANKED, MAX_RERANK_GAP = 3, 0.5
+_MAX_RIVALS, _MAX_RIVAL_GAP = 3, 0.5
 _COST = 1.0
 #: The weight of a constant, beside a text's TF-IDF.
 _BIAS_WEIGHT = 0.8
@@ -122,16 +122,17 @@ class Classifier(LinearClassifier):
         starts = np.cumsum([0, *map(len, kept)])
         return cls(tfidfs, svm, vectors[np.concatenate(kept)], starts, whitening)
 
-    def rank(self, rows: Rows, vectors: Array, n_best: int) -> tuple[Array, Array, Array]:
-        """Return each text's best classes (int64), their scores, and its similarity to each.
+    def rank(self, rows: Rows, vectors: Array, n_best: int) -> tuple[Array, Array, Array, Array]:
+        """Return each text's best classes (int64), their scores and similarities, and the rivals.
 
         Similarity is the mean cosine to a class's three nearest examples. It is measured for the
-        best class and its rivals, and the rest are given the lowest of those.
+        best class and its rivals, which are marked (bool), and the rest get the lowest of those.
         """
         if self.whitening is not None:
             vectors = self.whitening.transform(vectors)
         scores = self.svm.scores(rows, vectors)
-        return _rank(scores, min(n_best, scores.shape[1]), vectors, self.examples, self.starts)
+        n_best = min(n_best, scores.shape[1])
+        return _rank(scores, n_best, vectors, self.examples, self.starts)
 
     def to_record(self) -> Record:
         """Return the classifier, for `Record.add_part`."""
@@ -177,9 +178,10 @@ def _side_by_side(left: Rows, right: Rows, left_width: int, right_weight: float)
 @kernel
 def _rank(
     scores: Array, n_best: int, vectors: Array, examples: Array, starts: Array
-) -> tuple[Array, Array, Array]:
+) -> tuple[Array, Array, Array, Array]:
     classes = np.empty((len(scores), n_best), np.int64)
     best, similarity = np.empty(classes.shape), np.empty(classes.shape)
+    is_rival = np.empty(classes.shape, np.bool_)
     for row in range(len(scores)):
         for c in range(scores.shape[1]):
             rank = min(c, n_best)
@@ -195,14 +197,16 @@ def _rank(
         lowest = 1.0
         for rank in range(n_best):
             c = classes[row, rank]
-            if rank < MAX_RERANKED and best[row, 0] - best[row, rank] < MAX_RERANK_GAP:
+            is_close = best[row, 0] - best[row, rank] < _MAX_RIVAL_GAP
+            is_rival[row, rank] = rank < _MAX_RIVALS and is_close
+            if is_rival[row, rank]:
                 similarity[row, rank] = _similarity(
                     vectors[row], examples[starts[c] : starts[c + 1]]
                 )
                 lowest = min(lowest, similarity[row, rank])
             else:
                 similarity[row, rank] = lowest
-    return classes, best, similarity
+    return classes, best, similarity, is_rival
 
 
 @kernel(fastmath=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.kernel import kernel
-from ..learn.linear import MAX_RERANK_GAP, MAX_RERANKED, Classifier
+from ..learn.linear import Classifier
 from ..text.tfidf import Rows
 from .delexicalization import delexicalize
 from .embedders import Embedded
@@ -54,29 +54,16 @@ class JointModel:
         marks = self.matcher.marks(batch.texts, batch.units)
         rows = self.classifier.features(batch.texts, delexicalize(batch.texts, batch.units, marks))
         vectors = batch.joined_vectors() if self.joins_layers else batch.vectors
-        intents, scores, similarity = self.classifier.rank(rows, vectors, N_RANKED)
-        is_read, texts, ranks, chosen = _readings(intents, scores, self.tagger.has_slots)
-        found = self.tagger.tag(batch, marks, texts, chosen)
+        intents, scores, similarity, is_read = self.classifier.rank(rows, vectors, N_RANKED)
+        texts, ranks = map(
+            np.ascontiguousarray, np.nonzero(is_read & self.tagger.has_slots[intents])
+        )
+        found = self.tagger.tag(batch, marks, texts, intents[texts, ranks])
         features, slots = _combine(scores, similarity, is_read, texts, ranks, *found)
         features[:, :, UNKNOWN_WORDS] = _count_unknown(
             marks, slots, batch.units.bounds, batch.units.offsets
         )
         return Evidence(intents, features, slots, found.certainties, rows)
-
-
-@kernel
-def _readings(intents: Array, scores: Array, has_slots: Array) -> tuple[Array, Array, Array, Array]:
-    """Choose the intents to read each text with; list the text, rank and intent of those."""
-    is_read = np.zeros(intents.shape, np.bool_)
-    listed = np.empty((3, MAX_RERANKED * len(intents)), np.int64)
-    size = 0
-    for text in range(len(intents)):
-        for rank in range(min(MAX_RERANKED, intents.shape[1])):
-            is_read[text, rank] = scores[text, 0] - scores[text, rank] < MAX_RERANK_GAP
-            if is_read[text, rank] and has_slots[intents[text, rank]]:
-                listed[0, size], listed[1, size], listed[2, size] = text, rank, intents[text, rank]
-                size += 1
-    return is_read, listed[0, :size], listed[1, :size], listed[2, :size]
 
 
 @kernel

@@ -1,12 +1,13 @@
 """`Nlu`: from a text to its frame of domain, intent and slots. It does not need spaCy."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -35,6 +36,7 @@ MAX_INTENTS = 2_000
 BATCH_CHARACTERS = 1 << 14
 _WORD = re.compile(r"[^\W_]")
 _WORDLESS_FACTOR = 1e-6
+_ValueReader: TypeAlias = Callable[[str, str], dict[str, Any]]
 
 
 @dataclass(eq=False, repr=False)
@@ -192,10 +194,11 @@ class Nlu(Stored):
         marks = self.joint.matcher.marks([text], batch.units)
         found = self.joint.tagger.tag(batch, marks, 0 * number, number)
         confidences = self.calibration.slot_confidences(found.certainties).tolist()
+        read = partial(self.values.read, dates=self._dates(reference, timezone))
         return [
             slot
             for (_, *place), confidence in zip(found.slots.tolist(), confidences, strict=True)
-            for slot in self._slots(text, place, confidence, self._dates(reference, timezone))
+            for slot in self._slots(text, place, confidence, read)
         ]
 
     @one_blas_thread
@@ -240,12 +243,16 @@ class Nlu(Stored):
                     "slots": [],
                 }
             )
+        # Dates are slow to read, and a batch has the same ones again and again.
+        read = cache(self.values.read)
         if len(evidence.slots):
             winners = orders[:, 0].tolist()
             slot_odds = self.calibration.slot_confidences(evidence.certainties).tolist()
             for (i, rank, *place), p in zip(evidence.slots.tolist(), slot_odds, strict=True):
                 if rank == winners[i] and frames[i]["intent"] is not None:
-                    frames[i]["slots"] += self._slots(texts[i], place, p, dates[i])
+                    frames[i]["slots"] += self._slots(
+                        texts[i], place, p, partial(read, dates=dates[i])
+                    )
         if self.listed_entities:
             self._add_listed(frames, batch, dates)
         return frames
@@ -260,19 +267,20 @@ class Nlu(Stored):
         found = self.joint.matcher.find_listed(batch.texts, batch.units, self.listed_entities)
         for i, matches in groupby(sorted(found, key=lambda m: (*m[:2], -m[2])), itemgetter(0)):
             slots, text, reach = frames[i]["slots"], batch.texts[i], 0
+            read = partial(self.values.read, dates=dates[i])
             taken = {place for slot in slots for place in range(slot["start"], slot["end"])}
             for _, start, end, name in matches:
                 if start >= reach and taken.isdisjoint(range(start, end)):
-                    slots.append(self._slot(text, start, end, (name, None, None), 1.0, dates[i]))
+                    slots.append(self._slot(text, start, end, (name, None, None), 1.0, read))
                     reach = end
             slots.sort(key=itemgetter("start"))
 
     def _slots(
-        self, text: str, place: Sequence[int], confidence: float, dates: DateReader
+        self, text: str, place: Sequence[int], confidence: float, read: _ValueReader
     ) -> list[dict[str, Any]]:
         start, end, label = place
         entities = self.joint.tagger.labels[label]
-        return [self._slot(text, start, end, entity, confidence, dates) for entity in entities]
+        return [self._slot(text, start, end, entity, confidence, read) for entity in entities]
 
     def _slot(
         self,
@@ -281,15 +289,18 @@ class Nlu(Stored):
         end: int,
         entity: tuple[str, str | None, str | None],
         confidence: float,
-        dates: DateReader,
+        read: _ValueReader,
     ) -> dict[str, Any]:
-        name, role, group = entity
+        (name, role, group), marked = entity, text[start:end]
+        value = read(name, marked)
+        if isinstance(value["value"], list):  # a range, which no two frames may share
+            value = value | {"value": [*value["value"]]}
         return {
             "name": name,
-            "text": text[start:end],
+            "text": marked,
             "start": start,
             "end": end,
-            **self.values.read(name, text[start:end], dates),
+            **value,
             "role": role,
             "group": group,
             "confidence": confidence,

@@ -90,18 +90,23 @@ def _score(
                     for place in range(4):
                         sums[row + np.uint64(place)] += sparse[at, place]
         unit = batch.vector_starts[sequence] + t
+        vector = vectors[unit]
         for label in range(len(labels)):
-            entity, own = labels[label, 0], labels[label, 1]
             for place in range(4):
-                total = sums[place] + sums[4 * entity + place]
-                product = np.float32(0)
-                for d in range(dense.shape[1]):
-                    product += dense[4 * entity + place, d] * vectors[unit, d]
-                if own >= 0:
-                    total += sums[4 * own + place]
-                    for d in range(dense.shape[1]):
-                        product += dense[4 * own + place, d] * vectors[unit, d]
-                scores[t, 1 + 4 * label + place] = scale * total + product
+                scores[t, 1 + 4 * label + place] = scale * sums[place]
+            for side in range(2):
+                block = 4 * labels[label, side]
+                if block < 0:
+                    continue
+                # Four sums at once keep the multiplier busy, and read the vector once.
+                begin = inside = end = only = np.float32(0)
+                for d in range(len(vector)):
+                    begin += dense[block, d] * vector[d]
+                    inside += dense[block + 1, d] * vector[d]
+                    end += dense[block + 2, d] * vector[d]
+                    only += dense[block + 3, d] * vector[d]
+                for place, product in enumerate((begin, inside, end, only)):
+                    scores[t, 1 + 4 * label + place] += scale * sums[block + place] + product
     return scores
 
 

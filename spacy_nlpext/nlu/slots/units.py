@@ -60,7 +60,7 @@ def _kinds() -> Array:
     return kinds
 
 
-@kernel(inline="always")
+@kernel
 def mix(state: np.uint64 | int, value: np.uint64 | int) -> np.uint64:
     """Hash one more value into a state."""
     mixed = (np.uint64(state) * _SEED + np.uint64(value) + _SEED) * _MULTIPLIER

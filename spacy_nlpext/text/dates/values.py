@@ -1,6 +1,7 @@
 """What the words of a mention state, in any language and before any reference time is known."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 Number: TypeAlias = int | float
@@ -45,6 +46,7 @@ class Duration:
     workdays: int = 0
 
     @classmethod
+    @lru_cache(1024, typed=True)
     def of(cls, count: Number, unit: str) -> "Duration":
         """Return so many of a unit. A fraction of a month is counted in thirtieths."""
         months, rest = divmod(tidy(count * _MONTHS.get(unit, 0)), 1)
