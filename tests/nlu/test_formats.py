@@ -12,6 +12,7 @@ from spacy_nlpext.nlu.data import Entity, Utterance
 from spacy_nlpext.nlu.formats.any_format import read_data
 from spacy_nlpext.nlu.formats.markup import parse_markup
 from spacy_nlpext.nlu.formats.records import utterance_from_dict
+from spacy_nlpext.nlu.preparation import prepared
 
 EXPECTED = [
     Utterance("fly to New York today", "book", (Entity(7, 15, "city"), Entity(16, 21, "date"))),
@@ -155,6 +156,14 @@ def test_an_unclosed_annotation_is_plain_text_as_in_rasa(tmp_path, slip):
     with pytest.warns(NlpextWarning, match=r"a\.yml:4: \[Oslo\].* is read as plain text"):
         [utterance] = read(tmp_path, "a.yml", content).utterances
     assert utterance == Utterance(f"from Rome to {slip}", "a", (Entity(5, 9, "city"),))
+
+
+def test_a_fenced_table_is_read_and_a_domain_in_two_cases_reported(tmp_path):
+    rows = "```csv\ntext,intent,domain\na pizza,order,FOOD\na salad,order,food\n```\n"
+    data = read(tmp_path, "a.csv", rows)
+    assert [utterance.text for utterance in data.utterances] == ["a pizza", "a salad"]
+    with pytest.warns(NlpextWarning, match=r"a\.csv:4: the domain 'FOOD' and 'food'"):
+        prepared(data, "utf-8")
 
 
 def test_chinese_tokens_are_joined_without_spaces():
