@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...formats.documents import (
+from ...formats.blocks import (
     HTML_SUFFIXES,
     MARKDOWN_SUFFIXES,
     Block,
