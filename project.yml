@@ -221,12 +221,13 @@ commands:
       - python -m spacy_nlpext evaluate training/tagger "${vars.corpora}/ud_english_ewt/en_ewt-ud-test.conllu.gz" --set raw --output metrics/tagger-raw.json --overwrite
     outputs: [training/tagger, metrics/tagger.json, metrics/tagger-raw.json]
   - name: tagger-zh
-    help: Train Chinese tags and dependencies on GSDSimp's development set
+    help: Train Chinese tags and dependencies on GSDSimp
     script:
       - python -m scripts.prepare "${vars.corpora}" ud_chinese_gsdsimp
-      - python -m spacy_nlpext train tagger "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-dev.conllu.gz" --lang zh --output training/tagger-zh --overwrite
+      - python -m spacy_nlpext train tagger "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-train.ud2.conllu.gz" --lang zh --output training/tagger-zh --overwrite
       - python -m spacy_nlpext evaluate training/tagger-zh "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-test.conllu.gz" --output metrics/tagger-zh.json --overwrite
-    outputs: [training/tagger-zh, metrics/tagger-zh.json]
+      - python -m spacy_nlpext evaluate training/tagger-zh "${vars.corpora}/ud_chinese_gsdsimp/zh_gsdsimp-ud-test.conllu.gz" --set raw --output metrics/tagger-zh-raw.json --overwrite
+    outputs: [training/tagger-zh, metrics/tagger-zh.json, metrics/tagger-zh-raw.json]
   - name: tagger-encoder
     help: Train tags, lemmas and dependencies on EWT with MiniLM
     script:
@@ -418,7 +419,7 @@ commands:
   - name: bundle-vectors
     help: Distil the static vectors from MiniLM
     script:
-      - python -m scripts.prepare "${vars.corpora}" wikitext2 eltec_eng clinc150 hwu64 snips arc
+      - python -m scripts.prepare "${vars.corpora}" wikitext2 eltec_eng clinc150 hwu64 snips arc massive wikipedia_zh
       - python -m scripts.bundle.vectors "${vars.corpora}" spacy_nlpext/bundled/vectors-en.nlpext
     deps: [scripts/bundle/vectors.py, scripts/bundle/vectors_corpus.py]
     outputs: [spacy_nlpext/bundled/vectors-en.nlpext]
@@ -429,7 +430,37 @@ commands:
     deps: [scripts/bundle/characters.py]
     outputs: [spacy_nlpext/subwords/characters.nlpext]
 
+  # The ready Chinese pipeline. It needs the `encoder` extra, and downloads bert-base-chinese.
+  - name: zh-corpus
+    help: Bring GSDSimp to the segmenter's words, choose raw text, and read both with BERT
+    script:
+      - python -m scripts.prepare "${vars.corpora}" ud_chinese_gsdsimp uner_chinese wikipedia_zh massive crosswoz
+      - python -m scripts.bundle.chinese_treebank "${vars.corpora}" training/zh-pipeline
+      - python -m scripts.pipelines.zh_corpus "${vars.corpora}" training/zh-pipeline
+    deps: [scripts/bundle/chinese_treebank.py, scripts/pipelines/zh_corpus.py, spacy_nlpext/bundled/segmenter-zh.nlpext]
+    outputs: [training/zh-pipeline/gsd-train.conllu, training/zh-pipeline/words.txt, training/zh-pipeline/silver.txt]
+  - name: zh-lexicon
+    help: Build the pipeline's lexicon, and the shorter one that is bundled
+    script:
+      - python -m scripts.pipelines.zh_lexicon training/zh-pipeline spacy_nlpext/bundled/lexicon-zh.nlpext
+    deps: [scripts/pipelines/zh_lexicon.py, training/zh-pipeline/words.txt]
+    outputs: [training/zh-pipeline/lexicon.nlpext, spacy_nlpext/bundled/lexicon-zh.nlpext]
+  - name: zh-train
+    help: Train the teacher, label the raw text with it, and train the student
+    script:
+      - python -m scripts.pipelines.zh_training training/zh-pipeline teacher
+      - python -m scripts.pipelines.zh_training training/zh-pipeline student
+    deps: [scripts/pipelines/zh_network.py, scripts/pipelines/zh_training.py, training/zh-pipeline/lexicon.nlpext]
+    outputs: [training/zh-pipeline/trained, training/zh-pipeline/silver.conllu]
+  - name: zh-package
+    help: Write the package zh_nlpext_sm
+    script:
+      - python -m scripts.pipelines.package training/zh-pipeline/trained pipelines/zh_nlpext_sm
+    deps: [training/zh-pipeline/trained, pipelines/zh_nlpext_sm/pipeline.cfg]
+    outputs: [pipelines/zh_nlpext_sm/zh_nlpext_sm]
+
 workflows:
+  zh-pipeline: [zh-corpus, zh-lexicon, zh-train, zh-package]
   demo: [demo-assistant, demo-responder, assemble, show]
   package: [demo-assistant, demo-responder, assemble, build-wheels]
   all: [segmenter, subwords, ngram, pcfg, nlu, translation]

@@ -2,10 +2,12 @@
 
 import csv
 from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter
 
 import numpy as np
 
-from spacy_nlpext.formats.files import read_json, read_lines
+from spacy_nlpext.formats.files import read_json, read_jsonl, read_lines
 from spacy_nlpext.layers.encoder import Encoder, default_name
 from spacy_nlpext.subwords.vectors import StaticVectors
 from spacy_nlpext.text.index import TfidfIndex
@@ -69,6 +71,14 @@ def each(function):
     return lambda texts: [function(text) for text in texts]
 
 
+def print_nearest(name: str, pairs, vectors, other) -> None:
+    (stored, labels), (asked, answers) = (map(list, zip(*side, strict=True)) for side in pairs)
+    static, others = (m.embed_many(asked) @ m.embed_many(stored).T for m in (vectors, other))
+    tables = (static, TfidfIndex(stored).scores_many(asked), others)
+    scores = [np.mean(np.array(labels)[table.argmax(1)] == answers) for table in tables]
+    print(f"| {name} | {' | '.join(f'{100 * score:.1f}' for score in scores)} |")
+
+
 def print_accuracy() -> None:
     """Print how often the nearest stored text has the right label."""
     data = read_json(CLINC)
@@ -84,13 +94,38 @@ def print_accuracy() -> None:
     vectors, teacher = StaticVectors.default(), Encoder.load(default_name("en"))
     print("| Nearest neighbour | Static vectors | TF-IDF | MiniLM |\n|---|---|---|---|")
     for name, pairs in tasks.items():
-        (stored, labels), (asked, answers) = (map(list, zip(*side, strict=True)) for side in pairs)
-        static, neural = (m.embed_many(asked) @ m.embed_many(stored).T for m in (vectors, teacher))
-        tables = (static, TfidfIndex(stored).scores_many(asked), neural)
-        scores = [np.mean(np.array(labels)[table.argmax(1)] == answers) for table in tables]
-        print(f"| {name} | {' | '.join(f'{100 * score:.1f}' for score in scores)} |")
+        print_nearest(name, pairs, vectors, teacher)
+
+
+def print_chinese_accuracy() -> None:
+    """The same for Chinese, beside random vectors, whose sums only match characters."""
+
+    def massive(split: str) -> list[tuple[str, str]]:
+        rows = read_jsonl(CORPORA / f"massive/zh-CN.{split}.jsonl.gz")
+        return [(row["text"], row["intent"]) for _, row in rows]
+
+    def first(rows: list[tuple[str, str]], n: int) -> list[tuple[str, str]]:
+        by_label = groupby(sorted(rows, key=itemgetter(1)), itemgetter(1))
+        return [row for _, own in by_label for row in islice(own, n)]
+
+    lines = list(read_lines(CORPORA / "xsid/zh.test.conll.gz"))
+    columns = ([x.split(" = ")[1] for x in lines if x.startswith(k)] for k in ("# text =", "# int"))
+    xsid = list(dict(zip(*columns, strict=True)).items())
+    stored = first(xsid, 2)
+    tasks = {
+        # The vectors were distilled on the other half of the training requests.
+        "MASSIVE test, 5 examples an intent": (first(massive("train")[1::2], 5), massive("test")),
+        "xSID test, 2 examples an intent": (stored, [row for row in xsid if row not in stored]),
+    }
+    vectors = StaticVectors.default()
+    noise = np.random.default_rng(0).normal(size=vectors.table.shape)
+    models = vectors, StaticVectors.quantize(vectors.subwords, noise)
+    print("| Nearest neighbour | Static vectors | TF-IDF | Random vectors |\n|---|---|---|---|")
+    for name, pairs in tasks.items():
+        print_nearest(name, pairs, *models)
 
 
 if __name__ == "__main__":
     print_accuracy()
+    print_chinese_accuracy()
     print_rows(rows())

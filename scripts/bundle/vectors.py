@@ -4,7 +4,7 @@
 
 Each piece starts as the teacher's vector for it alone. Ridge regression then moves the pieces so
 that their sums point where the teacher's vectors of whole texts do. English pieces learn from
-all-MiniLM-L6-v2, and Chinese characters from the words that its multilingual sibling knows.
+all-MiniLM-L6-v2, and Chinese characters from its multilingual sibling.
 """
 
 import json
@@ -18,14 +18,15 @@ import xxhash
 from scipy.sparse import csr_array, diags_array
 from tokenizers import Tokenizer
 
-from spacy_nlpext import SubwordModel
+from spacy_nlpext import Segmenter, SubwordModel
+from spacy_nlpext.core.arrays import texts_of
 from spacy_nlpext.layers.encoder import Encoder, Pieces
 from spacy_nlpext.layers.pretrained import ENGLISH, MULTILINGUAL
 from spacy_nlpext.subwords.formats.export import spec_to_json
 from spacy_nlpext.subwords.vectors import StaticVectors
 
 from .contacts import without_contacts
-from .vectors_corpus import prose, requests
+from .vectors_corpus import chinese_prose, chinese_requests, prose, requests
 
 WIDTH = 128
 RIDGE = 1.0
@@ -38,8 +39,8 @@ HAN_WORD = regex.compile(r"\p{Script=Han}+")
 class Teacher:
     """An encoder whose answers are kept on disk, since they are nearly all of the work."""
 
-    def __init__(self, name: str, cache: Path) -> None:
-        encoder = Encoder.load(name, quantize=False)
+    def __init__(self, name: str, cache: Path, quantize: bool = False) -> None:
+        encoder = Encoder.load(name, quantize=quantize)
         self.name, self.cache, self.encoder = name, cache, encoder
         self.spec = spec_to_json(encoder.subwords.spec) | {"padding": None, "truncation": None}
 
@@ -100,6 +101,17 @@ def rarity(counts: np.ndarray, total: float) -> np.ndarray:
     return (np.log(total / (counts + 3)) / np.log(total / 3)).astype(np.float32)[:, None] ** 1.5
 
 
+def whitened(table: np.ndarray) -> np.ndarray:
+    """Spread the rows' directions evenly, and keep their lengths.
+
+    As fitted, Chinese characters crowd into a few directions, and sums cannot tell them apart.
+    """
+    directions = unit(table) - unit(table).mean(0)
+    variances, axes = np.linalg.eigh(np.cov(directions.T))
+    spread = unit(directions @ (axes / np.sqrt(variances)) @ axes.T)
+    return (spread * np.linalg.norm(table, axis=1, keepdims=True)).astype(np.float32)
+
+
 def english(teacher: Teacher, corpora: Path) -> dict[str, np.ndarray]:
     tokenizer = Tokenizer.from_str(json.dumps(teacher.spec))
     n_pieces = tokenizer.get_vocab_size()
@@ -118,25 +130,32 @@ def english(teacher: Teacher, corpora: Path) -> dict[str, np.ndarray]:
     return {p: row for p, row in zip(pieces, table, strict=True) if KEPT_PIECE.fullmatch(p)}
 
 
-def chinese(teacher: Teacher) -> dict[str, np.ndarray]:
-    scores = {p: score for p, score in teacher.spec["model"]["vocab"] if HAN_WORD.fullmatch(p)}
-    places = {c: i for i, c in enumerate(sorted({c for word in scores for c in word}))}
-    words = [*places, *(word for word in scores if len(word) > 1)]
-    targets = teacher.embed(words)
-    targets = unit((targets - targets.mean(0)) @ main_axes(np.cov(targets.T)))
-    counts = bags([[places[c] for c in word] for word in words], len(places))
-    # The teacher's vocabulary holds each word's log-probability, which gives the characters'.
-    shares = np.exp([scores.get(word, -np.inf) for word in words]) @ counts
-    lengths = rarity(shares / shares.sum() * 1e6, 1e5)
-    table = unit(fit(counts, targets, targets[: len(places)] * lengths)) * lengths
-    return dict(zip(places, table, strict=True))
+def chinese(teacher: Teacher, corpora: Path) -> dict[str, np.ndarray]:
+    """Return a vector for each character. Its Simplified and Traditional forms share one."""
+    known = [piece for piece, _ in teacher.spec["model"]["vocab"] if HAN_WORD.fullmatch(piece)]
+    characters = sorted(set("".join(known)))
+    usual = texts_of(*Segmenter.default().characters.fold(characters))
+    folding = str.maketrans(dict(zip(characters, usual, strict=True)))
+    places = {character: i for i, character in enumerate(dict.fromkeys(usual))}
+    words = [*dict.fromkeys(word.translate(folding) for word in known if len(word) > 1)]
+    asked, clauses = chinese_requests(corpora), chinese_prose(corpora)
+    alone, *vectors = (teacher.embed(texts) for texts in ([*places], words, asked, clauses))
+    targets = np.concatenate(vectors)
+    axes = main_axes(np.cov(targets.T) + np.cov(vectors[1].T))
+    texts = [text.translate(folding) for text in (*words, *asked, *clauses)]
+    counts = bags([[places[c] for c in text if c in places] for text in texts], len(places))
+    prior = unit((alone - alone.mean(0)) @ axes) * rarity((counts > 0).sum(0), len(texts))
+    table = whitened(fit(counts, unit((targets - targets.mean(0)) @ axes), prior))
+    return {character: table[places[own]] for character, own in zip(characters, usual, strict=True)}
 
 
 def distil(corpora: Path, output: Path, cache: Path = Path("training/vectors-cache")) -> None:
     """Write the vectors to OUTPUT, from the prepared corpora."""
     cache.mkdir(parents=True, exist_ok=True)
     teacher = Teacher(ENGLISH, cache)
-    vectors = english(teacher, corpora) | chinese(Teacher(MULTILINGUAL, cache))
+    vectors = english(teacher, corpora) | chinese(
+        Teacher(MULTILINGUAL, cache, quantize=True), corpora
+    )
     vectors = {piece: vectors[piece] for piece in without_contacts(vectors)}
     spec = teacher.spec | {"added_tokens": [], "post_processor": None}
     spec["model"]["vocab"] = {piece: i for i, piece in enumerate(vectors)}

@@ -2,16 +2,21 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from spacy_nlpext.formats.files import read_json, read_jsonl, read_lines
+from spacy_nlpext.text.chinese import HAN_RUN, has_han
+
+from . import chinese
 
 #: A fragment of prose is used while it holds a piece that was seen fewer times than this.
-ENOUGH = 8
+ENOUGH, ENOUGH_CHINESE = 8, 3
 MAX_LENGTH = 14
 _CLAUSE_END = re.compile(r"<unk>|[.!?;:,=()\"“”—]")
 
@@ -49,6 +54,28 @@ def prose(corpora: Path, tokenizer: Tokenizer) -> list[str]:
             if ids and seen[ids].min() < ENOUGH:
                 seen[ids] += 1
                 chosen.append(fragment)
+    return chosen
+
+
+def chinese_requests(corpora: Path) -> list[str]:
+    """Return half of MASSIVE's training requests, less any that it also holds out."""
+    train, *held_out = (chinese.requests(corpora, split) for split in ("train", "dev", "test"))
+    barred = {_letters(text) for texts in held_out for text in texts}
+    return [
+        text for text in dict.fromkeys(train[::2]) if _letters(text) not in barred and has_han(text)
+    ]
+
+
+def chinese_prose(corpora: Path) -> list[str]:
+    """Return short clauses that between them show each character in several contexts."""
+    paragraphs = islice(chinese.wikipedia(corpora), 0, None, 4)
+    clauses = [c for text in paragraphs for c in HAN_RUN.findall(text) if 3 < len(c) <= MAX_LENGTH]
+    random.Random(0).shuffle(clauses)
+    seen, chosen = Counter[str](), []
+    for clause in clauses:
+        if min(seen[character] for character in clause) < ENOUGH_CHINESE:
+            seen.update(clause)
+            chosen.append(clause)
     return chosen
 
 

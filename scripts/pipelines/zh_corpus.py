@@ -27,6 +27,8 @@ from ..bundle.ngram import sentences
 
 BERT, N_LAYERS = "google-bert/bert-base-chinese", 8
 N_WORDS, SHARD_SENTENCES, MAX_WORDS, MIN_NEW_SHARE = 250_000, 1000, 45, 0.2
+#: BERT's time sets this limit: it reads about 30 sentences a second on one core.
+MAX_SENTENCES = 10_000
 #: Headlines and requests end with no full stop, and nearly all of the treebank ends with one.
 UNFINISHED_SHARE = 0.08
 # BERT's vocabulary has no capitals, curly quotes, dashes or ellipsis.
@@ -74,7 +76,7 @@ def choose(corpora: Path, folder: Path) -> None:
         for words in with_new_words(found, seen, int(share * N_WORDS))
     ]
     chance.shuffle(chosen)
-    write_words(folder / "silver.txt", chosen)
+    write_words(folder / "silver.txt", chosen[:MAX_SENTENCES])
 
 
 def read_states(folder: Path, name: str) -> Array:

@@ -1,10 +1,10 @@
 """Build the words, static vectors and first character vectors of `zh_nlpext_sm`.
 
-    python -m scripts.pipelines.zh_lexicon FOLDER
+    python -m scripts.pipelines.zh_lexicon FOLDER BUNDLED_FILE
 
 FOLDER holds what `zh_corpus` wrote. A word's vector is the SVD of its positive PMI with its
 neighbours, by position, which captures syntax (Levy and Goldberg 2014). Its classes are those of
-the bundled segmenter's word list. ``lexicon-zh.nlpext`` is the shorter lexicon that is bundled.
+the bundled segmenter's word list. BUNDLED_FILE gets a shorter lexicon, for the encoders.
 """
 
 import sys
@@ -93,7 +93,7 @@ def abridged(lexicon: Lexicon) -> Lexicon:
     return Lexicon(lexicon.characters, trie, lexicon.classes[is_kept], vectors)
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, bundled: Path) -> None:
     segmenter = Segmenter.default()
     folds = folding(segmenter)
     points = code_points((folder / "words.txt").read_text("utf-8").replace("\n", " 。 "))
@@ -118,10 +118,10 @@ def main(folder: Path) -> None:
     steps = np.rint(vectors * VECTOR_SCALE * WIDTH**0.5).astype(np.int8)
     lexicon = Lexicon(np.append(ids[folds[:-1]], ids[0]), trie, classes, steps)
     lexicon.to_disk(folder)
-    abridged(lexicon).to_disk(folder / "lexicon-zh.nlpext", compress=True)
+    abridged(lexicon).to_disk(bundled, compress=True)
     np.save(folder / "characters.npy", character_vectors(alphabet, words, vectors))
     print(f"{len(tokens)} tokens, {len(words)} words, {len(vectors)} vectors")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

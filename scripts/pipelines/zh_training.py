@@ -5,7 +5,7 @@
 FOLDER holds what `zh_corpus` and `zh_lexicon` wrote. The teacher learns from the
 treebank, and also reads BERT's states. The student starts from the teacher's weights, and learns
 to do without BERT: from the treebank, and from the teacher's scores and states for the raw text.
-Those labels are also written to ``silver.conllu``, and the student to ``biaffine.nlpext``.
+Those labels are also written to ``silver.conllu``, and the student to the pipeline ``trained``.
 A run that was stopped goes on from its last epoch.
 """
 
@@ -18,7 +18,9 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
+import spacy
 import torch
+from spacy.language import Language
 from torch import Tensor, nn
 
 from spacy_nlpext.core.arrays import offsets_of
@@ -189,11 +191,18 @@ def fit(
         torch.save(saved | {"epoch": epoch + 1}, path)
 
 
-def exported(network: Network, lexicon: Lexicon, labels: Labels) -> BiaffineModel:
+def exported(network: Network, labels: Labels) -> BiaffineModel:
     """Return the model that runs without torch, with its large matrices in 8 bits."""
-    arrays = module_record(network).arrays
+    arrays, lexicon = module_record(network).arrays, network.lexicon
     weights = quantize({name: arrays[name] for name in shapes_of(lexicon, labels)}, {})
     return BiaffineModel(lexicon, labels, weights)
+
+
+def pipeline_of(model: BiaffineModel) -> Language:
+    tokenizer = {"@tokenizers": "spacy-nlpext.Segmenter.v1"}
+    nlp = spacy.blank("zh", config={"nlp": {"tokenizer": tokenizer}})
+    nlp.add_pipe("nlpext_biaffine").engine = model
+    return nlp
 
 
 def main(folder: Path, role: str) -> None:
@@ -212,7 +221,7 @@ def main(folder: Path, role: str) -> None:
         train += silver
     fit(network, train, dev, labels, folder / f"{role}.pt")
     if role == "student":
-        exported(network, lexicon, labels).to_disk(folder)
+        pipeline_of(exported(network, labels)).to_disk(folder / "trained")
 
 
 if __name__ == "__main__":

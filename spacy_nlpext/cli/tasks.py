@@ -39,6 +39,7 @@ SPACY_TASKS = {
     "morphologizer": "tagger",
     "trainable_lemmatizer": "tagger",
     "parser": "tagger",
+    "nlpext_biaffine": "tagger",
     "ner": "ner",
     "entity_linker": "linker",
 }

@@ -58,3 +58,10 @@ def test_pooling_checks_its_arrays(vectors):
             vectors.pool(np.array(ids), np.array(offsets))
     with pytest.raises(NlpextError, match="weights"):
         vectors.pool(np.array([5]), np.array([0, 1]), np.ones(2))
+
+
+def test_chinese_texts_lie_near_those_that_mean_the_same():
+    texts = ["天气很冷", "天氣很冷", "气温太低", "天才很少"]
+    cold, traditional, low, genius = StaticVectors.default().embed_many(texts)
+    assert np.array_equal(cold, traditional)
+    assert cold @ low > cold @ genius

@@ -1,14 +1,12 @@
 """The ``nlpext_biaffine`` pipe."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, IS_SPACE, LEMMA, MORPH, ORTH, POS, TAG
-from spacy.language import Language
 from spacy.parts_of_speech import IDS
 from spacy.scorer import Scorer, get_ner_prf
 from spacy.tokens import Doc, Span
@@ -58,17 +56,6 @@ class BiaffinePipe(EnginePipe[BiaffineModel]):
             f"{self.name} has no model: take it from the ready pipeline, with "
             'nlp.add_pipe("nlpext_biaffine", source=spacy.load("zh_nlpext_sm"))'
         )
-
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]] | None = None,
-        *,
-        nlp: Language | None = None,
-        model: Path | None = None,
-    ) -> None:
-        """Load the file `model`, if one is named."""
-        if model is not None:
-            self.engine = BiaffineModel.from_disk(model)
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         strings, sentences, layouts = self.vocab.strings, list[list[str]](), []
