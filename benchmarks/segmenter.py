@@ -16,11 +16,13 @@ from functools import partial
 from pathlib import Path
 
 import jieba
+import jieba.analyse
 import rjieba
 import spacy
 
 from spacy_nlpext import Segmenter
 from spacy_nlpext.formats.files import read_json
+from spacy_nlpext.segmenter import jieba as our_jieba
 from spacy_nlpext.segmenter.corpus import read_sentences
 
 from .harness import CORPORA, Row, compare, print_rows
@@ -50,6 +52,19 @@ def class_rows(lines: list[str]) -> list[Row]:
     return [
         rate("accurate, cut_many", lambda: accurate.cut_many(lines), *by_jieba, target=8),
         rate("accurate, cut on each line", each(accurate.cut, lines), *by_jieba),
+        rate("jieba.lcut", each(our_jieba.lcut, lines), *by_jieba),
+        rate(
+            "jieba.lcut_for_search",
+            each(our_jieba.lcut_for_search, lines),
+            "jieba",
+            each(jieba.lcut_for_search, lines),
+        ),
+        rate(
+            "jieba.analyse.extract_tags",
+            each(our_jieba.analyse.extract_tags, lines),
+            "jieba",
+            each(jieba.analyse.extract_tags, lines),
+        ),
         rate(
             "accurate, one long text",
             lambda: accurate.cut(document),
@@ -74,6 +89,8 @@ def class_rows(lines: list[str]) -> list[Row]:
             lambda: accurate.cut_many(lines),
             "rjieba",
             each(rjieba.cut, lines),
+            target=1,
+            repeats=9,
         ),
         rate("forward, cut_many", lambda: forward.cut_many(lines), *by_rjieba, target=1, repeats=9),
         rate(
@@ -96,7 +113,7 @@ def tokenizer_row(lines: list[str]) -> Row:
         tokenizing({"@tokenizers": "spacy-nlpext.Segmenter.v1"}),
         "spaCy with jieba",
         tokenizing({"segmenter": "jieba"}),
-        target=5,
+        target=7,
         amount=sum(map(len, lines)) / 1e3,
         unit="k chars",
     )

@@ -175,6 +175,16 @@ def test_keywords_hold_compounds_and_no_routine_words(saved):
     assert analyse.extract_tags("") == analyse.textrank("") == analyse.textrank("疫苗") == []
 
 
+def test_keywords_obey_the_users_words(ours):
+    extractor = analyse.TFIDF()
+    extractor.tokenizer = ours
+    assert extractor.extract_tags("人工智慧與北京大學，北京大學", 1) == ["北京大學"]
+    ours.del_word("北京大学")
+    assert extractor.extract_tags("操作系统") == ["操作系统"]
+    ours.add_word("系统")
+    assert set(extractor.extract_tags("北京大学，操作系统")) == {"北京", "大学", "操作", "系统"}
+
+
 def test_an_idf_file_gives_jiebas_weights(saved):
     theirs = pytest.importorskip("jieba.analyse").TFIDF
     path, text = saved("疫苗 9.5\n肺炎 7\n医院 3\n"), "疫苗，肺炎，疫苗，医院，护士"

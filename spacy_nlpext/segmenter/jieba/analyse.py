@@ -1,11 +1,10 @@
 """``jieba.analyse``: keywords by TF-IDF and by TextRank (Mihalcea and Tarau 2004)."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from math import isfinite
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,23 +12,19 @@ from ...core.errors import DataError
 from ...core.paths import PathLike
 from ...formats.files import name_of, read_lines
 from ...text.idf import IdfTable
-from ..candidates import known_spans
 from ..lexicon import TAG, TAGS
 from . import posseg
-from .dictionary import bundled_segmenter, fold
+from .dictionary import Dictionary, bundled_segmenter
 from .posseg import POSTokenizer, pair
-from .tokenizer import Tokenizer, dt, text_of, with_offsets
+from .tokenizer import Tokenizer, dt
 
-_COMPOUND_TAGS = frozenset(["n", "nr", "ns", "nt", "nz", "vn", "l"])
+#: The listed tags of compound nouns, and what a keyword gets for each.
+_COMPOUND_TAGS = {tag: tag for tag in ("n", "nr", "ns", "nt", "nz", "vn")} | {"l": "n"}
 _DAMPING = 0.85
 _MAX_ITERATIONS = 200
-
-
-class _Term(NamedTuple):
-    word: str
-    tag: str
-    #: Its bundled IDF times its burstiness: 0 for a stop word.
-    weight: float
+_MAX_COMPOUND_WORDS = 5
+#: A word, its tag, and its bundled IDF times its burstiness, which is 0 for a stop word.
+_Term: TypeAlias = tuple[str, str, float]
 
 
 class KeywordExtractor:
@@ -49,26 +44,23 @@ class KeywordExtractor:
         """
         self.stop_words.update(line.strip().lower() for line in read_lines(stop_words_path))
 
-    def _terms(self, sentence: str | bytes, tokenizer: Tokenizer | POSTokenizer) -> list[_Term]:
-        """Return a text's words, with the dictionary's compound nouns as one word."""
-        text = text_of(sentence)
-        found: list[Any] = tokenizer.lcut(text)
-        is_tagged = isinstance(tokenizer, POSTokenizer)
-        words = [item.word for item in found] if is_tagged else found
-        tags = [item.flag for item in found] if is_tagged else [""] * len(found)
-        terms = list(map(_Term, words, tags, map(_weight, words)))
-        compounds, merged, first = _compounds(text, terms, tokenizer), [], 0
-        while first < len(terms):
-            first, term = compounds.get(first, (first + 1, terms[first]))
-            merged.append(term)
-        return merged
-
-    def _is_candidate(self, term: _Term, tags: Collection[str]) -> bool:
-        if len(term.word.strip()) < 2 or term.word.lower() in self.stop_words:
-            return False
-        if tags:
-            return term.tag in tags and (term.tag == "m" or any(map(str.isalpha, term.word)))
-        return any(map(str.isalpha, term.word))
+    def _candidates(
+        self, sentence: str | bytes, tokenizer: Tokenizer | POSTokenizer, allowed: Collection[str]
+    ) -> list[tuple[int, _Term]]:
+        """Return the words and compound nouns that may be keywords, with their positions."""
+        found: list[Any] = tokenizer.lcut(sentence)
+        words, tags = found, [""] * len(found)
+        if isinstance(tokenizer, POSTokenizer):
+            words, tags = [item.word for item in found], [item.flag for item in found]
+        terms = _with_compounds(words, tags, tokenizer.FREQ)
+        return [
+            (position, (word, tag, weight))
+            for position, (word, tag, weight) in enumerate(terms)
+            if len(word) > 1
+            and (not allowed or tag in allowed)
+            and (word.isalpha() or tag == "m" or any(map(str.isalpha, word)))
+            and word.lower() not in self.stop_words
+        ]
 
 
 class TFIDF(KeywordExtractor):
@@ -132,15 +124,14 @@ class TFIDF(KeywordExtractor):
             withFlag: With `allowPOS`, give each keyword as a `pair`.
         """
         tags = _tag_set(allowPOS)
-        counts, weights = Counter[Any](), {}
-        for term in self._terms(sentence, self.postokenizer if tags else self.tokenizer):
-            if self._is_candidate(term, tags) and (term.weight or term.word in self.idf_freq):
-                key = pair(term.word, term.tag) if tags and withFlag else term.word
-                counts[key] += 1
-                own = self.idf_freq.get(term.word, self.median_idf)
-                weights[key] = own if self.idf_freq else term.weight
-        total = counts.total()
-        return _best({key: n * weights[key] / total for key, n in counts.items()}, topK, withWeight)
+        tokenizer = self.postokenizer if tags else self.tokenizer
+        sums, total = dict[Any, float](), 0
+        for _, (word, tag, weight) in self._candidates(sentence, tokenizer, tags):
+            if weight or word in self.idf_freq:
+                key = pair(word, tag) if tags and withFlag else word
+                idf = self.idf_freq.get(word, self.median_idf) if self.idf_freq else weight
+                sums[key], total = sums.get(key, 0) + idf, total + 1
+        return _best({key: weight / total for key, weight in sums.items()}, topK, withWeight)
 
 
 class TextRank(KeywordExtractor):
@@ -176,12 +167,12 @@ class TextRank(KeywordExtractor):
             withFlag: With `allowPOS`, give each keyword as a `pair`.
         """
         tags, nodes = _tag_set(allowPOS), dict[Any, int]()
-        terms = self._terms(sentence, self.tokenizer)
-        ids = np.full(len(terms), -1)
-        for i, term in enumerate(terms):
-            if term.weight and self._is_candidate(term, tags):
-                key = pair(term.word, term.tag) if tags and withFlag else term.word
-                ids[i] = nodes.setdefault(key, len(nodes))
+        candidates = self._candidates(sentence, self.tokenizer, tags)
+        ids = np.full(candidates[-1][0] + 1 if candidates else 0, -1)
+        for position, (word, tag, weight) in candidates:
+            if weight:
+                key = pair(word, tag) if tags and withFlag else word
+                ids[position] = nodes.setdefault(key, len(nodes))
         near = [np.stack([ids[:-gap], ids[gap:]]) for gap in range(1, self.span)]
         edges = np.concatenate([np.empty((2, 0), int), *near], axis=1)
         edges = edges[:, (edges >= 0).all(axis=0)]
@@ -206,36 +197,46 @@ def _table(lang: str) -> IdfTable:
     return IdfTable.default(lang)
 
 
-def _weight(word: str) -> float:
+@lru_cache(1 << 17)
+def _described(word: str) -> tuple[float, str]:
+    """Return a word's weight, and its folded form if it may be part of a compound."""
     table = _table("en" if word.isascii() and word.isalpha() else "zh")
-    return table.keyword_weights.get(word.lower().translate(table.variants), table.unseen_weight)
+    [folded] = table.fold([word])
+    weight = table.keyword_weights.get(folded, table.unseen_weight)
+    return weight, folded if weight and word.isalpha() else ""
 
 
-def _compounds(
-    text: str, terms: list[_Term], tokenizer: Tokenizer | POSTokenizer
-) -> dict[int, tuple[int, _Term]]:
-    """Map a word's index to the longest listed noun that starts there, and the index after it.
+@cache
+def _compound_tags() -> dict[str, str]:
+    """Return the tags of the listed nouns of three or more characters."""
+    lexicon = bundled_segmenter().lexicon
+    tags = [TAGS[int(number)] for number in lexicon.entries[:, TAG].tolist()]
+    nouns = lexicon.only(np.isin(tags, list(_COMPOUND_TAGS))).trie.strings()
+    return {noun: _COMPOUND_TAGS[tags[entry]] for noun, entry in nouns.items() if len(noun) > 2}
 
-    No part may be a stop word or a word that the user has added.
+
+def _with_compounds(words: list[str], tags: list[str], dictionary: Dictionary) -> list[_Term]:
+    """Return a text's terms, in which the longest run of words that is a listed noun is one.
+
+    No part may be a stop word or a word that the user has added, and a removed noun stays apart.
     """
-    dictionary, words = tokenizer.FREQ, [term.word for term in terms]
-    index = {start: i for i, (_, start, _) in enumerate(with_offsets([*words, ""]))}
-    spans = sorted(
-        (index[start], index[end])
-        for start, end in known_spans(dictionary.searcher(True).cutter, text)
-        if end > start + 2 and start in index and index.get(end, 0) > index[start] + 1
-    )
-    nouns, base = ["".join(words[first:after]) for first, after in spans], bundled_segmenter()
-    entries = base.lexicon.find(*base.characters.fold(nouns))
-    folded = fold(words) if dictionary.added else words
-    compounds = {}
-    for (first, after), noun, number in zip(spans, nouns, entries[:, TAG].tolist(), strict=True):
-        weights, tag = [term.weight for term in terms[first:after]], TAGS[int(number)]
-        is_users = any(word in dictionary.added for word in folded[first:after])
-        if tag in _COMPOUND_TAGS and all(weights) and not is_users:
-            weight = min(sum(weights), _table("zh").unseen_weight)
-            compounds[first] = after, _Term(noun, "n" if tag == "l" else tag, weight)
-    return compounds
+    described, nouns, added = list(map(_described, words)), _compound_tags(), dictionary.added
+    terms, first = list[_Term](), 0
+    while first < len(words):
+        weight, joined = described[first]
+        term, after = (words[first], tags[first], weight), first + 1
+        if joined and joined not in added:
+            for last in range(first + 1, min(first + _MAX_COMPOUND_WORDS, len(words))):
+                own, part = described[last]
+                if not part or part in added:
+                    break
+                weight, joined = weight + own, joined + part
+                if joined in nouns and added.get(joined) != 0:
+                    after, capped = last + 1, min(weight, _table("zh").unseen_weight)
+                    term = "".join(words[first:after]), nouns[joined], capped
+        terms.append(term)
+        first = after
+    return terms
 
 
 def _tag_set(tags: Iterable[str] | None) -> frozenset[str]:
