@@ -1,7 +1,7 @@
 """Cutting batches of text: a snapshot of a segmenter, laid out for its kernels."""
 
 from codecs import utf_32_le_decode
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -44,6 +44,7 @@ class Cutter:
         self.user_trie = user = build_user_trie(user_words, characters)
         self.characters, self.protect = characters, protect
         self.reader = (characters.kinds, characters.folds, protect, (user.codes, user.nodes))
+        function: Callable[..., Array]
         if tagger is not None and mode == "accurate":
             function, model = cut_by_tagger, tagger.arrays(lexicon)
         else:

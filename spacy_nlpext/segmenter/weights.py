@@ -67,7 +67,7 @@ class Weights:
 
 
 @kernel(inline="always")
-def _scale(mixed: int, size: int) -> np.uint64:
+def _scale(mixed: np.uint32, size: int) -> np.uint64:
     """Map the low 32 bits of a hash onto ``range(size)``."""
     return np.uint64(np.uint32(mixed)) * np.uint64(np.uint32(size)) >> _HALF
 
