@@ -68,7 +68,10 @@ class MessageProcessor:
 
     @staticmethod
     def check_message(text: str, sender: str) -> None:
-        """Raise `LimitError` for a message or a sender's name that is too long."""
+        """Raise `LimitError` for a message or a sender's name that is too long.
+
+        :meta private:
+        """
         if not isinstance(text, str) or not isinstance(sender, str):
             raise TypeError("the message and its sender must be strings")
         for what, length, limit in (
@@ -79,7 +82,10 @@ class MessageProcessor:
                 raise LimitError(f"the {what} has {length:,} characters; the limit is {limit:,}")
 
     def handle(self, text: str, envelope: Envelope) -> Outcome:
-        """Play and store the turn of a user's message."""
+        """Play and store the turn of a user's message.
+
+        :meta private:
+        """
         self.check_message(text, envelope.sender)
 
         def step(conversation: Conversation, context: Context) -> Turn:
@@ -92,7 +98,10 @@ class MessageProcessor:
         return self._play_once(step, ["message", text], envelope)
 
     def handle_intent(self, name: str, entities: Any, envelope: Envelope) -> Outcome:
-        """Play and store the turn of an intent."""
+        """Play and store the turn of an intent.
+
+        :meta private:
+        """
 
         def step(conversation: Conversation, context: Context) -> Turn:
             return self.manager.trigger_intent(conversation, name, entities, context)
@@ -102,7 +111,10 @@ class MessageProcessor:
     def handle_events(
         self, events: list[Event], envelope: Envelope, replace: bool = False
     ) -> Outcome:
-        """Append Rasa's events to a conversation or, with `replace`, make them all of it."""
+        """Append Rasa's events to a conversation or, with `replace`, make them all of it.
+
+        :meta private:
+        """
 
         def step(conversation: Conversation, context: Context) -> Turn:
             start = self.manager.load(None) if replace else conversation
@@ -111,7 +123,10 @@ class MessageProcessor:
         return self._play_once(step, ["events", json.dumps(events)], envelope, replace)
 
     def handle_reminders(self, envelope: Envelope) -> Outcome:
-        """Fire a sender's due reminders, unless another server has. They use the latest channel."""
+        """Fire a sender's due reminders, unless another server has. They use the latest channel.
+
+        :meta private:
+        """
         with self._locked(envelope) as snapshot:
             if snapshot.next_reminder is None or snapshot.next_reminder > time.time():
                 return Outcome([])
