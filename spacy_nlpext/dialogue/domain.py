@@ -7,6 +7,8 @@ from math import isfinite
 from typing import Any
 from zlib import crc32
 
+from .templates import placeholders
+
 LISTEN = "action_listen"
 RESTART = "action_restart"
 SESSION_START = "action_session_start"
@@ -223,6 +225,14 @@ class Domain:
                 if name in self.actions or name in self.responses:
                     return name
         return None
+
+    def is_confirmation(self, form: str, slot: str) -> bool:
+        """Say whether only intents fill a slot, whose name or question shows that it confirms."""
+        if slot not in self.slots or {m.type for m in self.slots[slot].mappings} != {"from_intent"}:
+            return False
+        shown = set(placeholders(self.responses.get(self.question(form, slot) or "", [])))
+        required = self.forms[form].required_slots if form in self.forms else ()
+        return "confirm" in slot.lower() or not shown.isdisjoint(required)
 
     def to_rasa(self) -> dict[str, Any]:
         """Return the domain as Rasa sends it to action servers."""

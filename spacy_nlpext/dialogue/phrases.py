@@ -118,7 +118,8 @@ _RESERVATION = re.compile(
     r"\b(?:no|not|never|but|except|wrong|wait|if|unless|provided|as long as|maybe|perhaps|probably|"
     r"possibly|might|after|before|later|first|(?:hold|hang) on|moment|let me|question)\b|n['’]t\b|"
     r"^\W*(?:is|are|was|does|did|will|would|can|could|should|do(?! (?:it|that|so)\b)) \w+ \w|"
-    r"[不别错但吗等]|有问题|如果|的话|也许|可能|大概|考虑|想想|\?\W*$"
+    r"[不别错但吗等]|有问题|如果|的话|也许|可能|大概|考虑|想想|"
+    r"这样啊|(?:\?|\.\.|\bhm+)\W*$"
 )
 _IDIOMS = re.compile(
     r"no (?:problem|worries|doubt)|why not|not bad|can['’]t wait|[没不]错|没有问题"
@@ -126,21 +127,25 @@ _IDIOMS = re.compile(
 #: Words that take back an earlier value.
 CORRECTION = re.compile(
     r"\b(?:actually|instead|rather|move|make it|make that|mean|meant|said|change|switch|"
-    r"correction|oops|sorry|wait|mistake|wrong)\b|^no\b|改|换|错了|不对|不是|还是|应该是|我是说",
+    r"correction|oops|sorry|wait|mistake|wrong)\b|^no\b|改|换|错了|不对|不是|还是|其实|应该是|我是说",
     re.IGNORECASE,
 )
 #: Those of them that can hardly mean anything else.
 REPLACEMENT = re.compile(
     r"\b(?:actually|instead|rather|move|make (?:it|that)|meant?|change|switch|correction|"
-    r"should be)\b|^no\b|改|换|错了|不对|不是|应该是|我是说",
+    r"should be)\b|^no\b|改|换|错了|不对|不是|其实|应该是|我是说",
     re.IGNORECASE,
 )
 #: Signs that a text tells of other people, of the past or of hearsay.
 NARRATIVE = re.compile(
     r"\b(?:he|she|they|his|her|him|friends?|sister|brother|mother|mum|mom|father|dad|son|daughter|"
     r"wife|husband|partner|aunt|uncle|cousin|boss|colleague|neighbou?r|went|ago|"
-    r"(?:was|were|been) (?:in|at|to|there)|used to|once|lives|told|says|hear|heard)\b|"
-    "[他她姐妹哥弟妈爸]|朋友|同事|老板|去年|上次|以前|去过|听说|据说",
+    r"(?:was|were|been) (?:in|at|to|there)|used to|once|lives|told|says|hear|heard|has|"
+    r"(?:got|came|just) back|i (?:love|like|hate|miss|own|work)(?! to\b| it\b)|"
+    r"(?:i|we)(?:'ve| have| just)? (?:grew|lost|met|saw|spent|left|flew|bought|"
+    r"(?!need|want|decid|plan|hop|chang|ask|mention|typ|enter|pick|select|intend|prefer)\w+ed))\b|"
+    "[他她姐妹哥弟妈爸]|朋友|同事|同学|室友|老板|去年|上次|以前|曾经|小时候|[去来住待]过|听说|据说|"
+    "长大|回来|喜欢(?!去|坐|要)",
     re.IGNORECASE,
 )
 #: How the text before a value ends if the value is being refused.

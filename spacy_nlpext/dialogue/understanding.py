@@ -58,6 +58,7 @@ class Understanding:
             self._add_built_in_entities(message)
         if self._repairs and asked is not None:
             self._prefer_answer(message, asked)
+            self._check_confirmation(message, conversation)
         if tracker is not None:
             before = conversation.last_reply, conversation.slots[REQUESTED_SLOT]
             message.tracked = tracker.update(*before, text, conversation.slots)
@@ -169,6 +170,17 @@ class Understanding:
             if message.confidence >= HIGH_CONFIDENCE or not (form or act == "restart")
             else None
         )
+
+    def _check_confirmation(self, message: Message, conversation: Conversation) -> None:
+        """A yes that says anything else confirms nothing: "yes, I see", "OK, so what now"."""
+        form, slot, text = str(conversation.form), str(conversation.requested_slot), message.text
+        if (
+            message.intent == self._usual_intent("yes")
+            and not message.entities  # the form weighs those, as in "yes, but on Friday"
+            and self._dialogue.domain.is_confirmation(form, slot)
+            and (is_hesitant(text) or not self._dialogue.lexicon.only_affirms(text, message.intent))
+        ):
+            message.intent, message.full_intent, message.act = NLU_FALLBACK, None, None
 
     def _prefer_answer(self, message: Message, asked: Slot) -> None:
         """Prefer an intent that answers the question: "perfect" is then a yes, not thanks."""

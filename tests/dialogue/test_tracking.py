@@ -65,6 +65,7 @@ def test_what_a_form_takes(demo, messages, expected):
     [
         *("xkqzvw", "", "I don't mind", "good morning", "Banana", "who is the mayor of Paris?"),
         *("what's the weather in Oslo on Friday?", "how much luggage can I take?", "\0\ud800"),
+        *("I studied in Lima", "hold on, Tom is calling", "is the airport far from Oslo?"),
     ],
 )
 def test_an_aside_changes_nothing_and_the_form_resumes(demo, aside):
@@ -87,7 +88,9 @@ def test_a_form_inside_a_form(demo):
     assert (forecast.startswith("Oslo"), question) == (True, FROM)
 
 
-@pytest.mark.parametrize("doubt", ["ok but that's wrong", "sure, why would I not wait", "no"])
+@pytest.mark.parametrize(
+    "doubt", ["ok but that's wrong", "sure, why would I not wait", "no", "yes, I see", "right, hmm"]
+)
 def test_only_a_plain_yes_books(demo, doubt):
     assert not any("Booked" in text for text in talk(demo(), OPEN, "Oslo", doubt))
 
@@ -145,7 +148,9 @@ def test_limits(demo):
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_simulated_user_books(demo, lang):
-    assert simulate(demo(lang), 100, "dev")[0]["right"] >= 0.97
+    figures, _ = simulate(demo(lang), 100, "dev")
+    assert figures["right"] >= 0.97
+    assert figures["wrong"] == 0
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

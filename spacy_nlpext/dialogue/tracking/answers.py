@@ -22,8 +22,10 @@ Entity = dict[str, Any]
 _MAX_CONTEXT = 32
 #: A longer text can answer the question, and fills no other slot.
 _MAX_ANSWER_LENGTH = 1000
-#: What a message is about, in "my birthday is on Saturday".
-_OWNED = re.compile(rf"(?:\b(?:my|our) |是我的?|我的)([{HAN}]|\w+)")
+#: What a message is about, in "my birthday is on Saturday" or "I have an exam on Sunday".
+_OWNED = re.compile(rf"(?:\b(?:my|our|have an?|got an?) |是我的?|我的|有个| 的)([{HAN}]|\w+)")
+_DETERMINERS = (["the"], ["this"], ["that"], ["which"])
+_INQUIRY = re.compile(r"\W*(?:is|are|does|did|was|will) (?!it\b|there\b)", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,.;!?，。；！？]")
 
 
@@ -192,21 +194,24 @@ class Answer:
             return name == self._asked
         text, n_stray, held = self._message.text, self._n_stray, self._slots[name]
         lead = _last_words(self._before(entity))
+        if entity["value"] == 1 and lead in _DETERMINERS:
+            return False  # "that's the one"
         if name == self._asked and (n_stray == 0 or "additional_info" in entity):
             return True
         if name == self._asked and NARRATIVE.search("".join(lead)):
             return n_stray <= 2  # "my sister Maria"
-        if self._is_guess(entity) and self._stray(lead):
-            return False  # the unknown name belongs to the word before it: "ask Maria"
+        if self._is_guess(entity) and (self._stray(lead) or (n_stray and not lead)):
+            return False  # the unknown name belongs to other words: "ask Maria", "Tom is calling"
+        is_remark = self._is_remark or self._stray(_OWNED.findall(fold(" ".join(self._around))))
         if name == self._asked:
-            return not self._is_remark
+            return not is_remark
         if isinstance(entity["value"], (int, float)):
             unit = words_in(_CLAUSE_END.split(self._after(entity))[0])[:3]
             if self._stray(unit):
                 return False  # it counts something else: "two minutes"
         if name in self._refused or self._is_named(name, text):
             return n_stray <= 2
-        if self._is_remark or self._stray(_OWNED.findall(fold(" ".join(self._around)))):
+        if is_remark:
             return False
         if held in (None, self._own[name].initial_value):
             return n_stray <= len(self._given)
@@ -220,8 +225,9 @@ class Answer:
 
     @cached_property
     def _is_remark(self) -> bool:
-        """Whether the message tells of other people or other times."""
-        return self._n_stray > 0 and bool(NARRATIVE.search(" ".join(self._around)))
+        """Whether the message tells of other people or other times, or asks about a fact."""
+        text = " ".join(self._around)
+        return self._n_stray > 0 and bool(NARRATIVE.search(text) or _INQUIRY.match(text))
 
     @cached_property
     def _around(self) -> list[str]:

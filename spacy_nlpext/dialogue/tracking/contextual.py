@@ -271,7 +271,10 @@ class ContextualExtractor:
             is_marked = bool(lexicon.marked_roles(text, entity, []) or CORRECTION.search(text))
             if (is_marked or name in asked) and self._resembles(name, text, start, end, is_marked):
                 yield entity
-        if message.intent == intent and _BARE_CHINESE.fullmatch(text):
+        # An unknown name alone may be out of scope for the NLU, with the right intent ranked first.
+        likeliest = message.ranking[0]["name"] if message.ranking else message.intent
+        informs = message.intent == intent or (likeliest == intent and message.confidence > 0.5)
+        if informs and _BARE_CHINESE.fullmatch(text):
             for name in (n for n in asked if n in names and self._may_be_value(n, text)):
                 yield {"entity": name, "value": text, "start": 0, "end": len(text)}
 

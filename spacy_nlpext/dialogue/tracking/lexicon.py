@@ -17,6 +17,7 @@ from ..phrases import OPEN_QUESTION
 
 _WORD = word_pattern(letters=ALPHANUMERIC, suffix="['’][a-z]+")
 ANSWER_WORDS = word_list("function_words", "answers")
+_AFFIRMATIVE_WORDS = word_list("function_words", "affirmation")
 _MAX_WORDS = 8
 _MAX_PATTERN_SECONDS = 1.0
 _DEFAULT_CUES = {
@@ -160,6 +161,11 @@ class Lexicon:
         plainest = [own[0] for name in entities if (own := self.intents.get(name))]
         named = dict.fromkeys([*plainest, *intents, "inform"])
         return [ANSWER_WORDS, *(self._intent_words[n] for n in named if n in self._intent_words)]
+
+    def only_affirms(self, text: str, intent: str) -> bool:
+        """Say whether each word of a text belongs to a plain yes, or to an intent's examples."""
+        known = _AFFIRMATIVE_WORDS | self._intent_words.get(intent, frozenset())
+        return all(word in known or word.replace("’", "'") in known for word in words_in(text))
 
     def matches_pattern(self, name: str, text: str) -> bool:
         """Say whether a text is all of a match for one of an entity's regular expressions."""
