@@ -15,7 +15,7 @@ from tests.postgres import free_port
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_steps(root, tmp_path):
     guide = (root / "docs/guides/going-live.md").read_text("utf-8")
-    lines = "".join(re.findall(r"```console\n(.*?)```", guide, re.DOTALL)).splitlines()
+    lines = "".join(re.findall(r"```shell-session\n(.*?)```", guide, re.DOTALL)).splitlines()
     commands = [line[2:] for line in lines if line.startswith("$ ")]
     script = "\n".join(["set -e; trap 'kill $(jobs -p)' EXIT", *commands])
     script = script.replace("nlpext ", f"'{sys.executable}' -m spacy_nlpext ")
