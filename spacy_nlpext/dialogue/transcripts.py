@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML
@@ -128,8 +129,10 @@ def _open_messages(events: list[Event]) -> Iterator[dict[str, Any]]:
     """
     asked = None
     pending: tuple[dict[str, Any], str | None] | None = None
-    for event in events:
+    for event, following in pairwise([*events, {}]):
         kind, name = event["event"], event.get("name")
+        if (following.get("metadata") or {}).get("utter_action") == "utter_suggestions":
+            continue  # the responder had no answer either
         if kind == "user":
             if pending:
                 yield pending[0]

@@ -6,6 +6,7 @@ import spacy
 from spacy_nlpext import Responder
 from spacy_nlpext.core.errors import NlpextWarning
 from spacy_nlpext.dialogue.component import add_responder
+from spacy_nlpext.dialogue.transcripts import review_yaml
 from spacy_nlpext.responder.entries import Response
 
 
@@ -18,6 +19,9 @@ def test_suggestions_become_buttons_that_give_the_answer(demo, monkeypatch):
         offer, again = assistant.respond("is there any xkqzvw?")
     assert offer["buttons"] == [{"title": question, "payload": question}]
     assert assistant.reply(question) == ["Every aircraft has free Wi-Fi.", again["text"]]
+    listed, _ = review_yaml([("default", assistant.events())], 0.0)
+    assert "xkqzvw" in listed
+    assert "Wi-Fi" not in listed
 
 
 def test_an_entry_that_shadows_an_intent_is_named(project):
