@@ -140,13 +140,22 @@ commands:
       - python -m spacy_nlpext evaluate training/faq-open training/faq-data/testA.jsonl --output metrics/faq-open.json --overwrite
     outputs: [training/faq, metrics/faq.json, metrics/faq-open.json]
   - name: science
+    help: Build the science answerer from OpenStax, Simple English Wikipedia and our pairs
+    script:
+      - python -m scripts.prepare "${vars.corpora}" openstax wikipedia_simple entailment_bank
+      - python -m scripts.prepare.science "${vars.corpora}" training/science-data
+      - python -m spacy_nlpext train responder training/science-data --encoder all-MiniLM-L6-v2 --sentences 2 --generate false --output training/science --overwrite
+      - python -m scripts.science_writer "${vars.corpora}" training/science metrics/science-writer.json
+      - python -m scripts.evaluate.answers training/science assets/science_test/everyday_test.jsonl metrics/science.json
+    outputs: [training/science, metrics/science.json, metrics/science-writer.json]
+  - name: arc
     help: Answer ARC-Easy from its training pairs and EntailmentBank's facts
     script:
       - python -m scripts.prepare "${vars.corpora}" arc entailment_bank
-      - python -m scripts.prepare.responder science "${vars.corpora}" training/science-data
-      - python -m spacy_nlpext train responder training/science-data --generate false --output training/science --overwrite
-      - python -m spacy_nlpext evaluate training/science "${vars.corpora}/arc/easy_test.jsonl.gz" --output metrics/science.json --overwrite
-    outputs: [training/science, metrics/science.json]
+      - python -m scripts.prepare.responder arc "${vars.corpora}" training/arc-data
+      - python -m spacy_nlpext train responder training/arc-data --encoder all-MiniLM-L6-v2 --reranker none --generate false --output training/arc --overwrite
+      - python -m spacy_nlpext evaluate training/arc "${vars.corpora}/arc/easy_test.jsonl.gz" --output metrics/arc.json --overwrite
+    outputs: [training/arc, metrics/arc.json]
   - name: chat
     help: Train small talk on the chatterbot-corpus package
     script:
@@ -464,7 +473,7 @@ workflows:
   demo: [demo-assistant, demo-responder, assemble, show]
   package: [demo-assistant, demo-responder, assemble, build-wheels]
   all: [segmenter, subwords, ngram, pcfg, nlu, translation]
-  more: [segmenter-th, segmenter-ja, nlu-hwu64, nlu-clinc150, nlu-crosswoz, faq, science, chat, data-to-text, translation-long, woz, demo-assistant, assistant]
+  more: [segmenter-th, segmenter-ja, nlu-hwu64, nlu-clinc150, nlu-crosswoz, faq, science, arc, chat, data-to-text, translation-long, woz, demo-assistant, assistant]
   text: [tagger, tagger-zh, ner, textcat, keywords, multiword, vectors]
   meaning: [relations, graphs, roles, aspects, senses, coref, linker, reading, sql]
   encoders: [pcfg-encoder, nlu-encoder, woz-encoder, tagger-encoder, ner-encoder, textcat-encoder, pretrain, compare-encoders]

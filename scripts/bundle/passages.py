@@ -1,9 +1,10 @@
 """Fit the confidence models that rank passages and a reader's answers, and write them to a folder.
 
-    python -m scripts.bundle.passages corpora SCIENCE_DATA MANUAL spacy_nlpext/bundled
+    python -m scripts.bundle.passages corpora SCIENCE_DATA OWN_DOCS MKDOCS spacy_nlpext/bundled
 
-SCIENCE_DATA is the output of ``scripts.prepare.science``, and MANUAL the docs of release 0.2.0. The
-questions are the development sets for those two, and those on every fourth article of XQuAD.
+SCIENCE_DATA is the output of ``scripts.prepare.science``, OWN_DOCS the docs of release 0.2.0, and
+MKDOCS the user guide that ``assets/manual_questions/README.md`` names. The questions are the
+development sets for those three, and those on every fourth article of XQuAD.
 """
 
 import sys
@@ -70,7 +71,7 @@ def cases_of(source: str, search: PassageSearch, rows: list[Row], n: int | None)
     return [case for case in cases if case.excerpts]
 
 
-def xquad(corpora: Path, lang: str, encoder: str | None) -> Iterator[Case]:
+def xquad(corpora: Path, lang: str, encoder: str | None, n: int | None = None) -> Iterator[Case]:
     """Ask stores of one article and of six, which lack a third of their paragraphs."""
     articles = read_json(corpora / f"xquad/xquad.{lang}.json.gz")["data"][::4]
     for group in [articles[:6], *([article] for article in articles[6:])]:
@@ -82,7 +83,7 @@ def xquad(corpora: Path, lang: str, encoder: str | None) -> Iterator[Case]:
             for paragraph in paragraphs
             for qa in paragraph["qas"]
         ]
-        yield from cases_of(f"xquad-{lang}", search_of(stored, encoder, lang), rows, None)
+        yield from cases_of(f"xquad-{lang}", search_of(stored, encoder, lang), rows, n)
 
 
 def fit(names: tuple[str, ...], cases: list[Case], l2: float = 0.002) -> ConfidenceModel:
@@ -135,7 +136,7 @@ def report(name: str, model: ConfidenceModel, cases: list[Case]) -> None:
         )
 
 
-def main(corpora: Path, science: Path, manual: Path, output: Path) -> None:
+def main(corpora: Path, science: Path, own_docs: Path, mkdocs: Path, output: Path) -> None:
     def finish(name: str, features: tuple[str, ...], cases: list[Case]) -> ConfidenceModel:
         model = fit(features, cases)
         model.to_disk(output / f"confidence-{name}.nlpext")
@@ -146,23 +147,20 @@ def main(corpora: Path, science: Path, manual: Path, output: Path) -> None:
     everyday = cases_of(
         "science", search_of(read_entries(science / "passages.jsonl"), None), rows, 2
     )
-    rows = list(srsly.read_jsonl(ASSETS / "manual_questions/dev.jsonl"))
-    plain, encoded = (
-        [
-            *cases_of("manual", search_of(read_entries(manual), encoder), rows, None),
-            *xquad(corpora, "en", encoder),
-        ]
-        for encoder in (None, ENGLISH)
-    )
-    static = finish("passages-static", FEATURES, [*everyday, *plain, *xquad(corpora, "zh", None)])
-    dense = finish("passages-encoder", FEATURES, encoded)
-    reranker = Reranker.load(DEFAULT_RERANKER)
-    # The cross-encoder is slow, so it reads a part of XQuAD.
-    sample = [case for i, case in enumerate(encoded) if case.source == "manual" or i % 5 == 0]
-    cases = [*reranked(everyday, static, reranker), *reranked(sample, dense, reranker)]
-    finish("passages-reranked", RERANKED_FEATURES, cases)
-    sample = [case for case in plain if case.source != "manual"][::4]
-    finish("reading", stage.FEATURES, list(read(sample, static)))
+    for kind, encoder in (("encoder", ENGLISH), ("static", None)):
+        cases = [] if encoder else everyday
+        for name, folder in (("nlpext", own_docs), ("mkdocs", mkdocs)):
+            rows = list(srsly.read_jsonl(ASSETS / f"manual_questions/{name}.jsonl"))
+            cases += cases_of(name, search_of(read_entries(folder), encoder), rows, None)
+        english = list(xquad(corpora, "en", encoder))
+        more = (
+            list(xquad(corpora, "en", encoder, 2))[::5] if encoder else xquad(corpora, "zh", None)
+        )
+        first = finish(f"passages-{kind}", FEATURES, [*cases, *english, *more])
+    # The transformers are slow, so they read a part of XQuAD.
+    read_again = reranked([*cases, *english[::5]], first, Reranker.load(DEFAULT_RERANKER))
+    finish("passages-reranked", RERANKED_FEATURES, list(read_again))
+    finish("reading", stage.FEATURES, list(read(english[::4], first)))
 
 
 if __name__ == "__main__":

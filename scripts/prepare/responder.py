@@ -1,6 +1,6 @@
 """Lay public corpora out as the responder's workflows train on them.
 
-python -m scripts.prepare.responder {faq,science,chat} corpora OUTPUT_FOLDER
+python -m scripts.prepare.responder {faq,arc,chat} corpora OUTPUT_FOLDER
 """
 
 import csv
@@ -32,7 +32,7 @@ def faq(corpora: Path, output: Path) -> None:
         srsly.write_jsonl(output / f"{name}.jsonl", rows)
 
 
-def science(corpora: Path, output: Path) -> None:
+def arc(corpora: Path, output: Path) -> None:
     """ARC's training pairs, and the facts that come with EntailmentBank as passages."""
     facts = read_json(corpora / "entailment_bank/worldtree_corpus_sentences_extended.json.gz")
     del facts["ET_addon:0"]  # a placeholder
@@ -54,6 +54,4 @@ def chat(corpora: Path, output: Path) -> None:
 if __name__ == "__main__":
     workflow, corpora_folder, output_folder = sys.argv[1:]
     Path(output_folder).mkdir(parents=True, exist_ok=True)
-    {"faq": faq, "science": science, "chat": chat}[workflow](
-        Path(corpora_folder), Path(output_folder)
-    )
+    {"faq": faq, "arc": arc, "chat": chat}[workflow](Path(corpora_folder), Path(output_folder))

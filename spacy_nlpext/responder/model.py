@@ -68,10 +68,7 @@ class Responder(Stored):
         listed = as_entries(entries)
         retriever = Retriever.empty(encoder, lang)
         responder = cls(retriever)
-        has_passages = any(entry.question is None for entry in listed)
-        ranker = (
-            load_reranker(reranker, encoder, lang) if has_passages or reranker != "auto" else None
-        )
+        ranker = load_reranker(reranker, listed, retriever.encoder, lang)
         responder.passages = PassageSearch(retriever, lang, ranker, sentences)
         responder.reader = stage.load_reader(reader) if reader else None
         responder.add_many(listed)

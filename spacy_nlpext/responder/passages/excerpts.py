@@ -25,7 +25,7 @@ FEATURES = (
     "heading_asked",
     *("shared_bigrams", "excerpt_cosine", "log_length"),
     *("starts_passage", "starts_asked_section", "refers_back", "explains", "shows_code"),
-    *("log_question_terms", "unseen_terms"),
+    *("log_question_terms", "unseen_terms", "has_no_section", "is_cut"),
 )
 # Only the start of a long excerpt is compared with the question.
 _MAX_READ_LENGTH = 5000
@@ -116,10 +116,13 @@ def describe(
                 asks_why and bool(_EXPLAINS.search(excerpt.text)),
                 asks_how and "```" in excerpt.text,
             ]
-            of_question = [math.log1p(len(terms)), unseen]
-            rows.append(
-                [*of_passage, *covered, 0, max(of_headings), shared, 0, *form, *of_question]
-            )
+            of_setting = [
+                math.log1p(len(terms)),
+                unseen,
+                not section_of(entry),
+                n_sentences is not None,
+            ]
+            rows.append([*of_passage, *covered, 0, max(of_headings), shared, 0, *form, *of_setting])
             excerpts.append(excerpt)
     features = np.array(rows, np.float32).reshape(-1, len(FEATURES))
     vectors = static.embed_many([question, *(one.text[:_MAX_READ_LENGTH] for one in excerpts)])

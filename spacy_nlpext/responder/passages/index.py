@@ -41,6 +41,11 @@ def with_section(entry: Entry, text: str) -> str:
     return ": ".join(filter(None, [*headings, text]))
 
 
+def can_encode(entries: Sequence[Entry]) -> bool:
+    """Say whether the passages among some entries are few enough for an encoder to embed."""
+    return sum(len(e.answer) for e in entries if e.question is None) <= MAX_ENCODED_CHARACTERS
+
+
 class Hits(NamedTuple):
     """The passages that a question finds, best first."""
 
@@ -89,7 +94,7 @@ class PassageIndex:
         norms = _K1 * (1 - _B + _B * lengths * len(rows) / max(len(terms), 1))
         postings.data /= postings.data + norms[postings.indices]
         texts = [with_section(passage, passage.answer) for passage in passages]
-        if encoder is None or not 0 < sum(map(len, texts)) <= MAX_ENCODED_CHARACTERS:
+        if encoder is None or not passages or not can_encode(passages):
             return cls(analyzer, numbers, postings, static.embed_many(texts), False)
         new = [text for text in dict.fromkeys(texts) if text not in encoded]
         known = {**encoded, **dict(zip(new, encoder.embed_many(new), strict=True))}

@@ -15,7 +15,8 @@ from ...core.arrays import Array
 from ...core.errors import NlpextError
 from ...core.paths import PathLike
 from ...core.record import Record
-from ...layers.choice import AUTO, NONE, encoder_name
+from ...layers.choice import AUTO, NONE
+from ...layers.encoder import Encoder
 from ...learn.calibration import sigmoid
 from ...learn.softmax import softmax
 from ..confidence import ConfidenceModel
@@ -23,9 +24,10 @@ from ..decision import Candidate
 from ..entries import Entry, Question
 from . import follow_ups
 from .excerpts import FEATURES, Excerpt, agreement, describe, snippet
-from .index import PassageIndex, heading_of, section_of, with_section
+from .index import PassageIndex, can_encode, heading_of, section_of, with_section
 from .reranker import DEFAULT_RERANKER, Reranker
 from .terms import Analyzer
+from .writer import AnswerWriter
 
 if TYPE_CHECKING:
     from ..retrieval.retriever import Retriever
@@ -51,10 +53,17 @@ class Ranked(NamedTuple):
     logits: Array
 
 
-def load_reranker(name: PathLike | None, encoder: PathLike | None, lang: str) -> Reranker | None:
-    """Load what a ``reranker`` setting names. "auto" is for English, unless the encoder is none."""
+def load_reranker(
+    name: PathLike | None, entries: Sequence[Entry], encoder: Encoder | None, lang: str
+) -> Reranker | None:
+    """Load what a ``reranker`` setting names.
+
+    "auto" is the default one for English passages that are too many for their encoder. Beside an
+    encoder's vectors it gains nothing.
+    """
     if name == AUTO:
-        name = DEFAULT_RERANKER if lang == "en" and encoder_name(encoder, lang) else None
+        is_needed = lang == "en" and encoder is not None and not can_encode(entries)
+        name = DEFAULT_RERANKER if is_needed else None
     return None if name is None or name == NONE else Reranker.load(name)
 
 
@@ -80,6 +89,8 @@ class PassageSearch:
             raise NlpextError(f"sentences must be a whole number from 1, got {n_sentences!r}")
         self.store, self.reranker, self.n_sentences = store, reranker, n_sentences
         self.analyzer = Analyzer(lang)
+        #: Writes the best excerpt anew, where that has been shown to give better answers.
+        self.writer: AnswerWriter | None = None
         #: The store's rows that are indexed, with the index; None after a change.
         self._indexed: tuple[Array, PassageIndex] | None = None
         self._encoded: dict[str, Array] = {}
@@ -123,7 +134,11 @@ class PassageSearch:
             entry, details = excerpt.entry, {"citation": citation_of(excerpt.entry)}
             candidate = Candidate(excerpt.text, probability, "retrieved", entry, details)
             found.setdefault(id(entry), candidate)
-        return list(found.values())
+        ranked = list(found.values())
+        if self.writer is not None and ranked:
+            text = self.standalone(question.text[-_MAX_QUESTION_LENGTH:], question.history)
+            ranked[0] = self.writer.improve(text, ranked[0], self.analyzer)
+        return ranked
 
     def standalone(self, text: str, history: Sequence[str]) -> str:
         """Rewrite a follow-up. The turns of `history` alternate, from a question on."""
@@ -169,12 +184,13 @@ class PassageSearch:
         return chosen, np.column_stack([*columns, has_structure, scores * has_structure])
 
     def to_record(self) -> Record:
-        """Return the settings, the index and the reranker."""
+        """Return the settings, the index and the models."""
         rows, index = self._current()
         record = Record({"lang": self.analyzer.lang, "sentences": self.n_sentences}, {"rows": rows})
         record.add_part("index", index.to_record())
-        if self.reranker is not None:
-            record.add_part("reranker", self.reranker.to_record())
+        for name, part in (("reranker", self.reranker), ("writer", self.writer)):
+            if part is not None:
+                record.add_part(name, part.to_record())
         return record
 
     @classmethod
@@ -186,6 +202,7 @@ class PassageSearch:
         index = PassageIndex.from_record(record.part("index"), self.analyzer)
         rows = record.array("rows", np.int64, (len(index),), within=(0, len(store.entries)))
         self._indexed = rows, index
+        self.writer = AnswerWriter.from_record(record.part("writer")) if "writer" in meta else None
         return self
 
     def _current(self) -> tuple[Array, PassageIndex]:
