@@ -404,6 +404,30 @@ commands:
       - python -m scripts.bundle.subwords "${vars.corpora}" spacy_nlpext/bundled/subwords-en.nlpext
     deps: [scripts/bundle/subwords.py, scripts/bundle/english.py]
     outputs: [spacy_nlpext/bundled/subwords-en.nlpext]
+  - name: en-corpus
+    help: Join the training data of en_nlpext_sm
+    script:
+      - python -m scripts.prepare "${vars.corpora}" ud_english_ewt uner_ewt ewt_propbank gum mams_absa
+      - python -m scripts.pipelines.en_corpus "${vars.corpora}" training/en-corpus
+    deps: [scripts/pipelines/en_corpus.py, scripts/pipelines/en_names.py, scripts/pipelines/en_sentiment.py, assets/sentiment]
+    outputs: [training/en-corpus]
+  - name: en-train
+    help: Train its encoder and all its heads together
+    script:
+      - python -m spacy train configs/en_nlpext_sm.cfg --output training/en-heads
+    deps: [configs/en_nlpext_sm.cfg, training/en-corpus]
+    outputs: [training/en-heads]
+  - name: en-package
+    help: Write the package in pipelines/en_nlpext_sm
+    script:
+      - python -m scripts.pipelines.package training/en-heads/model-last pipelines/en_nlpext_sm
+    deps: [training/en-heads, pipelines/en_nlpext_sm/pipeline.cfg]
+    outputs: [pipelines/en_nlpext_sm/en_nlpext_sm]
+  - name: en-scores
+    help: Score the installed en_nlpext_sm, beside en_core_web_sm if that is installed
+    script:
+      - python -m scripts.prepare "${vars.corpora}" ud_english_ewt uner_ewt ewt_propbank gum uci_sentiment
+      - python -m scripts.evaluate.en_pipeline "${vars.corpora}"
   - name: bundle-ngram
     help: Rebuild the English n-gram model
     script:
@@ -477,4 +501,5 @@ workflows:
   text: [tagger, tagger-zh, ner, textcat, keywords, multiword, vectors]
   meaning: [relations, graphs, roles, aspects, senses, coref, linker, reading, sql]
   encoders: [pcfg-encoder, nlu-encoder, woz-encoder, tagger-encoder, ner-encoder, textcat-encoder, pretrain, compare-encoders]
+  en-pipeline: [en-corpus, en-train, en-package, en-scores]
   bundle: [bundle-characters, bundle-subwords, bundle-vectors, bundle-segmenter, bundle-posseg, bundle-idf, bundle-ngram, bundle-chinese, bundle-pcfg]

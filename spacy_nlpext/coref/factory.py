@@ -35,7 +35,27 @@ def make_coref(
     max_span_width: int,
     span_threshold: float,
 ) -> Any:
-    """Group the mentions in ``doc.spans[spans_key]``, which are found if the Doc has none."""
+    """Group the mentions in ``doc.spans[spans_key]``, which are found if the Doc has none.
+
+    Args:
+        model: A ``spacy-nlpext.PairScorer.v1``.
+        spans_key: The span group of the mentions.
+        antecedents: How many of the mentions just before one are its candidates.
+        threshold: How likely the best antecedent must be, against none.
+        max_span_width: The most tokens in a mention that is found. With 0, they must be given.
+        span_threshold: The probability from which a span is a mention.
+
+    Sets:
+        doc._.clusters: The mentions of each entity that has two or more.
+        span._.cluster: The cluster of the mention with these bounds, or ``[]``.
+        token._.cluster: The cluster of the shortest mention around the token, or ``[]``.
+        doc.spans: Every mention, under `spans_key`.
+
+    Example:
+        >>> import spacy
+        >>> spacy.load("en_nlpext_sm")("Ada Moreno said that she had won.")._.clusters
+        [[Ada Moreno, she]]
+    """
     from .antecedents import antecedents_of
     from .component import Coreferencer
 

@@ -41,7 +41,7 @@ class Batch:
         self._n_spans = 0
 
     def add(self, tokens: Floats, parts: Sequence[Part], dropout: float = 0) -> None:
-        """Project the spans of some parts, so that the token vectors need not be kept."""
+        """Pool the spans of some parts, so that the token vectors need not be kept."""
         for instance, placed, _ in parts:
             self._pairs[self._pair_offsets[instance] + placed.rows] = placed.pairs + self._n_spans
             self._n_spans += len(placed.spans)
@@ -66,11 +66,11 @@ class Batch:
 
     def arc_scores(self) -> Floats:
         """Return the log odds that each pair is an arc."""
-        return self.scorer.arcs(self._projected, self._pairs, self._features)
+        return self.scorer.arcs(self._pooled, self._pairs, self._features)
 
     def label_scores(self, rows: Array, gold: Array | None = None) -> Floats:
         """Return some pairs' scores for each class. With `typed`, a barred class gets -inf."""
-        scores = self.scorer.labels(self._projected, self._pairs[rows], self._features[rows])
+        scores = self.scorer.labels(self._pooled, self._pairs[rows], self._features[rows])
         if not self.layer.typed:
             return scores
         both = zip(self._types, self.instances, strict=True)
@@ -116,7 +116,7 @@ class Batch:
         return Arcs(instance.spans, instance.span_labels, pairs[order], labels, scores[order])
 
     @cached_property
-    def _projected(self) -> Floats:
+    def _pooled(self) -> Floats:
         return self.scorer.ops.concatenate(self._spans, 0)
 
     @cached_property

@@ -31,7 +31,7 @@ from .samples import MAIN
 from .scoring import score_relations
 from .shape import Shape
 
-_BATCH_TOKENS = 1 << 13
+_BATCH_TOKENS = 1 << 12
 # Marked passages are no use to the span finder, so it takes a second pass, of one Doc in this many.
 _FINDER_STRIDE = 4
 
@@ -128,12 +128,12 @@ class RelationLabeller(Annotator, TrainablePipe):
                 self._find_spans(
                     finder, [d for d in some if self.group_key not in d.spans], encoded
                 )
-            found = {
-                name: encoded.predict(
-                    layer, scorers[name], [self._instance(layer, d) for d in some]
-                )
-                for name, layer in layers.items()
-            }
+            instances: dict[Suggester, list[Instance]] = {}
+            found = {}
+            for name, layer in layers.items():
+                if layer.candidates not in instances:
+                    instances[layer.candidates] = [self._instance(layer, doc) for doc in some]
+                found[name] = encoded.predict(layer, scorers[name], instances[layer.candidates])
             for i, doc in enumerate(some):
                 self.store(doc, {name: arcs[i] for name, arcs in found.items()})
 

@@ -56,7 +56,35 @@ def make_relations(
     nested: bool,
     span_threshold: float,
 ) -> Any:
-    """Label pairs of spans, and find the spans if the Doc has none."""
+    """Label pairs of spans, and find the spans if the Doc has none.
+
+    Args:
+        model: A ``spacy-nlpext.PairScorer.v1``.
+        candidates: Gives the pairs to score, such as ``spacy-nlpext.SpanPairs.v1``.
+        task: The task with which ``nlpext evaluate`` scores the pipe, if any.
+        spans_key: The span group to pair, or ``ents`` for ``doc.ents``.
+        decision: Which pairs are kept: ``any`` over the threshold, ``all``, each child's
+            ``best``, or ``some``, which is ``any`` and each child's best.
+        mark: What is marked in the encoder's text: ``none``, ``head``, ``pair`` or ``auto``.
+        context: What the encoder reads at once: a ``sentence`` or the ``doc``.
+        typed: Whether a pair may only get a label that training showed for its spans' labels.
+        threshold: The least probability of a pair.
+        max_span_width: The most tokens in a span that is found. With 0, spans must be given.
+        nested: Whether a span that is found may lie inside another.
+        span_threshold: The least probability of a span.
+
+    Sets:
+        doc._.relations: Each relation's head, child, label and score.
+        span._.relations: The relations with an end that starts in the span.
+        token._.relations: The relations with an end that starts at the token.
+        doc.spans: The spans that were found, under `spans_key`.
+
+    Example:
+        >>> import spacy
+        >>> pipe = spacy.blank("en").add_pipe("nlpext_relations", config={"spans_key": "ents"})
+        >>> pipe.labels  # until it is trained
+        ()
+    """
     settings = dict(locals())
     from .component import RelationLabeller
 

@@ -1,8 +1,8 @@
 """The network that scores and labels pairs of spans, given their tokens' vectors.
 
-Each span is projected once. Whether a pair is an arc is a biaffine score (Dozat and Manning 2018,
-"Simpler but More Accurate Semantic Dependency Parsing") plus a narrow hidden layer that also sees
-the pair's features. The wide hidden layer that gives labels runs only on kept or gold pairs.
+A span is projected only as its pairs need. Whether a pair is an arc is a biaffine score (Dozat and
+Manning 2018, "Simpler but More Accurate Semantic Dependency Parsing") plus a narrow hidden layer
+that also sees the pair's features. The wide layer that gives labels runs on kept or gold pairs.
 
 The same code predicts on NumPy arrays and trains on torch tensors. Indices are always NumPy's.
 """
@@ -22,7 +22,7 @@ from .ops import Floats, Ops
 from .shape import Shape
 
 # Pairs are scored this many at a time, so that the product of their spans stays small.
-_SLICE = 4096
+_SLICE = 2048
 
 
 class Scorer:
@@ -33,9 +33,10 @@ class Scorer:
         #: A span's projection is the biaffine part, the narrow part, and the part for labels.
         self._n_wide = len(weights["product.weight"])
         self._labels_start = self._n_wide + weights["arc_features"].shape[1]
+        self._n_side = len(weights["project.bias"]) // 2
 
     def spans(self, tokens: Floats, bounds: Array, types: Array, dropout: float = 0) -> Floats:
-        """Return each span as a head and as a child: ``[spans, 2, projection]``.
+        """Return a vector for each span.
 
         `bounds` holds a span's first and end row of `tokens`, then its sentence's.
         """
@@ -47,46 +48,50 @@ class Scorer:
         pooled = ops.layer_norm(ops.concatenate(parts, 1))
         if self.shape.types:
             pooled = pooled + ops.take(self.weights["types"], types)
-        return self._linear(ops.dropout(pooled, dropout), "project").reshape(len(bounds), 2, -1)
+        return ops.dropout(pooled, dropout)
 
     def arcs(self, spans: Floats, pairs: Array, features: Array) -> Floats:
         """Return the log odds that each pair is an arc."""
-        ops = self.ops
-        wide = ops.gelu(spans[:, :, : self._n_wide])
-        head_wide, child_wide = wide[:, 0] @ self.weights["product.weight"].T, wide[:, 1]
-        narrow = spans[:, :, self._n_wide : self._labels_start].reshape(2 * len(spans), -1)
-        scores = []
+        ops, wide, scores = self.ops, self._n_wide, []
         for start in range(0, len(pairs), _SLICE):
             some, their_features = pairs[start : start + _SLICE], features[start : start + _SLICE]
-            heads, head_rows = np.unique(some[:, 0], return_inverse=True)
-            children, child_rows = np.unique(some[:, 1], return_inverse=True)
-            grid = ops.take(head_wide, heads) @ ops.take(child_wide, children).T
+            (heads, head_rows), (children, child_rows) = (
+                self._project(spans, some, side, self._labels_start) for side in (0, 1)
+            )
+            left = ops.gelu(heads[:, :wide]) @ self.weights["product.weight"].T
+            grid = left @ ops.gelu(children[:, :wide]).T
             products = ops.take(grid.reshape(-1), head_rows * len(children) + child_rows)
-            hidden = self._sum(narrow, some, "arc_features", their_features)
+            hidden = ops.take(heads[:, wide:], head_rows) + ops.take(children[:, wide:], child_rows)
+            hidden = self._add_features(hidden, "arc_features", their_features)
             scores.append(products + self._linear(ops.relu(hidden), "arc")[:, 0])
         return ops.concatenate(scores, 0)
 
     def labels(self, spans: Floats, pairs: Array, features: Array) -> Floats:
         """Return each pair's score for each class."""
-        ops, wide = self.ops, spans[:, :, : self._n_wide]
-        own = spans[:, :, self._labels_start :].reshape(2 * len(spans), -1)
-        hidden = self._sum(own, pairs, "label_features", features)
-        products = ops.take(wide[:, 0], pairs[:, 0]) * ops.take(wide[:, 1], pairs[:, 1])
-        return self._linear(ops.concatenate([ops.gelu(hidden), products], 1), "label")
+        ops, wide, first = self.ops, self._n_wide, self._labels_start
+        heads, children = (
+            ops.take(*self._project(spans, pairs, side, self._n_side)) for side in (0, 1)
+        )
+        hidden = heads[:, first:] + children[:, first:]
+        hidden = ops.gelu(self._add_features(hidden, "label_features", features))
+        products = heads[:, :wide] * children[:, :wide]
+        return self._linear(ops.concatenate([hidden, products], 1), "label")
+
+    def _project(self, spans: Floats, pairs: Array, side: int, size: int) -> tuple[Floats, Array]:
+        """Return the start of the projection of the heads (0) or children (1), and each's row."""
+        used, rows = np.unique(pairs[:, side], return_inverse=True)
+        part = slice(side * self._n_side, side * self._n_side + size)
+        weight, bias = self.weights["project.weight"][part], self.weights["project.bias"][part]
+        return self.ops.take(spans, used) @ weight.T + bias, rows
 
     def _linear(self, x: Floats, name: str) -> Floats:
         return x @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
 
-    def _sum(self, sides: Floats, pairs: Array, table: str, features: Array) -> Floats:
-        """Add up each pair's head, its child and a row of `table` for each of its features.
-
-        `sides` has two rows for each span: as a head, and as a child.
-        """
-        total = self.ops.take(sides, 2 * pairs[:, 0])
-        total += self.ops.take(sides, 2 * pairs[:, 1] + 1)
+    def _add_features(self, hidden: Floats, table: str, features: Array) -> Floats:
+        """Add a row of `table` for each of a pair's features, in place."""
         for column, values in enumerate(features.T):
-            total += self.ops.take(self.weights[table], values + column * N_VALUES)
-        return total
+            hidden += self.ops.take(self.weights[table], values + column * N_VALUES)
+        return hidden
 
 
 class PairNetwork(Stored):

@@ -50,6 +50,38 @@ def make_biaffine(nlp: Language, name: str) -> Any:
     return BiaffinePipe(nlp, name)
 
 
+@Language.factory(
+    "nlpext_lemmatizer",
+    assigns=["token.lemma"],
+    default_config={
+        "model": {
+            "@architectures": "spacy.Tagger.v2",
+            "tok2vec": {"@architectures": "spacy-nlpext.Encoder.v1"},
+        },
+        "min_tree_freq": 2,
+    },
+    default_score_weights={"lemma_acc": 1.0},
+)
+def make_lemmatizer(nlp: Language, name: str, model: Any, min_tree_freq: int) -> Any:
+    """After a tagger: spaCy's ``trainable_lemmatizer``, with a lexicon of the training words.
+
+    Args:
+        model: A ``spacy.Tagger.v2``, which scores the edit trees.
+        min_tree_freq: How often training must show a tree for it to be kept.
+
+    Sets:
+        token.lemma: The lemma, where the token has none yet.
+
+    Example:
+        >>> import spacy
+        >>> [token.lemma_ for token in spacy.load("en_nlpext_sm")("The geese were honking")]
+        ['the', 'goose', 'be', 'honk']
+    """
+    from .lemmatizer import Lemmatizer
+
+    return Lemmatizer(nlp, name, model, min_tree_freq)
+
+
 @registry.readers("spacy-nlpext.Conllu.v1")
 def make_reader(
     path: Path | None, encoding: str = "utf-8", training: bool = False

@@ -10,6 +10,7 @@ from spacy_nlpext.tagger.biaffine.labels import Labels
 from spacy_nlpext.tagger.biaffine.model import BiaffineModel
 from spacy_nlpext.tagger.biaffine.network import shapes_of
 from tests.recipes import Recipe
+from tests.tagger.test_lemmatizer import trained as trained_lemmatizer
 
 LABELS = Labels(
     [("NOUN", "NN", "_"), ("VERB", "VV", "_"), ("PART", "AS", "Aspect=Perf")],
@@ -38,3 +39,4 @@ def random_pipeline():
 
 
 RECIPES = {"nlpext_biaffine": Recipe("zh", build=random_pipeline)}
+RECIPES["nlpext_lemmatizer"] = Recipe(build=trained_lemmatizer)

@@ -32,7 +32,28 @@ def make_roles(
     span_threshold: float,
     own_parser: bool,
 ) -> Any:
-    """Finds predicates, and their arguments with their semantic roles."""
+    """Finds predicates, and their arguments with their semantic roles.
+
+    Args:
+        model: A ``spacy-nlpext.PairScorer.v1``.
+        spans_key: The span group of the predicates, which are found if the Doc has none.
+        threshold: The least probability that a word heads an argument.
+        span_threshold: The least probability of a predicate.
+        own_parser: Whether to learn a tree to cut phrases from. If false, the pipe learns each
+            argument's first and last word, and weighs those against the Doc's parse.
+
+    Sets:
+        doc._.roles: A ``Frame`` for each predicate: its span, and its labelled arguments.
+        span._.roles: The frames whose predicate starts in the span.
+        token._.roles: The frames whose predicate starts at the token.
+        doc.spans: The predicates, under `spans_key`.
+
+    Example:
+        >>> import spacy
+        >>> [frame] = spacy.load("en_nlpext_sm")("The council closed the bridge.")._.roles
+        >>> frame.predicate, {span.label_: span.text for span in frame.arguments}
+        (closed, {'ARG0': 'The council', 'ARG1': 'the bridge'})
+    """
     from .component import RoleLabeller
 
     return RoleLabeller(
