@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+PIPELINES := $(dir $(wildcard pipelines/*/pyproject.toml))
 # Peers that are imported from a folder of their own, since transformers needs an older tokenizers.
 SIDE_PEERS := tokenizers==1.0.1 gigatoken==0.10.0 awkward==2.16.0 awkward-cpp==60
 
@@ -44,10 +45,11 @@ bench: $(VENV)/.peers
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: requirements.txt setup.cfg
+$(VENV)/.installed: requirements.txt setup.cfg $(addsuffix pyproject.toml,$(PIPELINES))
 	$(PYTHON) -m venv "$(VENV)"
 	"$(BIN)/python" -m pip install --quiet --requirement requirements.txt
 	"$(BIN)/python" -m pip install --quiet --no-deps --editable .
+	"$(BIN)/python" -m pip install --quiet --no-deps $(addprefix --editable ./,$(PIPELINES))
 	touch "$@"
 
 $(VENV)/.peers: $(VENV)/.installed requirements-peers.txt

@@ -1,6 +1,6 @@
 """Makes a trained pipeline into one of the installable packages in ``pipelines/``.
 
-The package's folder has two files that are written by hand: its card, ``README.md``, and
+The package's folder has two files that are not generated: its card, ``README.md``, and
 ``pipeline.cfg``. That is laid over the trained config, so it can add components and change
 settings, and its ``[meta]`` goes into ``meta.json``. This script writes all the rest.
 
