@@ -9,11 +9,14 @@ import typer
 from ..core.errors import NlpextError, require
 from ..server.settings import Settings
 from .console import say
-from .pipelines import ActionUrl, Code, GpuId, Pipeline, Store, import_code
+from .pipelines import ActionUrl, Code, GpuId, Store, import_code
 
 
 def command(
-    pipeline: Pipeline,
+    pipeline: Annotated[
+        str | None,
+        typer.Argument(help="A pipeline's folder or installed name. Default: the ready ones."),
+    ] = None,
     host: Annotated[
         str, typer.Option(help="Any but a loopback address needs a token.")
     ] = "127.0.0.1",
@@ -106,5 +109,6 @@ def command(
         import_code(code)
         app = create_app(pipeline, settings)
         address = f"[{host}]" if ":" in host else host
-        say(f"Serving {pipeline} at http://{address}:{listener.getsockname()[1]}/")
+        served = pipeline or "the ready pipelines"
+        say(f"Serving {served} at http://{address}:{listener.getsockname()[1]}/")
         run(app, listener)

@@ -1,7 +1,7 @@
 """Pictures of each layer. Each shows itself in Jupyter, and has ``save(path)``."""
 
 from ..formats.canvas import Picture
-from .arcs import draw_arcs
+from .arcs import draw_arcs, draw_dependencies
 from .curves import draw_curves
 from .grids import draw_attention, draw_confusion
 from .lattice import draw_lattice
@@ -15,6 +15,7 @@ __all__ = [
     "draw_attention",
     "draw_confusion",
     "draw_curves",
+    "draw_dependencies",
     "draw_lattice",
     "draw_slots",
     "draw_subwords",

@@ -34,6 +34,26 @@ def draw_arcs(text: "Doc | Span", name: str | None = None) -> Picture:
     """
     start, end = getattr(text, "start", 0), getattr(text, "end", len(text))
     arcs, captions = _read(text.doc, name, start, end)
+    return _draw(text, arcs, captions, "Relations between words")
+
+
+def draw_dependencies(text: "Doc | Span") -> Picture:
+    """Draw the dependency trees of a Doc or Span, with each word's part of speech under it."""
+    bounds = {token.i: (token.i, token.i + 1) for token in text if not token.is_space}
+    words = [token for token in text if token.i in bounds]
+    arcs = [
+        _Arc(bounds[word.head.i], bounds[word.i], word.dep_)
+        for word in words
+        if word.head.i in bounds and word.head != word
+    ]
+    captions = {bounds[word.i]: word.pos_ for word in words if word.pos}
+    return _draw(text, arcs, captions, "Dependencies")
+
+
+def _draw(
+    text: "Doc | Span", arcs: list[_Arc], captions: dict[_Bounds, str], description: str
+) -> Picture:
+    start, end = getattr(text, "start", 0), getattr(text, "end", len(text))
     check_size(len(text) + len(arcs))
     edges = _row_edges(text.doc, start, end, [*captions, *map(_extent, arcs)])
     rows: list[tuple[list[_Arc], dict[_Bounds, str]]] = [([], {}) for _ in edges]
@@ -45,7 +65,7 @@ def draw_arcs(text: "Doc | Span", name: str | None = None) -> Picture:
     for (first, last), row in zip(pairwise(edges.tolist()), rows, strict=False):
         row_width, height = _Row(text.doc[first:last], *row).draw(canvas, height)
         width = max(width, row_width)
-    return canvas.finish(width + _MARGIN, height, "Relations between words")
+    return canvas.finish(width + _MARGIN, height, description)
 
 
 def _read(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..formats.canvas import FAINT, RULE, Canvas, Picture, check_size, shade, text_width
@@ -20,9 +21,18 @@ _FULL_BITS = 20
 
 
 def readable_pieces(ids: Sequence[int], model: "SubwordModel") -> list[str]:
-    """Return what each piece stands for, with spaces shown and parts of a character in hex."""
-    spellings = model.piece_bytes
-    return [spellings[i].decode("utf-8", "backslashreplace").translate(_SPACES) for i in ids]
+    """Return what each piece stands for, with spaces shown.
+
+    A character whose bytes lie in two pieces is in both, as ``大(1/2)`` and ``大(2/2)``.
+    """
+    spellings = [model.piece_bytes[i] for i in ids]
+    owners = (number for number, spelling in enumerate(spellings) for _ in spelling)
+    pieces = [""] * len(ids)
+    for character in b"".join(spellings).decode("utf-8", "surrogateescape"):
+        shared = sorted(set(islice(owners, len(character.encode("utf-8", "surrogateescape")))))
+        for part, number in enumerate(shared, 1):
+            pieces[number] += character + f"({part}/{len(shared)})" * (len(shared) > 1)
+    return [piece.translate(_SPACES) for piece in pieces]
 
 
 def draw_subwords(text: str, model: "SubwordModel | None" = None, width: int = 720) -> Picture:

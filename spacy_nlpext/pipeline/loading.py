@@ -30,6 +30,17 @@ def use_gpu(gpu_id: int) -> None:
             raise NlpextError(f"--gpu-id {gpu_id}: {error}") from error
 
 
+def ready_pipelines() -> list[str]:
+    """Return the names of the ready pipelines that are installed, English first."""
+    names = [name for name in ("en_nlpext_sm", "zh_nlpext_sm") if spacy.util.is_package(name)]
+    if not names:
+        raise ModelError(
+            "name a pipeline, or install a ready one: in a clone of spacy-nlpext, run "
+            "pip install ./pipelines/en_nlpext_sm"
+        )
+    return names
+
+
 def load_pipeline(name: str, gpu_id: int = -1) -> Language:
     """Load a pipeline from its folder or by its package name, onto a GPU unless that is -1."""
     use_gpu(gpu_id)

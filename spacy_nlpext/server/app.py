@@ -4,7 +4,6 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request
@@ -13,12 +12,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from spacy.language import Language
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 
 from .. import __version__
 from ..core.errors import ModelError, NlpextError
 from ..dialogue.assistant import Assistant
 from ..dialogue.stores import open_store
+from ..pipeline.loading import ready_pipelines
+from ..text.languages import is_mostly_chinese
 from . import conversation_routes, model_routes, operations
 from .bodies import Drawing, Text, Texts
 from .channels import callback, page, rest
@@ -27,6 +28,7 @@ from .guard import Guard
 from .models import Models
 from .monitoring import Monitor, Monitoring
 from .outbox import Outbox
+from .page.files import PAGE_FILES, send_page_file
 from .replies import HttpError, as_http_error, json_reply
 from .scheduler import Scheduler
 from .settings import Settings
@@ -35,20 +37,18 @@ from .turns import Turns
 
 #: At shutdown, how long turns may go on after their requests have ended.
 MAX_CLOSING_SECONDS = 1.0
-# The page runs its own script only, and loads nothing from elsewhere. displaCy styles inline.
-_PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
-    "style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-}
-_PAGE_FILES = {"/": "page.html", "/page.js": "page.js", "/page.css": "page.css"}
+_BUILT_IN_INTENTS = ("nlu_fallback", "restart", "back", "session_start", "out_of_scope")
 
 router = APIRouter()
 
 
-def create_app(pipeline: str, settings: Settings | None = None) -> FastAPI:
-    """Return the ASGI application that serves a pipeline's folder or package."""
+def create_app(pipeline: str | None = None, settings: Settings | None = None) -> FastAPI:
+    """Return the ASGI application that serves a pipeline's folder or package.
+
+    With none named, it serves the ready pipelines that are installed.
+    """
     settings = settings or Settings()
+    pipeline, *others = ready_pipelines() if pipeline is None else [pipeline]
     # The interactive docs would load their scripts from a CDN.
     app = FastAPI(
         title="nlpext", version=__version__, lifespan=_lifespan, docs_url=None, redoc_url=None
@@ -56,7 +56,8 @@ def create_app(pipeline: str, settings: Settings | None = None) -> FastAPI:
     state = app.state
     state.settings, state.instance = settings, secrets.token_hex(8)
     state.monitor = Monitor(settings.access_log)
-    state.store = state.turns = state.outbox = state.sockets = None
+    state.store = state.turns = state.outbox = state.sockets = state.chinese = None
+    state.is_stored = False
     snapshot = PipelineSnapshot(pipeline, settings.gpu_id)
     if Assistant.serves(snapshot.nlp):
         channels = read_channels(settings)
@@ -65,13 +66,16 @@ def create_app(pipeline: str, settings: Settings | None = None) -> FastAPI:
         raise NlpextError(f"{pipeline} is no assistant, so it has no conversations or actions")
     else:
         channels = Channels()
+        for name in others:
+            chinese = PipelineSnapshot(name, settings.gpu_id)
+            state.chinese = Models(chinese, settings, _no_assistant, state.monitor)
         state.models = Models(snapshot, settings, _no_assistant, state.monitor)
 
     for routes in (model_routes, rest, page, conversation_routes):
         app.include_router(routes.router)
     app.include_router(router)
-    for path in _PAGE_FILES:
-        app.add_route(path, _page, include_in_schema=False)
+    for path in PAGE_FILES:
+        app.add_route(path, send_page_file, include_in_schema=False)
     for kind in (HttpError, HTTPException, RequestValidationError, NlpextError, Exception):
         app.add_exception_handler(kind, _refuse)
 
@@ -91,7 +95,7 @@ def _add_assistant(app: FastAPI, snapshot: PipelineSnapshot, settings: Settings)
     state = app.state
     location, actions = read_endpoints(settings)
     actions = actions or Endpoint("")
-    state.store = open_store(location)
+    state.store, state.is_stored = open_store(location), bool(location)
 
     def make_assistant(nlp: Language) -> Assistant:
         return Assistant.from_pipeline(
@@ -140,7 +144,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        state.models.close()
+        for models in filter(None, (state.models, state.chinese)):
+            models.close()
         if state.sockets is not None:
             await state.sockets.close()
         if state.store is not None:
@@ -153,16 +158,25 @@ async def _refuse(request: Request, error: Exception) -> Response:
     return as_http_error(error).reply()
 
 
-async def _page(request: Request) -> Response:
-    file = Path(__file__).with_name(_PAGE_FILES[request.scope["path"]])
-    return FileResponse(file, headers=_PAGE_HEADERS)
+async def _run(request: Request, operation: operations.Operation, texts: list[str]) -> list[bytes]:
+    """Return each text's result. Of the two ready pipelines, that of its language gives it."""
+    state = request.app.state
+    if state.chinese is None:
+        return await state.models.current.run(operation, texts)
+    models, choices = (state.models, state.chinese), [is_mostly_chinese(text) for text in texts]
+    results = {}
+    for choice in set(choices):
+        # The other language's texts are left empty, so that an error numbers a text as it came.
+        own = [text * (each == choice) for text, each in zip(texts, choices, strict=True)]
+        results[choice] = await models[choice].current.run(operation, own)
+    return [results[choice][number] for number, choice in enumerate(choices)]
 
 
 @router.post("/annotate", openapi_extra=Text.openapi())
 async def annotate(request: Request) -> Response:
     """Annotate one text."""
     body = await Text.of(request)
-    (result,) = await request.app.state.models.current.run(operations.annotate, [body.text])
+    (result,) = await _run(request, operations.annotate, [body.text])
     return json_reply(result)
 
 
@@ -170,7 +184,7 @@ async def annotate(request: Request) -> Response:
 async def annotate_batch(request: Request) -> Response:
     """Annotate several texts. The reply lists the results in order."""
     body = await Texts.of(request)
-    results = await request.app.state.models.current.run(operations.annotate, body.texts)
+    results = await _run(request, operations.annotate, body.texts)
     return json_reply(b"[" + b",".join(results) + b"]")
 
 
@@ -179,20 +193,25 @@ async def draw(request: Request) -> Response:
     """Draw every layer of one text. The reply lists each layer's title and HTML."""
     body = await Drawing.of(request)
     operation = operations.draw_narrow if body.narrow else operations.draw
-    (result,) = await request.app.state.models.current.run(operation, [body.text])
+    (result,) = await _run(request, operation, [body.text])
     return json_reply(result)
 
 
 @router.get("/pipeline")
 async def describe(request: Request) -> dict[str, Any]:
     """Say what is being served. `instance` changes at a restart, and `model_id` with the model."""
-    model = request.app.state.models.current
+    state = request.app.state
+    model = state.models.current
+    intents = model.assistant.dialogue.domain.intents if model.assistant else ()
     return {
         "lang": model.nlp.lang,
+        "languages": [each.current.nlp.lang for each in (state.models, state.chinese) if each],
         "components": model.nlp.pipe_names,
         "assistant": model.assistant is not None,
+        "intents": [name for name in intents if name not in _BUILT_IN_INTENTS],
+        "keeps_conversations": state.is_stored,
         "model_id": model.snapshot.id,
-        "instance": request.app.state.instance,
+        "instance": state.instance,
     }
 
 

@@ -8,12 +8,14 @@ from urllib.parse import parse_qs, urlsplit
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from .page.files import PAGE_FILES
 from .replies import HttpError
 from .settings import Settings, is_loopback
 
 #: These hold nothing private, and a browser or a load balancer cannot send a token for them.
 OPEN_PATHS = {
-    *("/", "/page.js", "/page.css", "/health", "/ready"),
+    *PAGE_FILES,
+    *("/health", "/ready"),
     *("/webhooks/rest/", "/webhooks/callback/", "/webhooks/socketio/"),
 }
 MAX_BODY_SECONDS = 30

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..dialogue.assistant import Assistant
 from ..dialogue.events import entity_of
 from ..pipeline.annotation.runner import Runner, to_json_line
-from .layers import draw_layers
+from .page.layers import draw_layers
 
 
 class Pipeline(Runner):

@@ -49,6 +49,20 @@ def test_the_lattice_shows_the_words_not_chosen():
     assert 'aria-label="研究生 / 命 / 的 / 起源"' in str(picture)
 
 
+def test_the_lattice_wraps_and_keeps_symbols_whole():
+    symbols = ["👨‍👩‍👧", "🇨🇳", "👍🏽", "iPhone"]
+    picture = pictures.draw_lattice(f"我们{'和'.join(symbols)}研究生命的起源。" * 4, width=320)
+    assert [text for text in texts(picture) if text in symbols] == symbols * 4
+    assert int(ElementTree.fromstring(str(picture)).get("width")) <= 320
+
+
+def test_dependencies_show_each_arc_and_tag(nlp):
+    parse = {"heads": [1, 1, 1], "deps": ["nsubj", "ROOT", "obj"], "pos": ["NOUN", "VERB", "NOUN"]}
+    doc = spacy.tokens.Doc(nlp.vocab, ["Owls", "hunt", "mice"], **parse)
+    drawn = texts(pictures.draw_dependencies(doc))
+    assert drawn == ["nsubj", "obj", "Owls", "hunt", "mice", "NOUN", "VERB", "NOUN"]
+
+
 def test_strips_wrap_and_show_each_value(nlp):
     doc = nlp("The owl  hunts mice. " * 8)
     picture = pictures.draw_surprisal(doc, width=300)
@@ -58,9 +72,9 @@ def test_strips_wrap_and_show_each_value(nlp):
     assert texts(pictures.draw_subwords("a the 研"))[::2] == [
         "a",
         "␣the",
-        r"␣\xe7",
-        r"\xa0",
-        r"\x94",
+        "␣研(1/3)",
+        "研(2/3)",
+        "研(3/3)",
     ]
 
 

@@ -37,10 +37,10 @@ def serve():
     from spacy_nlpext.server.settings import Settings
 
     @contextmanager
-    def running(pipeline, **settings):
+    def running(pipeline, port=0, **settings):
         app = create_app(pipeline, Settings(**settings))
         server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=5))
-        with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_server(("127.0.0.1", port)) as listener:
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             try:

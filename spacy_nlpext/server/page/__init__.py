@@ -1,0 +1,1 @@
+"""The page that draws a text's layers and holds a conversation."""
