@@ -45,7 +45,8 @@ def draw_layers(nlp: Language, doc: Doc, width: int) -> list[dict[str, Any]]:
     check_size(len(doc))
     parts: list[Any] = [nlp.tokenizer, *(pipe for _, pipe in nlp.pipeline)]
     pipes = {part.results.name: part for part in parts if getattr(part, "results", None)}
-    pipes |= {"segmenter": part for part in parts if getattr(part, "task", None) == "segmenter"}
+    if segmenters := [part for part in parts if getattr(part, "task", None) == "segmenter"]:
+        pipes["segmenter"] = segmenters[-1]
     pipes["spacy"] = nlp
     layers = [
         layer
@@ -123,7 +124,7 @@ def _keywords(source: Source) -> Layers:
 
 def _sentiment(source: Source) -> Layers:
     found = source.doc._.sentiments
-    rows = ((each.span.text, f"{each.label} {each.score:.0%}") for each in found)
+    rows = ((each.sentence.text, f"{each.label} {each.score:.0%}") for each in found)
     yield Layer("Sentiment", table(["Sentence", "Sentiment"], rows))
 
 
