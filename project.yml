@@ -382,6 +382,13 @@ commands:
       - python -m scripts.bundle.segmenter "${vars.corpora}" spacy_nlpext/bundled/segmenter-zh.nlpext
     deps: [scripts/bundle/segmenter.py, scripts/bundle/segmenter_standard.py, scripts/bundle/segmenter_words.py, assets/segmenter]
     outputs: [spacy_nlpext/bundled/segmenter-zh.nlpext]
+  - name: bundle-faq
+    help: Refit the weights with which the responder judges stored questions
+    script:
+      - python -m scripts.prepare "${vars.corpora}" clinc150 massive
+      - python -m scripts.bundle.faq_confidence "${vars.corpora}" spacy_nlpext/bundled
+    deps: [scripts/bundle/faq_confidence.py, scripts/bundle/faq_stores.py, assets/faqs, spacy_nlpext/responder/retrieval]
+    outputs: [spacy_nlpext/bundled/confidence-faq-encoder.nlpext, spacy_nlpext/bundled/confidence-faq-static.nlpext, spacy_nlpext/bundled/confidence-words.nlpext]
   - name: bundle-posseg
     help: Rebuild the tagger of jieba.posseg
     script:

@@ -140,7 +140,7 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         data: Path | list[Path] | None = None,
         target: Path | None = None,
         encoding: str = "utf-8",
-        encoder: str | None = None,
+        encoder: str | None = "auto",
         reader: str | bool | None = None,
         reranker: str | None = "auto",
         sentences: int | None = None,

@@ -2,6 +2,7 @@
 
 The model is logistic regression, with an optional layer of ReLU units beside the linear term. It is
 fitted by L-BFGS on the log loss, a proper scoring rule, so its output is a calibrated probability.
+Candidates that exclude each other share a softmax with "none of them", whose logit is 0.
 """
 
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ from ..bundled import bundled_path
 from ..core.arrays import Array
 from ..core.record import Record
 from ..core.storage import Stored
+
+_MAX_LOGIT = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +47,21 @@ class ConfidenceModel(Stored):
         is_right: Array,
         sample_weights: Array | None = None,
         *,
+        groups: Array | None = None,
         n_units: int = 0,
         l2: float = 1e-4,
         n_iterations: int = 200,
         seed: int = 0,
     ) -> Self:
-        """Fit a model to ``[candidates, features]`` rows. `l2` applies to standardized features."""
-        from scipy.optimize import minimize
-        from scipy.special import expit
+        """Fit a model to ``[candidates, features]`` rows. `l2` applies to standardized features.
 
-        shares = np.ones(len(rows)) if sample_weights is None else sample_weights
+        `groups` numbers each row's question from 0, if at most one candidate of each is right.
+        `sample_weights` then has a weight for each question.
+        """
+        from scipy.optimize import minimize
+
+        asked = np.arange(len(rows)) if groups is None else groups
+        shares = np.ones(asked.max() + 1) if sample_weights is None else sample_weights
         shares, labels = shares / shares.sum(), np.asarray(is_right, float)
         mean, scale = rows.mean(0), np.maximum(rows.std(0), 1e-3)
         inputs = np.column_stack([(rows - mean) / scale, np.ones(len(rows))]).astype(np.float32)
@@ -68,8 +76,10 @@ class ConfidenceModel(Stored):
             sums = inputs @ weights
             hidden = np.maximum(sums[:, 1:], 0)
             logits = (sums[:, 0] + hidden @ output).astype(float)
-            loss = shares @ (np.logaddexp(0, logits) - labels * logits)
-            errors = (shares * (expit(logits) - labels)).astype(np.float32)
+            odds = np.exp(np.minimum(logits, _MAX_LOGIT))
+            totals = 1 + np.bincount(asked, odds, len(shares))
+            loss = shares @ np.log(totals) - (shares[asked] * labels) @ logits
+            errors = (shares[asked] * (odds / totals[asked] - labels)).astype(np.float32)
             by_sum = np.column_stack([errors, errors[:, None] * output * (hidden > 0)])
             gradient = np.append(inputs.T @ by_sum, errors @ hidden)
             decayed = flat.copy()

@@ -5,7 +5,6 @@ candidate is a right answer (see `confidence`). Nothing else decides whether an 
 """
 
 from collections.abc import Iterable, Mapping
-from copy import deepcopy
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -40,7 +39,7 @@ class Candidate(NamedTuple):
             "score": float(self.probability),
             "source": self.source,
             "id": entry.id if entry else None,
-            "meta": deepcopy(entry.meta) if entry and entry.meta else {},
+            "meta": _copy(entry.meta) if entry and entry.meta else {},
         }
         return {**item, **self.details} if self.details else item
 
@@ -63,3 +62,10 @@ def decide(candidates: Iterable[Candidate], threshold: float, n_best: int) -> Re
         and one.entry.question is not None
     )
     return Response(None, ranking, None, tuple(questions)[:MAX_SUGGESTIONS])
+
+
+def _copy(value: Any) -> Any:
+    """Copy a JSON value, several times as fast as `copy.deepcopy`."""
+    if isinstance(value, dict):
+        return {key: _copy(item) for key, item in value.items()}
+    return list(map(_copy, value)) if isinstance(value, list) else value

@@ -38,7 +38,31 @@ def make_responder(
     half_precision: bool,
     decoding: dict[str, Any],
 ) -> Any:
-    """Answer a question from stored entries or a generator, or give None."""
+    """Answer a question from stored entries or a generator, suggest stored questions, or abstain.
+
+    Args:
+        model: The generator's architecture.
+        always_generate: Whether to store nothing and write every output, as for translation.
+        n_best: The most candidates in ``doc._.responses``.
+        attention: Whether to keep a generated answer's attention weights.
+        threshold: The probability from which an answer is given. None is 0.5.
+        half_precision: Whether to compute in bfloat16 on a processor that has it.
+        decoding: How the generator searches: ``beam``, ``length_penalty`` and others.
+
+    Sets:
+        doc._.response: The answer, or None.
+        doc._.responses: The candidates, best first, each with its probability as ``score``.
+        doc._.suggestions: With no answer, up to three stored questions that may be the one meant.
+        doc._.citation: Where an answer from a passage is from.
+        doc._.response_attention: A generated answer's attention weights, if they are kept.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> nlp.add_pipe("nlpext_responder").initialize(data="assets/assistant/en/faq.csv")
+        >>> nlp("does the plane have wi-fi")._.response
+        'Every aircraft has free Wi-Fi.'
+    """
     from .component import ResponderPipe
 
     return ResponderPipe(

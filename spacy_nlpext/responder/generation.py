@@ -124,7 +124,7 @@ class Generation:
         trusted = [unseen[i] for i in order[: ends[-1] + 1]]
         found = retriever.search_many([Question(entry.key) for entry in trusted])
         nearness = [
-            _familiarity(entry.key, [one for one in near.candidates if one.text != entry.answer])
+            _familiarity(entry.key, [one for one in near if one.text != entry.answer])
             for entry, near in zip(trusted, found, strict=True)
         ]
         familiarity = 0.8 * float(np.quantile(nearness, 0.05))

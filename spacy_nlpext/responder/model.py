@@ -11,6 +11,7 @@ from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import one_blas_thread
 from ..learn.softmax import softmax
+from ..text.chinese import has_han
 from .decision import THRESHOLD, Candidate, decide
 from .entries import Entry, EntryLike, Question, Response, as_entries
 from .formats import Paths, read_entries
@@ -32,10 +33,17 @@ _BATCH_CHARACTERS = 1 << 18
 
 
 class Responder(Stored):
-    """Gives the stored answer to a question that means the same, else generates one, else None.
+    """Answers a question from stored pairs or passages, suggests stored questions, or abstains.
 
-    It generates only if the generator has earned `trust`; with no retriever, it always does. With
-    a `reader`, it gives the words of a passage that answer the question, not the whole passage.
+    Retrieval, reading and generation propose candidates, each with the probability that it is
+    right. The likeliest is given if that reaches the threshold.
+
+    Example:
+        >>> faq = Responder.from_entries([("What are your opening hours?", "Nine to five.")])
+        >>> faq.respond("when are you open").text
+        'Nine to five.'
+        >>> print(faq.respond("Do you sell hats?").text)
+        None
     """
 
     kind = "responder"
@@ -52,21 +60,31 @@ class Responder(Stored):
     def from_entries(
         cls,
         entries: Iterable[EntryLike],
-        encoder: PathLike | None = None,
+        encoder: PathLike | None = "auto",
         reader: PathLike | bool = False,
         *,
         lang: str = "en",
         reranker: PathLike | None = "auto",
         sentences: int | None = None,
     ) -> Self:
-        """Build a responder with no generator. `encoder` and `reader` name pretrained models.
+        """Return a responder that stores entries, and has no generator.
 
-        ``reader=True`` takes the default one, for English.
+        Args:
+            entries: `Entry` objects, (question, answer) pairs, or dicts of an entry's fields.
+            encoder: "auto", None, or a pretrained encoder's name or folder. "auto" takes the
+                language's encoder, unless there are 2,000 pairs or more in English or Chinese.
+            reader: A pretrained reader's name or folder, or True for the English default.
+            lang: The language. Entries that are mostly Chinese are taken as "zh".
+            reranker: "auto", None, or a cross-encoder that reranks passages.
+            sentences: The most sentences of a passage to answer with, or None for all of it.
         """
         from .retrieval.retriever import Retriever
 
         listed = as_entries(entries)
-        retriever = Retriever.empty(encoder, lang)
+        if lang == "en" and 2 * sum(has_han(entry.key) for entry in listed) > len(listed):
+            lang = "zh"  # the English encoder cannot read them
+        n_pairs = sum(entry.question is not None for entry in listed)
+        retriever = Retriever.empty(encoder, lang, n_pairs)
         responder = cls(retriever)
         ranker = load_reranker(reranker, listed, retriever.encoder, lang)
         responder.passages = PassageSearch(retriever, lang, ranker, sentences)
@@ -80,13 +98,24 @@ class Responder(Stored):
         data: Paths,
         *,
         encoding: str = "utf-8",
-        encoder: PathLike | None = None,
+        encoder: PathLike | None = "auto",
         reader: PathLike | bool = False,
         lang: str = "en",
         reranker: PathLike | None = "auto",
         sentences: int | None = None,
     ) -> Self:
-        """Build a responder with no generator, from files or folders of pairs or passages."""
+        """Return a responder that stores the entries of some files, and has no generator.
+
+        Args:
+            data: Files or folders of pairs or passages.
+            encoding: The files' encoding.
+            encoder: "auto", None, or a pretrained encoder's name or folder. "auto" takes the
+                language's encoder, unless there are 2,000 pairs or more in English or Chinese.
+            reader: A pretrained reader's name or folder, or True for the English default.
+            lang: The language. Entries that are mostly Chinese are taken as "zh".
+            reranker: "auto", None, or a cross-encoder that reranks passages.
+            sentences: The most sentences of a passage to answer with, or None for all of it.
+        """
         entries = read_entries(data, None, encoding, to_read=bool(reader))
         return cls.from_entries(
             entries, encoder, reader, lang=lang, reranker=reranker, sentences=sentences
@@ -99,7 +128,7 @@ class Responder(Stored):
         *,
         always_generate: bool = False,
         generate: bool | str = "auto",
-        encoder: PathLike | None = None,
+        encoder: PathLike | None = "auto",
         shape: Shape | None = None,
         vocab_size: int = 8000,
         steps: int = 1500,
@@ -108,9 +137,21 @@ class Responder(Stored):
         dropout: float = 0.1,
         seed: int = 0,
     ) -> Self:
-        """Store entries (unless it is always to generate), and train a generator on them.
+        """Return a responder that stores entries, with a generator trained on them.
 
-        With ``generate="auto"``, one is trained only if it could write answers that are not stored.
+        Args:
+            entries: As for `from_entries`.
+            always_generate: Whether to store nothing and write every output, as for translation.
+            generate: Whether to train a generator. With "auto", one is trained only if it could
+                write answers that are not stored.
+            encoder: As for `from_entries`.
+            shape: The generator's width, depths and cell.
+            vocab_size: The most subwords.
+            steps: The number of updates.
+            batch_size: Target pieces in an update.
+            rate: Adam's peak learning rate.
+            dropout: The dropout rate.
+            seed: The seed of all random choices.
         """
         check_steps(steps)
         listed = as_entries(entries)
@@ -149,7 +190,15 @@ class Responder(Stored):
         passage: str | None = None,
         **options: Any,
     ) -> Response:
-        """Respond to one text. The options are those of `respond_many`."""
+        """Return the `Response` to one text.
+
+        Args:
+            text: The question.
+            history: The earlier turns, oldest first.
+            choices: Texts to rank. The best is always given.
+            passage: For a reader, the text to find the answer in.
+            **options: Those of `respond_many`.
+        """
         return self.respond_many([Question(text, history, choices, passage)], **options)[0]
 
     @one_blas_thread
@@ -162,7 +211,15 @@ class Responder(Stored):
         decoding: Decoding | None = None,
         attention: bool = False,
     ) -> list[Response]:
-        """Respond to each question. `threshold` replaces the one set for stored answers."""
+        """Return a `Response` to each question.
+
+        Args:
+            questions: Texts or `Question` objects.
+            n_best: The most candidates in each ranking.
+            threshold: The probability from which an answer is given. None is 0.5.
+            decoding: How the generator searches.
+            attention: Whether to keep a generated answer's attention weights.
+        """
         if n_best < 1:
             raise NlpextError(f"n_best must be at least 1, got {n_best}")
         responses: list[Response] = []
@@ -181,13 +238,23 @@ class Responder(Stored):
         *,
         attention: bool = False,
     ) -> list[list[Output]]:
-        """Return the generator's outputs for each question, trusted or not, best first."""
+        """Return the generator's outputs for each question, right or not, best first.
+
+        Args:
+            questions: Texts or `Question` objects.
+            decoding: How the generator searches.
+            attention: Whether to keep the attention weights.
+        """
         if isinstance(questions, str):
             raise TypeError("expected an iterable of texts, got a single string: put it in a list")
         return self._generation().generate_many(questions, decoding, attention)
 
     def score_many(self, pairs: Sequence[tuple[str | Question, str]]) -> tuple[Array, Array]:
-        """Return each answer's log-probability under the generator, and its number of pieces."""
+        """Return each answer's log-probability under the generator, and its number of pieces.
+
+        Args:
+            pairs: Questions, each with an answer.
+        """
         return self._generation().score_many(pairs)
 
     def add(
@@ -198,19 +265,40 @@ class Responder(Stored):
         id: str | None = None,
         meta: dict[str, Any] | None = None,
     ) -> str:
-        """Store a pair, or with no question a passage, for use at once. Return its id."""
+        """Store a pair or a passage, for use at once.
+
+        Args:
+            question: The question, or None for a passage.
+            answer: The answer, or the passage.
+            id: A name for the entry. With None it gets a number.
+            meta: JSON values that come back with the answer.
+
+        Returns:
+            The entry's id.
+        """
         return self.add_many([Entry(question, answer, id, meta or {})])[0]
 
     @one_blas_thread
     def add_many(self, entries: Iterable[EntryLike]) -> list[str]:
-        """Store entries; return their ids."""
+        """Store entries, for use at once.
+
+        Args:
+            entries: As for `from_entries`.
+
+        Returns:
+            Their ids.
+        """
         parts = None if self.reader is None else stage.in_parts
         listed = as_entries(entries)
         with self._changing(any(entry.question is None for entry in listed)) as retriever:
             return retriever.add(listed, parts)
 
     def remove(self, *ids: str) -> None:
-        """Forget the entries with these ids."""
+        """Forget entries.
+
+        Args:
+            *ids: Their ids. Every entry with one of them goes.
+        """
         with self._changing(moves_passages=True) as retriever:
             removed = retriever.remove(ids)
         if self.generation is not None:
@@ -263,8 +351,8 @@ class Responder(Stored):
         limit = THRESHOLD if threshold is None else threshold
         found = self.retriever.search_many(questions, n_best)
         pools = [
-            self._with_passages(question, one.candidates, limit)
-            for question, one in zip(questions, found, strict=True)
+            self._with_passages(question, stored, limit)
+            for question, stored in zip(questions, found, strict=True)
         ]
         if self.generation is not None:
             # The generator is slow, so it is asked only where no other source is sure.
@@ -286,10 +374,12 @@ class Responder(Stored):
         assert self.passages is not None
         if question.passage is not None:
             stored = []
-        if any(one.probability >= limit for one in stored):
+        if stored and stored[0].probability >= limit:
             return stored
         if self.reader is None:
-            return stored + self.passages.candidates(question)
+            return (
+                stored + self.passages.candidates(question) if len(self.passages.index) else stored
+            )
         return stored + stage.candidates(self.reader, question, self.passages, limit)
 
     def _choose(self, questions: list[Question]) -> list[Response]:

@@ -23,7 +23,7 @@ def test_dicts_are_read_by_their_keys():
         ("Do you sell 10 by 10 tents?", "Do you sell 10 by 20 tents?"),
     ],
 )
-def test_a_twin_that_repeats_a_number_is_refused(stored, asked):
+def test_a_question_that_repeats_a_number_is_refused(stored, asked):
     responder = Responder.from_entries([(stored, "stored"), ("Where is the shop?", "Here.")])
     assert [responder.respond(text).text for text in (stored, asked)] == ["stored", None]
 

@@ -1,142 +1,174 @@
-"""Texts as weighted words with static vectors: their mean, and their word-by-word alignment."""
+"""The words of questions and answers, as arrays for the alignment kernel."""
 
-import unicodedata
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+import regex
 from xxhash import xxh3_64_intdigest
 
 from ...core.arrays import Array, offsets_of, utf8
 from ...subwords.vectors import StaticVectors
+from ...text.chinese import FIRST_CJK
+from ...text.terms import fold
+from ...text.word_lists import word_list
 from ...text.word_patterns import word_pattern
+from ..confidence import ConfidenceModel
 
+#: A text is aligned by its first words. TF-IDF and the encoder read all of it.
+MAX_WORDS = 200
+MAX_LETTERS = 20
+
+# The bits of `WordTable.flags`.
+FUNCTION, NEGATION, DETERMINER, COPULA, CONJUNCTION, TO, FROM = (1 << n for n in range(7))
+WHO, WHEN, WHERE, WHY, HOW, NUMBER, UNSPACED = (1 << n for n in range(7, 14))
+#: A word that is one piece of the bundled vocabulary.
+COMMON = 1 << 14
+
+FUNCTION_WORDS = word_list("function_words", "questions")
+_CLASSES: dict[int, Iterable[str]] = {
+    FUNCTION: FUNCTION_WORDS | word_list("negations", "questions"),
+    NEGATION: word_list("negations", "questions"),
+    DETERMINER: ("a", "an", "the", "my", "your", "our"),
+    TO: ("to", "into", "到", "去"),
+    FROM: ("from", "从"),
+    COPULA: ("is", "are", "was", "were", "s"),
+    CONJUNCTION: ("and", "or", "vs", "versus", "和", "与"),
+    WHO: ("who", "whom", "谁"),
+    WHEN: ("when",),
+    WHERE: ("where",),
+    WHY: ("why",),
+    HOW: ("how",),
+}
 _WORD = word_pattern(
     numbers=r"\d+(?:[.,]\d+)+",
     suffix=r"\+\+|#",
     symbols=r"[\p{So}\p{Sm}\p{Sc}]|(?<!\p{L})[-*/^](?= ?\d)",  # 6 - 2 is not 6 / 2
 )
-_STRANGE_LENGTH, _MAX_LENGTH = 0.7, 1.1
-_UNLIKE = 0.45
-#: Alignment reads no more of a text's distinct words than this; the other scores read them all.
-_MAX_ALIGNED = 2000
+_CONTRACTION = regex.compile(
+    r"\b(?:(can)(?:['’]?t|not)|(?:won|(do|does|did|is|are|was|has|have|[cw]ould)n)['’]?t)\b"
+)
+_THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)")
+_HASHED_LENGTH, _MAX_LENGTH, _FUNCTION_WEIGHT = 0.7, 1.1, 0.4
 
 
 def split(text: str) -> list[str]:
-    """Return a text's folded words; a text of punctuation alone is one word."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold()) or text.split()[:1]
+    """Return a text's folded words, with "don't" as "do not". Punctuation alone is one word."""
+    folded = fold(text).replace("\u2044", "/")  # the slash of a folded ½
+    if "nt" in folded or "'t" in folded or "’t" in folded or "nnot" in folded:
+        folded = _CONTRACTION.sub(r"\1\2 not", folded)
+    if "," in folded:
+        folded = _THOUSANDS.sub("", folded)
+    return _WORD.findall(folded) or text.split()[:1]
 
 
-class Bag(NamedTuple):
-    """A text's distinct words, with their unit vectors and weights that sum to 1."""
+class Texts(NamedTuple):
+    """Texts as the numbers of their words, end to end."""
 
-    words: list[str]
-    vectors: Array
-    weights: Array
+    #: int32.
+    ids: Array
+    #: Where each text starts, then the number of words (int64).
+    offsets: Array
 
-    def mean(self) -> Array:
-        """Return the weighted mean vector, of unit length."""
-        total = self.weights @ self.vectors
-        return total / (np.linalg.norm(total) + np.float32(1e-9))
-
-
-class WordIndex:
-    """The words of a fixed list of texts. `earlier`, an index that this replaces, saves work."""
-
-    def __init__(
-        self, texts: Sequence[str], static: StaticVectors, earlier: "WordIndex | None" = None
-    ):
-        self.static = static
-        known = earlier._split if earlier else {}
-        self._split: dict[str, list[str]] = {text: known.get(text) or split(text) for text in texts}
-        self.words = [self._split[text] for text in texts]
-        distinct = [list(dict.fromkeys(words)) for words in self.words]
-        lexicon = list(dict.fromkeys(chain.from_iterable(distinct)))
-        self._numbers = {word: number for number, word in enumerate(lexicon)}
-        self._offsets = offsets_of(distinct)
-        self._ids = np.fromiter(map(self._numbers.__getitem__, chain(*distinct)), np.int64)
-        self._vectors, self._lengths = (earlier._look_up if earlier else self._embed)(lexicon)
-        self._counts = np.bincount(self._ids, minlength=len(lexicon))
-        self._weights = self._lengths * self._idf(self._counts)
-        shape = (len(texts), len(lexicon))
-        means = (
-            csr_array((self._weights[self._ids], self._ids, self._offsets), shape) @ self._vectors
-        )
-        #: Each text's unit vector: float32 (texts, width).
-        self.means = means / (np.linalg.norm(means, axis=1, keepdims=True) + np.float32(1e-9))
-
-    def __contains__(self, word: str) -> bool:
-        return word in self._numbers
-
-    def bag(self, words: Sequence[str], discount: Sequence[str] = ()) -> Bag:
-        """Weigh words, as if one text with the words `discount` were not stored."""
-        distinct = list(dict.fromkeys(words))[:_MAX_ALIGNED]
-        counts = [
-            self._counts[self._numbers[word]] - (word in discount) if word in self._numbers else 0
-            for word in distinct
+    @classmethod
+    def of(cls, texts: Iterable[str], numbers: dict[str, int], n_words: int = MAX_WORDS) -> Self:
+        """Read each text's first `n_words`. A new word gets the next number in `numbers`."""
+        rows = [
+            [numbers.setdefault(word, len(numbers)) for word in split(text)[:n_words]]
+            for text in texts
         ]
-        vectors, lengths = self._look_up(distinct)
-        weights = lengths * self._idf(np.array(counts))
-        return Bag(distinct, vectors, weights / (weights.sum() or 1))
+        return cls(np.fromiter(chain.from_iterable(rows), np.int32), offsets_of(rows))
 
-    def align(self, bag: Bag, rows: Array) -> tuple[Array, Array]:
-        """Match each word with its nearest in each of these texts.
+    def followed_by(self, more: "Texts") -> "Texts":
+        """Return these texts, and then `more`."""
+        offsets = np.append(self.offsets, more.offsets[1:] + len(self.ids))
+        return Texts(np.append(self.ids, more.ids), offsets)
 
-        Returns the cosines of the bag's words (words, rows), and for each text the weighted mean
-        cosine of its own words.
-        """
-        starts = self._offsets[rows]
-        lengths = self._offsets[rows + 1] - starts
-        firsts = np.cumsum(lengths) - lengths
-        ids = self._ids[np.repeat(starts - firsts, lengths) + np.arange(lengths.sum())]
-        cosines = bag.vectors @ self._vectors[ids].T
-        weights = self._weights[ids]
-        back = np.add.reduceat(cosines.max(0) * weights, firsts) / np.add.reduceat(weights, firsts)
-        return np.maximum.reduceat(cosines, firsts, axis=1), back
+    def only(self, kept: Array) -> "Texts":
+        """Return the texts that a mask marks."""
+        lengths = np.diff(self.offsets)
+        return Texts(self.ids[np.repeat(kept, lengths)], np.append(0, np.cumsum(lengths[kept])))
 
-    def mentions(self, bag: Bag) -> Array:
-        """Return how far each text has each word or one like it, from 0 to 1: (texts, words)."""
-        likeness = ((self._vectors @ bag.vectors.T - _UNLIKE) / (1 - _UNLIKE)).clip(0)
-        rows = np.flatnonzero(likeness.any(1))
-        return np.sqrt(np.minimum(self._texts_by_word[rows].T @ likeness[rows] ** 2, 1))
 
-    @cached_property
-    def _texts_by_word(self) -> csr_array:
-        shape = (len(self.words), len(self._vectors))
-        ones = np.ones(len(self._ids), np.float32)
-        return csr_array((ones, self._ids, self._offsets), shape).T.tocsr()
+class WordTable(NamedTuple):
+    """What is known of some distinct words, whichever store they are in."""
 
-    def cosines(self, words: Sequence[str], others: Sequence[str]) -> Array:
-        """Return the cosine of each word with each of the others."""
-        return self._look_up(words)[0] @ self._look_up(others)[0].T
+    #: Of unit length: float32 ``[words, width]``.
+    vectors: Array
+    #: The lengths that the vectors had, which say how much a word matters.
+    lengths: Array
+    #: The probability that adding or dropping the word changes what a question asks.
+    specificity: Array
+    #: Closed classes, as bits (int32).
+    flags: Array
+    #: The word's scale in ``contrasts.txt`` (0 for none) and its value there: int32 ``[words, 2]``.
+    contrasts: Array
+    #: Code points, padded with zeros: uint32 ``[words, MAX_LETTERS]``.
+    letters: Array
 
-    def _idf(self, counts: Array) -> Array:
-        # The constants keep a small store from taking a word in two texts for a common one.
-        return np.log((len(self.words) + 20) / (counts + 1), dtype=np.float32)
-
-    def _look_up(self, words: Sequence[str]) -> tuple[Array, Array]:
-        """Return the words' unit vectors, and the lengths that say how much each matters."""
-        numbers = np.array([self._numbers.get(word, -1) for word in words], np.int64)
-        if not len(self._vectors):
-            return self._embed(words)
-        vectors, lengths = self._vectors[numbers], self._lengths[numbers]
-        if unknown := np.flatnonzero(numbers < 0).tolist():
-            vectors[unknown], lengths[unknown] = self._embed([words[i] for i in unknown])
-        return vectors, lengths
-
-    def _embed(self, words: Sequence[str]) -> tuple[Array, Array]:
-        """Numbers and unknown scripts get a random vector each, which matches only itself."""
-        vectors = self.static.pool(*self.static.piece_ids(words), unit=False)
-        lengths = np.linalg.norm(vectors, axis=1)
+    @classmethod
+    def of(cls, words: Sequence[str], specificity: ConfidenceModel) -> Self:
+        """Describe words. A number, or a word with no vector, gets one that matches only itself."""
+        static = static_vectors()
+        pieces, bounds = static.piece_ids(words)
+        vectors = static.pool(pieces, bounds, unit=False)
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
         vectors /= np.maximum(lengths, 1e-9)[:, None]
-        if strange := [i for i, word in enumerate(words) if word[0].isdigit() or not lengths[i]]:
-            keys = np.array([xxh3_64_intdigest(utf8(words[i]).data) for i in strange], np.uint64)
-            odd = np.random.PCG64(0).random_raw(vectors.shape[1]) | np.uint64(1)
-            signs = (keys[:, None] * odd) >> np.uint64(63)
-            vectors[strange] = (signs * 2.0 - 1) / np.sqrt(vectors.shape[1])
-            lengths[strange] = _STRANGE_LENGTH
+        letters = np.array(words, f"U{MAX_LETTERS}").view(np.uint32).reshape(-1, MAX_LETTERS)
+        is_number = (letters[:, 0] >= ord("0")) & (letters[:, 0] <= ord("9"))
+        if len(hashed := np.flatnonzero(is_number | (lengths == 0))):
+            keys = np.array([xxh3_64_intdigest(utf8(words[i]).data) for i in hashed], np.uint64)
+            bits = np.unpackbits((keys[:, None] * _multipliers()).view(np.uint8), axis=1)
+            vectors[hashed] = (bits * np.float32(2) - 1) / np.float32(static.width**0.5)
+            lengths[hashed] = _HASHED_LENGTH
         # A word of many pieces is no weightier than one rare piece.
-        return vectors, np.minimum(lengths, _MAX_LENGTH)
+        lengths = np.minimum(lengths, _MAX_LENGTH)
+        is_common = np.diff(bounds) == 1
+        closed, scales = _closed_classes(), _scales()
+        flags = np.fromiter((closed.get(word, 0) for word in words), np.int32, len(words))
+        flags |= NUMBER * is_number | COMMON * is_common
+        flags |= UNSPACED * (letters[:, 0] >= ord(FIRST_CJK))
+        # A small store's IDF cannot tell that these say little.
+        lengths[flags & FUNCTION > 0] *= _FUNCTION_WEIGHT
+        values = np.fromiter((scales.get(word, 0) for word in words), np.int32, len(words))
+        scores = specificity.predict(specificity_inputs(vectors, lengths, flags))
+        contrasts = np.column_stack(np.divmod(values, 100))
+        return cls(vectors, lengths, scores, flags, contrasts, letters)
+
+
+def specificity_inputs(vectors: Array, lengths: Array, flags: Array) -> Array:
+    """Return the rows from which a word's specificity is predicted."""
+    return np.column_stack([vectors, lengths, flags & COMMON > 0])
+
+
+@cache
+def static_vectors() -> StaticVectors:
+    """Load the bundled vectors, once. The bundled weights were fitted to these."""
+    return StaticVectors.default()
+
+
+@cache
+def _multipliers() -> Array:
+    return np.random.PCG64(0).random_raw(static_vectors().width // 64) | np.uint64(1)
+
+
+@cache
+def _closed_classes() -> dict[str, int]:
+    flags: dict[str, int] = {}
+    for flag, words in _CLASSES.items():
+        for word in words:
+            flags[word] = flags.get(word, 0) | flag
+    return flags
+
+
+@cache
+def _scales() -> dict[str, int]:
+    """Number each word of ``contrasts.txt``: a hundred for each scale, and one for each value."""
+    return {
+        word: 100 * number + value
+        for number, scale in enumerate(sorted(word_list("contrasts", "scales")), 1)
+        for value, words in enumerate(scale.split("|"))
+        for word in words.split(",")
+    }

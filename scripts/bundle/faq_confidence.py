@@ -1,0 +1,144 @@
+"""Fit the weights with which the responder judges stored questions.
+
+python -m scripts.bundle.faq_confidence corpora spacy_nlpext/bundled
+"""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spacy_nlpext.core.arrays import Array
+from spacy_nlpext.core.progress import track
+from spacy_nlpext.layers.encoder import Encoder, default_name
+from spacy_nlpext.responder.confidence import ConfidenceModel
+from spacy_nlpext.responder.retrieval.index import PairIndex
+from spacy_nlpext.responder.retrieval.search import Searcher
+from spacy_nlpext.responder.retrieval.words import (
+    FUNCTION_WORDS,
+    WordTable,
+    specificity_inputs,
+    split,
+    static_vectors,
+)
+
+from .faq_stores import Domain, Store, random_store, training_domains
+
+#: FAQs whose questions answer none of another's, and so can be stored beside any.
+UNRELATED = ("knowledge", "kitchen")
+N_STORES = {"clinc150": 80, "zh-CN": 12, "de-DE": 12, "zh_service": 32, "contrasts": 20}
+N_UNITS, L2, SPECIFICITY_L2, N_ITERATIONS = 8, 5e-3, 0.1, 100
+
+
+class CachedEncoder:
+    """An encoder that embeds a text once, however many stores have it."""
+
+    def __init__(self, name: str) -> None:
+        self._encoder = Encoder.load(name)
+        self.width = self._encoder.width
+        self._vectors: dict[str, Array] = {}
+
+    def embed_many(self, texts: Iterable[str]) -> Array:
+        listed = list(texts)
+        new = [text for text in dict.fromkeys(listed) if text not in self._vectors]
+        self._vectors.update(zip(new, self._encoder.embed_many(new), strict=True))
+        return np.stack([self._vectors[text] for text in listed])
+
+
+class Sample(NamedTuple):
+    """The candidates of one store's queries."""
+
+    names: tuple[str, ...]
+    #: ``[queries, candidates, features]``.
+    features: Array
+    is_right: Array
+    is_answerable: Array
+
+
+def fit_specificity(domains: Sequence[Domain]) -> ConfidenceModel:
+    """Learn to tell the words by which another question differs from those of a paraphrase."""
+    labelled = []
+    for topic in (topic for domain in domains if domain.is_faq for topic in domain.topics):
+        stored = set(split(topic.questions[0]))
+        for is_other, texts in ((False, topic.questions[1:]), (True, topic.unanswerable)):
+            for text in texts:
+                differing = sorted((stored ^ set(split(text))) - FUNCTION_WORDS)
+                labelled += [(word, is_other, 1 / len(differing)) for word in differing]
+    words, labels, weights = zip(*labelled, strict=True)
+    names = (*(f"vector_{d}" for d in range(static_vectors().width)), "length", "is_common")
+    blank = ConfidenceModel(names, np.zeros((len(names) + 1, 1), "f4"), np.zeros(0, "f4"))
+    table = WordTable.of(words, blank)
+    rows = specificity_inputs(table.vectors, table.lengths, table.flags)
+    return ConfidenceModel.fit(names, rows, np.array(labels), np.array(weights), l2=SPECIFICITY_L2)
+
+
+def sample(store: Store, encoder: Any, specificity: ConfidenceModel) -> Sample:
+    """Search a store as the responder does, and label the candidates."""
+    index = PairIndex(encoder)
+    index.add(store.entries)
+    searcher = Searcher(index, specificity)
+    texts, gold = zip(*store.queries, strict=True)
+    rows, features = searcher.search(texts)
+    answers = np.array([entry.answer for entry in store.entries], object)[rows[..., 0]]
+    is_right = answers == np.array(gold, object)[:, None]
+    return Sample(searcher.features, features, is_right, np.array([g is not None for g in gold]))
+
+
+def training_samples(
+    domains: Sequence[Domain], encoders: dict[str, Any]
+) -> dict[str, list[Sample]]:
+    """Return each domain's samples. Its words get the specificity learned from the others."""
+    random, samples = Random(0), {}
+    for domain in track(domains, "Searching stores"):
+        specificity = fit_specificity([other for other in domains if other is not domain])
+        padding = [
+            topic
+            for other in domains
+            if other.name in UNRELATED and domain.is_faq and domain.lang == "en"
+            if domain.name not in (*UNRELATED, "contrasts")
+            for topic in other.topics
+        ]
+        n_stores = N_STORES.get(domain.name, 16 if domain.is_faq else 32)
+        n_queries = 3 * len(domain.topics) // 2 if domain.is_faq else 40
+        samples[domain.name] = [
+            sample(
+                random_store(domain, padding, n_queries, random), encoders[domain.lang], specificity
+            )
+            for _ in range(n_stores)
+        ]
+    return samples
+
+
+def fit(samples: Sequence[Sample], names: Sequence[str]) -> ConfidenceModel:
+    """Fit a model to some of the features."""
+    columns = [samples[0].names.index(name) for name in names]
+    rows = np.concatenate([one.features[..., columns].reshape(-1, len(names)) for one in samples])
+    sizes = np.concatenate([[one.is_right.shape[1]] * len(one.is_right) for one in samples])
+    return ConfidenceModel.fit(
+        names,
+        rows,
+        np.concatenate([one.is_right.ravel() for one in samples]),
+        groups=np.repeat(np.arange(len(sizes)), sizes),
+        n_units=N_UNITS,
+        l2=L2,
+        n_iterations=N_ITERATIONS,
+    )
+
+
+def main(corpora: str, output: str) -> None:
+    domains = training_domains(Path(corpora))
+    folder = Path(output)
+    folder.mkdir(parents=True, exist_ok=True)
+    fit_specificity(domains).to_disk(folder / "confidence-words.nlpext")
+    english, other = (CachedEncoder(default_name(lang)) for lang in ("en", "zh"))
+    encoders = {domain.lang: english if domain.lang == "en" else other for domain in domains}
+    for name, chosen in (("encoder", encoders), ("static", dict.fromkeys(encoders))):
+        samples = [one for own in training_samples(domains, chosen).values() for one in own]
+        fit(samples, samples[0].names).to_disk(folder / f"confidence-faq-{name}.nlpext")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

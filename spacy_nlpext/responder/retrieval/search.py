@@ -1,0 +1,211 @@
+"""Finding each question's candidate answers, and the features by which they are judged.
+
+Every stored question gets a first-stage score, from TF-IDF and vectors. Only the best answers, each
+with its nearest questions, are then compared with the question closely.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.kernel import kernel
+from ..confidence import ConfidenceModel
+from . import alignment
+from .alignment import Side, align
+from .cosines import FEATURES, centred_cosines, cosines, store_mean
+from .index import PairIndex
+from .words import Texts, WordTable
+
+#: How many answers are weighed against each other.
+N_CANDIDATES = 5
+#: How many of an answer's stored questions are read.
+MAX_QUESTIONS = 4
+_SPARSE_SHARE, _ENCODER_SHARE = 0.3, 3.0
+#: It keeps a small store from taking a word in two of its questions for a common one.
+_IDF_PRIOR = 20
+#: The most questions of an answer, and answers of a store, that the weights were fitted on.
+_MAX_SIZE, _MAX_ANSWERS = 10, 100
+#: These are also given multiplied by how much else two questions share.
+_DIFFERENCES = (
+    *(name for name in alignment.CONTRASTS if name != "same_question_word"),
+    *("pooled_inexact_specific", "stored_inexact_specific"),
+    *("pooled_n_missed", "stored_n_missed", "pooled_missed_modifier"),
+)
+
+
+class Shortlist(NamedTuple):
+    """The candidates of a batch of questions."""
+
+    #: Each candidate's nearest pairs, best first: ``[n, k, questions]``. -1 pads the last axis.
+    rows: Array
+    #: float32 ``[n, k, features]``, in the order of `Searcher.features`.
+    features: Array
+
+
+class Searcher:
+    """An index, ready to be searched until it changes."""
+
+    def __init__(self, index: PairIndex, specificity: ConfidenceModel) -> None:
+        self.index, self._specificity = index, specificity
+        n_pairs, words = len(index.pairs), WordTable.of(list(index.numbers), specificity)
+        counts, keys = _count(index.questions, len(index.numbers))
+        idf = 1 - np.log1p(counts) / np.log(n_pairs + _IDF_PRIOR)
+        self.stored = Side(index.questions, words, idf.astype(np.float32))
+        self._means = _means(self.stored)
+        self._static_mean = store_mean(self._means)
+        self._encoder_mean = store_mean(index.encoded[:, 0])
+        #: Equal for pairs whose questions have the same words.
+        self.keys = keys
+        numbers: dict[str, int] = {}
+        numbered = (numbers.setdefault(pair.answer, len(numbers)) for pair in index.pairs)
+        answers = np.fromiter(numbered, np.int64, n_pairs)
+        latest = n_pairs - 1 - np.unique(keys[::-1], return_index=True)[1]
+        #: Each pair's answer as a number, or -1 if a later pair has the same question.
+        self.answers = np.full(n_pairs, -1)
+        self.answers[latest] = answers[latest]
+        self._sizes = np.bincount(answers[latest], minlength=len(numbers))
+        self.n_answers = int(np.count_nonzero(self._sizes))
+        self._n_questions = int(np.clip(self._sizes.max(), 1, MAX_QUESTIONS))
+        encoded = index.encoder is not None
+        measured = [*alignment.FEATURES, "sparse", "n_questions", "n_answers"]
+        measured += [f"static_{name}" for name in FEATURES]
+        measured += [f"encoder_{n}" for n in (*FEATURES, "answer", "pair") if encoded]
+        self._differences = [measured.index(name) for name in _DIFFERENCES]
+        self._shared = [
+            [measured.index(f"{side}_{name}") for side in ("asked", "stored")]
+            for name in ("in_order", "recall")
+        ]
+        #: The names of the features.
+        self.features = (
+            *measured,
+            *(f"{name}_in_same_{what}" for what in ("frame", "words") for name in _DIFFERENCES),
+        )
+
+    def read(self, texts: Sequence[str]) -> tuple[Side, Array]:
+        """Return texts as words, and the store's number for each word, or -1."""
+        numbers: dict[str, int] = {}
+        read, known = Texts.of(texts, numbers), self.index.numbers
+        ids = np.fromiter((known.get(word, -1) for word in numbers), np.int32, len(numbers))
+        idf = np.where(ids < 0, np.float32(1), self.stored.idf[ids])
+        return Side(read, WordTable.of(list(numbers), self._specificity), idf), ids
+
+    def search(self, texts: Sequence[str], n_candidates: int = N_CANDIDATES) -> Shortlist:
+        """Shortlist the answers to each text. The store must not be empty."""
+        return self._search(texts, self.index.encode(texts), min(n_candidates, self.n_answers))
+
+    def leave_one_out(self, rows: Array) -> Shortlist:
+        """Search for stored questions as if their answers were not stored. There must be others."""
+        texts, encoded = [self.index.pairs[row].key for row in rows], self.index.encoded[rows, 0]
+        hidden = self.answers[rows, None] == self.answers
+        return self._search(texts, encoded, min(N_CANDIDATES, self.n_answers - 1), hidden)
+
+    def _search(
+        self, texts: Sequence[str], encoded: Array, k: int, hidden: Array | None = None
+    ) -> Shortlist:
+        index, (asked, ids) = self.index, self.read(texts)
+        means, sparse = _means(asked), index.sparse.scores_many(texts)
+        scores = means @ self._means.T
+        scores += _SPARSE_SHARE * sparse
+        if index.encoder is not None:
+            scores += (_ENCODER_SHARE * encoded) @ index.encoded[:, 0].T
+        if hidden is not None:
+            scores[hidden] = -np.inf
+        n_words = len(index.numbers) + 1  # the last stands for any new word
+        keys = _count(Texts(ids[asked.texts.ids] % n_words, asked.texts.offsets), n_words)[1]
+        shape = (len(self._sizes), k, self._n_questions)
+        rows = _shortlist(scores, keys, self.keys, self.answers, *shape)
+        first, present = rows[..., 0], rows >= 0
+        counts = np.empty((*first.shape, 3), np.float32)
+        counts[..., 0] = np.take_along_axis(sparse, first, 1)
+        counts[..., 1] = np.log(np.minimum(self._sizes[self.answers[first]], _MAX_SIZE))
+        counts[..., 2] = np.log(min(self.n_answers + 1, _MAX_ANSWERS))
+        parts = [align(asked, ids, self.stored, index.answers, rows), counts]
+        parts.append(centred_cosines(means, self._means[rows], present, self._static_mean))
+        if index.encoder is not None:
+            stored = index.encoded[rows, 0]
+            parts.append(centred_cosines(encoded, stored, present, self._encoder_mean))
+            answers = index.encoded[first, 1]
+            pairs = np.stack([answers, answers + stored[:, :, 0] - self._encoder_mean], 2)
+            parts.append(cosines((encoded - self._encoder_mean)[:, None, None], pairs))
+        measured = np.concatenate(parts, 2)
+        shared = measured[..., self._shared].prod(3, keepdims=True) ** 2
+        contrasts = (shared * measured[:, :, None, self._differences]).reshape(*first.shape, -1)
+        return Shortlist(rows, np.concatenate([measured, contrasts], 2))
+
+
+@kernel
+def _count(texts: Texts, n_words: int) -> tuple[Array, Array]:
+    """Return in how many texts each word is, and a hash of each text's words."""
+    counts, last = np.zeros(n_words, np.int32), np.full(n_words, -1, np.int32)
+    keys = np.zeros(len(texts.offsets) - 1, np.uint64)
+    for row in range(len(keys)):
+        for word in texts.ids[texts.offsets[row] : texts.offsets[row + 1]]:
+            counts[word] += last[word] != row
+            last[word] = row
+            key = (keys[row] ^ np.uint64(word + 1)) * np.uint64(0xD6E8FEB86659FD93)
+            keys[row] = key ^ (key >> np.uint64(29))
+    return counts, keys
+
+
+@kernel(fastmath=True)
+def _means(side: Side) -> Array:
+    """Return each text's unit vector: the sum of its words', weighted by their length and IDF."""
+    (ids, offsets), vectors = side.texts, side.words.vectors
+    out = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
+    for row in range(len(out)):
+        total, squares = out[row], np.float32(1e-12)
+        for word in ids[offsets[row] : offsets[row + 1]]:
+            weight, vector = side.words.lengths[word] * side.idf[word], vectors[word]
+            for d in range(len(total)):
+                total[d] += weight * vector[d]
+        for d in range(len(total)):
+            squares += total[d] * total[d]
+        for d in range(len(total)):
+            total[d] /= np.sqrt(squares)
+    return out
+
+
+@kernel
+def _shortlist(
+    scores: Array, asked: Array, keys: Array, answers: Array, n_answers: int, k: int, n_rows: int
+) -> Array:
+    """Return the `n_rows` best rows of the `k` best answers. The same words always come first."""
+    rows = np.full((len(scores), k, n_rows), -1, np.int64)
+    places, best = np.full(n_answers, -1, np.int32), np.empty(k, np.int64)
+    for n in range(len(scores)):
+        own, size, least = scores[n], 0, -np.inf
+        for row in range(len(own)):
+            if keys[row] == asked[n] and own[row] > -np.inf:
+                own[row] = np.inf
+            if own[row] > least and answers[row] >= 0:
+                place = 0
+                while place < size and answers[best[place]] != answers[row]:
+                    place += 1
+                if place == size:
+                    size = min(size + 1, k)
+                    place = size - 1
+                elif own[row] <= own[best[place]]:
+                    continue
+                _insert(best, place, row, own)
+                least = own[best[-1]] if size == k else least
+        for place in range(size):
+            rows[n, place, 0], places[answers[best[place]]] = best[place], place
+        for row in range(len(own) if n_rows > 1 else 0):
+            if answers[row] >= 0 and places[answers[row]] >= 0:
+                found = rows[n, places[answers[row]]]
+                if row != found[0] and (found[-1] < 0 or own[row] > own[found[-1]]):
+                    _insert(found, n_rows - 1, row, own)
+        for place in range(size):
+            places[answers[best[place]]] = -1
+    return rows
+
+
+@kernel
+def _insert(ranked: Array, place: int, row: int, scores: Array) -> None:
+    """Drop ``ranked[place]``, and put a row where its score belongs, there or above."""
+    while place and (ranked[place - 1] < 0 or scores[ranked[place - 1]] < scores[row]):
+        ranked[place] = ranked[place - 1]
+        place -= 1
+    ranked[place] = row
