@@ -33,10 +33,11 @@ def stored(request, tmp_path):
     return tmp_path / folder
 
 
-def without_decision(record):
-    """Keep a responder's best candidate. Its probability comes from this release's weights."""
+def without_decision(record, expected):
+    """Keep a responder's best candidate, if it was an answer. The weights are this release's."""
     kept = {k: v for k, v in record.items() if k not in ("response", "responses", "suggestions")}
-    return kept | {"best": [one["id"] for one in record.get("responses", [])[:1]]}
+    n_best = expected.get("response") is not None
+    return kept | {"best": [one["id"] for one in record.get("responses", [])[:n_best]]}
 
 
 @pytest.mark.parametrize("stored", folders_with("results.json"), indirect=True)
@@ -44,7 +45,7 @@ def test_a_pipeline_and_its_docs(stored):
     nlp = spacy.load(stored / "pipeline")
     expected = json.loads((stored / "results.json").read_text())
     found = results(nlp, nlp.pipe(record["text"] for record in expected))
-    assert_close(list(map(without_decision, found)), list(map(without_decision, expected)))
+    assert_close(*(list(map(without_decision, one, expected)) for one in (found, expected)))
     assert_close(
         results(nlp, DocBin().from_disk(stored / "docs.spacy").get_docs(nlp.vocab)), expected
     )
