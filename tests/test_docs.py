@@ -18,13 +18,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLE = re.compile(r"^```(pycon|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+#: These pages fine-tune an encoder, and check no output. One epoch shows that they run.
+FINE_TUNING = ("aspects", "relations", "senses")
 #: The pretrained model that a page's examples download.
 MODELS = {
     "neural-lm": "openai-community/gpt2",
     "reading": "distilbert/distilbert-base-cased-distilled-squad",
-    **dict.fromkeys(
-        ["aspects", "relations", "senses", "vectors"], "sentence-transformers/all-MiniLM-L6-v2"
-    ),
+    **dict.fromkeys([*FINE_TUNING, "vectors"], "sentence-transformers/all-MiniLM-L6-v2"),
 }
 #: What else they import, which `make install` leaves out.
 MODULES = {"linker": "en_core_web_sm", "ngram": "pyctcdecode"}
@@ -63,7 +63,8 @@ def test_examples_give_the_output_shown(page, example_folder, hub_file, monkeypa
     names = {}
     for kind, block in EXAMPLE.findall(text_of(page)):
         if kind == "console":
-            run_commands(block)
+            options = "--epochs 1 " * (page.stem in FINE_TUNING)
+            run_commands(block.replace("--output ", f"{options}--output "))
         elif kind == "python":
             exec(block, names)
         else:
