@@ -36,7 +36,7 @@ commands:
     deps: [configs, assets/chinese, training/assistant-en, training/assistant-zh, training/science-en, training/science-zh]
     outputs: [training/en, training/zh]
   - name: show
-    help: Show every layer of both pipelines, and a conversation
+    help: Show every layer of the ready pipelines, then intents, answers and a conversation
     script:
       - python -m scripts.demo training
     deps: [training/en, training/zh]

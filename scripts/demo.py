@@ -1,78 +1,112 @@
-"""Shows every layer of the demo's pipelines, and a conversation with each assistant.
+"""Shows the ready pipelines' layers, then the small assistant and responder that the demo trains.
 
 Usage: python -m scripts.demo TRAINING_FOLDER
 
-With NLPEXT_DEMO_TEXT set, it shows that text, in the pipeline of its language.
+With NLPEXT_DEMO_TEXT set, it shows that text, in the pipelines of its language.
 """
 
 import os
 import sys
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_nlpext import Assistant
 from spacy_nlpext.pcfg.tree import Tree
 from spacy_nlpext.pictures.strips import readable_pieces
 from spacy_nlpext.text.languages import is_mostly_chinese
 
-TEXTS = [
+# No model was trained on any of these.
+NEWS = [
+    "Harbor Foods bought a bakery in Leeds for $4 million on Monday. "
+    "Its founder, Maria Lopez, said that she was delighted.",
+    "国家博物馆周五在北京展出了一百多件新发现的文物。",
+]
+REQUESTS = [
     "Help me book a flight to Beijing tomorrow.",
-    "Why is the sky blue?",
-    "科学家研究生命的起源。",
+    "What makes the sky look blue?",
     "帮我订一张明天去北京的机票。",
-    "天空为什么是蓝色的？",
+    "为什么天空是蓝的？",
 ]
 CONVERSATIONS = {
     "en": ["Help me book a flight to Beijing tomorrow", "Oslo", "yes"],
     "zh": ["帮我订一张明天去北京的机票", "上海", "好的"],
 }
 
+Rows = dict[str, Iterable[str]]
 
-def describe(nlp: Language, text: str) -> str:
-    """Return what each component made of a text, as lines to print."""
-    doc = nlp(text)
+
+def layers(nlp: Language, doc: Doc) -> Rows:
+    """Return the lines of each layer of a ready pipeline."""
+    words = [token for token in doc if not token.is_space]
     pieces = readable_pieces(doc._.subword_ids, nlp.get_pipe("nlpext_subwords").engine)
-    frame = doc._.frame
-    slots = [
-        f"{slot['role'] or slot['name']} = {slot['value']}"
-        + (f" ({slot['text']})" if slot["value"] != slot["text"] else "")
-        for slot in frame["slots"]
-    ]
-    trees = [Tree.from_string(s._.parse_string).draw() for s in doc.sents if s.text.strip()]
-    intent = f"{frame['intent']} (domain {frame['domain']}, confidence {frame['confidence']:.2f})"
-    rows = {
-        "Text": doc.text,
-        "Words": " / ".join(token.text for token in doc if not token.is_space),
-        "Subwords": " / ".join(pieces),
-        "Perplexity": f"{doc._.perplexity:,.1f}",
-        "Tree": "\n\n".join(trees),
-        "Intent": intent if frame["intent"] else "none (not about flights or the weather)",
-        "Slots": ", ".join(slots) or "none",
-        "Answer": doc._.response or "none (not a science question that it knows)",
+    rows: Rows = {
+        "Words": [" ".join(f"{word}/{word.pos_}" for word in words)],
+        "Heads": [" ".join(f"{word}-{word.dep_}->{word.head}" for word in words)],
+        "Names": [f"{span} ({span.label_})" for span in doc.ents],
+        "Values": [f"{x['text']} = {x['value']} {x['unit'] or ''}" for x in doc._.dates],
+        "Keywords": [", ".join(term for term, _ in doc._.keywords[:5])],
+        "Subwords": [" ".join(pieces)],
+        "Perplexity": [f"{doc._.perplexity:,.1f}"],
+        "Tree": [Tree.from_string(s._.parse_string).draw() for s in doc.sents if s.text.strip()],
     }
-    indent = "\n" + " " * 12
-    return "\n".join(f"{name:12}{indent.join(value.splitlines())}" for name, value in rows.items())
+    return rows | meaning(doc) if nlp.lang == "en" else rows
 
 
-def converse(assistant: Assistant, messages: list[str]) -> str:
-    """Return a conversation, as lines to print."""
-    lines = []
-    for message in messages:
-        lines += [f"{'User':12}{message}"]
-        lines += [f"{'Assistant':12}{reply}" for reply in assistant.reply(message)]
-    return "\n".join(lines)
+def meaning(doc: Doc) -> Rows:
+    """Return the layers that only the English pipeline has."""
+
+    def listed(pairs: Iterable[tuple[str, object]]) -> str:
+        return ", ".join(f"{label} = {value}" for label, value in pairs)
+
+    def event(found) -> str:
+        values = [(name, getattr(found, name)) for name in ("date", "amount")]
+        values = [(name, mention["value"]) for name, mention in values if mention]
+        return f"{found.trigger}: {listed([*found.participants, *values])}"
+
+    return {
+        "Roles": [f"{verb}: {listed((s.label_, s) for s in spans)}" for verb, spans in doc._.roles],
+        "Coreference": [" = ".join(span.text for span in spans) for spans in doc._.clusters],
+        "Sentiment": [", ".join(found.label for found in doc._.sentiments)],
+        "Events": map(event, doc._.events),
+    }
+
+
+def understanding(doc: Doc) -> Rows:
+    """Return the intent, slots and answer that the demo's own models give."""
+    frame = doc._.frame
+    intent = f"{frame['intent']} (domain {frame['domain']}, confidence {frame['confidence']:.2f})"
+    return {
+        "Intent": [intent if frame["intent"] else "none (not about flights or the weather)"],
+        "Slots": [f"{slot['role'] or slot['name']} = {slot['value']}" for slot in frame["slots"]],
+        "Answer": [doc._.response or "none (not a science question that it knows)"],
+    }
+
+
+def show(rows: Iterable[tuple[str, Iterable[str]]]) -> None:
+    print()
+    for name, lines in rows:
+        indented = ("\n" + " " * 13).join("\n".join(lines).splitlines())
+        print(f"{name:13}{indented or 'none'}", flush=True)
 
 
 def main(folder: Path) -> None:
-    pipelines = spacy.load(folder / "en"), spacy.load(folder / "zh")
     own_text = os.environ.get("NLPEXT_DEMO_TEXT", "").strip()
-    for text in [own_text] if own_text else TEXTS:
-        print(f"\n{describe(pipelines[is_mostly_chinese(text)], text)}")
-    if not own_text:
-        for lang, messages in CONVERSATIONS.items():
-            print(f"\n{converse(Assistant.load(folder / f'assistant-{lang}'), messages)}")
+    load = cache(spacy.load)
+    for text in [own_text] if own_text else NEWS:
+        nlp = load("zh_nlpext_sm" if is_mostly_chinese(text) else "en_nlpext_sm")
+        show([("Text", [text]), *layers(nlp, nlp(text)).items()])
+    for text in [own_text] if own_text else REQUESTS:
+        nlp = load(folder / ("zh" if is_mostly_chinese(text) else "en"))
+        show([("Text", [text]), *understanding(nlp(text)).items()])
+    for lang, messages in {} if own_text else CONVERSATIONS.items():
+        assistant = Assistant.load(folder / f"assistant-{lang}")
+        turns = ([("User", [text]), ("Assistant", assistant.reply(text))] for text in messages)
+        show(row for turn in turns for row in turn)
 
 
 if __name__ == "__main__":
