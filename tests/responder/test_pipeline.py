@@ -140,7 +140,7 @@ def test_without_torch_it_retrieves_and_names_the_extra(data, monkeypatch):
     monkeypatch.setattr("thinc.util.has_torch", False)
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.warns(NlpextWarning, match=r"pip install .*\[torch\]"):
-        assert run(TASK, data, steps=2)("eins .")._.response == "one ."
+        assert run(TASK, data, steps=2, generate=True)("eins .")._.response == "one ."
     with pytest.raises(MissingExtraError, match=r"\[torch\]"):
         run(SEQ2SEQ, data)
 
