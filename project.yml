@@ -452,10 +452,16 @@ commands:
   - name: bundle-pcfg
     help: Rebuild the English grammar
     script:
-      - python -m scripts.prepare "${vars.corpora}" gum ud_english_ewt eltec_eng wikitext2
-      - python -m scripts.bundle.pcfg "${vars.corpora}" spacy_nlpext/bundled/pcfg-en.nlpext
-    deps: [scripts/bundle/pcfg.py]
+      - python -m scripts.prepare "${vars.corpora}" ewt_propbank gum wikitext2 wikipedia_simple openstax eltec_eng semeval2010_task8 mams_absa clinc150
+      - python -m scripts.bundle.pcfg "${vars.corpora}" training/pcfg-teacher spacy_nlpext/bundled/pcfg-en.nlpext
+    deps: [scripts/bundle/pcfg.py, scripts/bundle/pcfg_text.py]
     outputs: [spacy_nlpext/bundled/pcfg-en.nlpext]
+  - name: bundle-pcfg-zh
+    help: Rebuild the Chinese grammar, from the trees that the workflow zh-pipeline leaves
+    script:
+      - python -m scripts.bundle.pcfg_chinese training/zh-pipeline spacy_nlpext/bundled/pcfg-zh.nlpext
+    deps: [scripts/bundle/pcfg_chinese.py, scripts/bundle/pcfg_phrases.py, training/zh-pipeline/silver.conllu]
+    outputs: [spacy_nlpext/bundled/pcfg-zh.nlpext]
   - name: bundle-vectors
     help: Distil the static vectors from MiniLM
     script:

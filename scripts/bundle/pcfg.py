@@ -24,10 +24,10 @@ TEACHER = {
     "grammars": 1,
     "rounds": 3,
 }
-EPOCHS = 5
+#: How many sentences the teacher labels. It reads about 35 a second on one core.
+N_LABELLED = 14_043
+EPOCHS = 9
 _SAVED_WORDS = 20_000
-#: How many times the student reads the treebank for each reading of the teacher's trees.
-GOLD_COPIES = 2
 
 
 def say(message: str) -> None:
@@ -42,7 +42,7 @@ def teacher_trees(corpora: Path, work: Path, gold: list[Tree]) -> list[Tree]:
         Grammar.train(gold, **TEACHER).to_disk(teacher)
         say(f"trained the teacher on {len(gold):,} trees")
     n_done = len(list(read_treebank(labelled))) if labelled.exists() else 0
-    if text := unlabelled_sentences(corpora)[n_done:]:
+    if text := unlabelled_sentences(corpora)[n_done:N_LABELLED]:
         grammar = Grammar.from_disk(teacher)
         for batch in batches(text, _SAVED_WORDS):
             trees = grammar.parse_many(sorted(batch, key=len))
@@ -56,7 +56,7 @@ def main(corpora: Path, work: Path, output: Path) -> None:
     """Train the teacher, label the text, and train and save the grammar."""
     work.mkdir(parents=True, exist_ok=True)
     gold = list(read_treebank(corpora / "ewt_propbank/train.ptb.gz"))
-    trees = gold * GOLD_COPIES + teacher_trees(corpora, work, gold)
+    trees = gold + teacher_trees(corpora, work, gold)
     remove_contacts(Grammar.train(trees, epochs=EPOCHS)).to_disk(output, compress=True)
     say(f"saved {output}")
 

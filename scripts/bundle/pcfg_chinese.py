@@ -1,15 +1,16 @@
-"""Rebuild the bundled Chinese grammar: python -m scripts.bundle.pcfg_chinese OUTPUT CONLLU...
+"""Rebuild the bundled Chinese grammar: python -m scripts.bundle.pcfg_chinese FOLDER OUTPUT.
 
 It learns from dependency trees on the bundled segmenter's words, converted to phrase structure.
-With ``--trees`` in place of OUTPUT, the converted trees are printed, to score the grammar on.
+FOLDER holds ``gsd-train.conllu``, ``gsd-test.conllu`` and a teacher's ``silver.conllu``.
 """
 
 import string
 import sys
-from collections.abc import Iterator
+from pathlib import Path
 
 from spacy_nlpext import Grammar, Segmenter
 from spacy_nlpext.formats.conllu import read_sentences
+from spacy_nlpext.pcfg.parseval import parseval
 from spacy_nlpext.pcfg.tree import Tree
 from spacy_nlpext.text.chinese import is_han
 
@@ -31,23 +32,23 @@ def variants() -> dict[int, int]:
     }
 
 
-def converted(paths: list[str]) -> Iterator[Tree]:
-    """Yield the phrase structure of the sentences in CoNLL-U files."""
-    return (to_phrases(sentence) for path in paths for sentence in read_sentences(path))
+def converted(path: Path) -> list[Tree]:
+    """Return the phrase structure of a CoNLL-U file's sentences."""
+    return list(map(to_phrases, read_sentences(path)))
 
 
-def main(output: str, *paths: str) -> None:
-    """Train and save the grammar, or print the trees."""
-    trees = converted(list(paths))
-    if output == "--trees":
-        sys.stdout.buffer.writelines(f"{tree}\n".encode() for tree in trees)
-        return
+def main(folder: Path, output: Path) -> None:
+    """Train and save the grammar, and print its scores."""
+    trees = converted(folder / "gsd-train.conllu") + converted(folder / "silver.conllu")
     table = variants()
     folded = (tree.with_leaves(word.translate(table) for word in tree.leaves()) for tree in trees)
     grammar = remove_contacts(Grammar.train(folded, epochs=EPOCHS))
     grammar.variants = table
     grammar.to_disk(output, compress=True)
+    test = converted(folder / "gsd-test.conllu")
+    scores = parseval(test, grammar.parse_many(tree.leaves() for tree in test))
+    print({name: round(value, 3) for name, value in scores.items() if name != "labels"})
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(Path, sys.argv[1:]))

@@ -60,8 +60,8 @@ def test_text_in_another_script_is_refused(text):
 
 def test_lang_chooses_a_bundled_grammar():
     assert run(parse, "--lang", "en", text="Zoë read 红楼梦 twice.").startswith("(ROOT (S")
-    with pytest.raises(NlpextError, match="is for 'en', not 'zh'"):
-        run(parse, "--lang", "zh", text="我喜欢看电影。")
+    with pytest.raises(NlpextError, match="is for 'en' or 'zh', not 'de'"):
+        run(parse, "--lang", "de", text="Eulen jagen.")
 
 
 def test_the_bundled_grammar_warns_of_another_script_after_saving_too():
