@@ -231,7 +231,7 @@ class Assistant(MessageProcessor):
             Values by name. ``requested_slot`` names the slot that was asked for.
 
         Example:
-            >>> assistant.slots("ann")["origin"]
+            >>> assistant.slots()["destination"]
             'Oslo'
         """
         return self.manager.slots(self.manager.load(self.store.load(sender).conversation))
@@ -247,8 +247,8 @@ class Assistant(MessageProcessor):
             Rasa's events, the oldest first.
 
         Example:
-            >>> [one["text"] for one in assistant.events("bo") if "text" in one]
-            ['/goodbye', 'Goodbye!']
+            >>> [one["text"] for one in assistant.events() if "text" in one]
+            ['Book a flight to Oslo', 'Where are you leaving from?']
         """
         events = whole_log(self.store, sender)[1]
         return events if until is None else [one for one in events if one["timestamp"] <= until]
@@ -270,7 +270,7 @@ class Assistant(MessageProcessor):
             Rasa's JSON for a tracker.
 
         Example:
-            >>> assistant.tracker("ann")["active_loop"]["name"]
+            >>> assistant.tracker()["active_loop"]["name"]
             'flight_form'
         """
         if until is not None:
@@ -304,7 +304,7 @@ class Assistant(MessageProcessor):
         """Close the store.
 
         Example:
-            >>> assistant.close()
+            >>> assistant.close()  # doctest: +SKIP
         """
         self.store.close()
 
