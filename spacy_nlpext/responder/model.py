@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .retrieval.retriever import Retriever
 
 _BATCH_CHARACTERS = 1 << 18
+_CERTAIN = 0.95
 
 
 class Responder(Stored):
@@ -90,6 +91,7 @@ class Responder(Stored):
         responder.passages = PassageSearch(retriever, lang, ranker, sentences)
         responder.reader = stage.load_reader(reader) if reader else None
         responder.add_many(listed)
+        responder.passages.build_index()
         return responder
 
     @classmethod
@@ -370,11 +372,11 @@ class Responder(Stored):
     def _with_passages(
         self, question: Question, stored: list[Candidate], limit: float
     ) -> list[Candidate]:
-        """Add the passages' candidates, unless a stored question is sure enough."""
+        """Add the passages' candidates, unless a stored question is all but certain."""
         assert self.passages is not None
         if question.passage is not None:
             stored = []
-        if stored and stored[0].probability >= limit:
+        if stored and stored[0].probability >= max(limit, _CERTAIN):
             return stored
         if self.reader is None:
             return (

@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,9 +7,12 @@ import spacy
 
 from spacy_nlpext import Responder
 from spacy_nlpext.core.errors import ModelError, NlpextError
+from spacy_nlpext.responder.decision import Candidate
 from spacy_nlpext.responder.entries import Entry
+from spacy_nlpext.responder.generator.model import Output
 from spacy_nlpext.responder.passages.reranker import DEFAULT_RERANKER, Reranker
 from spacy_nlpext.responder.passages.terms import Analyzer
+from spacy_nlpext.responder.passages.writer import AnswerWriter
 from tests.pipes.neural_lm.toy import save_bert
 
 ARTICLES = {
@@ -112,3 +116,20 @@ def test_the_reranker_equals_transformers(hub_file):
 def test_a_model_without_a_head_is_no_reranker(tmp_path):
     with pytest.raises(ModelError, match="cross-encoder"):
         Reranker.load(save_bert(tmp_path, "BertForQuestionAnswering"))
+
+
+@pytest.mark.parametrize(
+    ("written", "confidence", "is_used"),
+    [
+        ("Helium is light.", 0.9, True),
+        ("Helium is light.", 0.7, False),
+        ("It is blue.", 0.9, False),
+    ],
+)
+def test_a_written_answer_must_be_confident_and_grounded(written, confidence, is_used):
+    generator = SimpleNamespace(generate_many=lambda *_: [[Output(written, -1.0, confidence)]])
+    entry = Entry(None, "It is light. It has no smell.", meta={"title": "Helium"})
+    evidence = Candidate(entry.answer, 0.8, "retrieved", entry, {"citation": "Helium"})
+    found = AnswerWriter(generator, 0.8).improve("is it light", evidence, Analyzer("en"))
+    expected = (written, "generated") if is_used else (entry.answer, "retrieved")
+    assert (found.text, found.source, found.details["citation"]) == (*expected, "Helium")

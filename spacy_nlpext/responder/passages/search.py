@@ -101,6 +101,10 @@ class PassageSearch:
         """The index of the current passages. The first use after a change builds it again."""
         return self._current()[1]
 
+    def build_index(self) -> None:
+        """Index the passages now, so that the first question does not wait for it."""
+        self._current()
+
     def invalidate(self) -> None:
         """Call this, under the store's lock, before its entries change."""
         if self._indexed is not None and self._indexed[1].is_encoded:
