@@ -15,7 +15,7 @@ from .harness import Row, print_rows, rows_of
 
 #: These measure accuracy, or need a file of their own, and are run by themselves.
 _UNTIMED = (
-    *("__main__", "harness", "ngram_filter", "posseg", "small_data"),
+    *("__main__", "harness", "event_accuracy", "ngram_filter", "posseg", "small_data"),
     *("segmenter_accuracy", "segmenter_languages", "segmenter_names"),
 )
 NAMES = [module.name for module in pkgutil.iter_modules(folder) if module.name not in _UNTIMED]

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from ...core.errors import NlpextError
 from ...text.inflections import inflections
 from ..roles.tree import Tree
+from . import words
+from .scene import Scene, head_of
 
 
 class Trigger(NamedTuple):
@@ -40,11 +42,24 @@ class EventTypes:
             found = [(end, name) for name, rest in entries if (end := _end(tree, start, rest))]
             if found and start >= covered_to:
                 end = max(end for end, _ in found)
-                words = range(start, end)
-                head = next(word for word in words if tree.heads[word] not in words)
+                head = head_of(tree, range(start, end))
                 names = dict.fromkeys(name for its_end, name in found if its_end == end)
                 yield from (Trigger(start, end, head, name) for name in names)
                 covered_to = end
+
+
+def untyped_triggers(scene: Scene) -> Iterator[Trigger]:
+    """Yield each verb that names no state, with its particle, and each noun for an event."""
+    tree = scene.tree
+    for word, text in enumerate(tree.words):
+        if scene.is_verb(word):
+            is_predicate = scene.pos[word] == "VERB" or word in scene.roles
+            is_event = is_predicate and text not in words.STATES
+        else:
+            is_event = text in words.EVENT_NOUNS
+        if is_event and tree.kind(word) not in ("amod", "case", "compound"):
+            has_particle = word + 1 in tree.children(word, "compound:prt")
+            yield Trigger(word, word + 1 + has_particle, word)
 
 
 def _end(tree: Tree, start: int, rest: Sequence[set[str]]) -> int | None:

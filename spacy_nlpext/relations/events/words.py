@@ -1,7 +1,5 @@
 """The English words that the reading of events treats specially."""
 
-import re
-
 from ...text.inflections import inflections
 from ...text.word_lists import word_list
 
@@ -17,30 +15,59 @@ def _inflected(text: str) -> frozenset[str]:
 #: These say that the event below them did not take place.
 NEGATING = _inflected(" ".join(word_list("negations", "verbs")))
 #: These put the event below them in the future.
-PLANNING = _inflected("plan intend intention expect schedule aim hope want seek propose set due")
-#: These report an event, and lend it their date.
-REPORTING = _inflected("say report state tell")
-#: These lend the event below them their subject too: "AMD completed the acquisition".
+PLANNING = _inflected("plan intend intention expect schedule set due")
+#: These leave open whether the event below them takes place.
+WISHING = _inflected("want hope aim seek propose try attempt consider offer threaten")
+#: Their subject is a speaker, who need have no part in what is said.
+REPORTING = _inflected("""
+say tell state report announce confirm disclose reveal add claim allege explain note write warn
+insist argue suggest testify declare acknowledge admit deny comment believe think ask
+""")
+#: These lend their date to an event that is their noun: "the sale was announced on Monday".
+ANNOUNCING = _inflected("announce confirm disclose reveal unveil")
+#: An organization that announces one of these is a party to it.
+DEALS = _inflected("acquisition purchase takeover buyout merger sale investment launch")
+#: These lend the event below them their subject and date: "AMD completed the acquisition".
 SUPPORTING = _inflected("""
-announce announcement confirm disclose reveal unveil complete completion close finalize finalise
-finish conclude begin start launch make do carry conduct undertake hold take occur happen agree
-agreement decide decision sign reach strike enter offer bid try attempt manage go move prepare
-consider pursue submit tender file secure deal transaction talk cost value worth total be come
-""").union(NEGATING, PLANNING)
+complete close finalize finalise finish conclude begin start continue launch make conduct undertake
+occur happen agree agreement decide decision reach manage prepare submit tender file
+""").union(NEGATING, PLANNING, WISHING)
 #: These name a state, or only help another verb.
-STATES = _inflected("be have do seem value price") | _words("'s 're 've 'm 'd")
-PRICING = _inflected("value worth price total cost pay")
+STATES = _inflected("""
+be have do seem appear value price include contain remain know mean need like feel believe think
+belong consist depend exist lack call name base locate situate own accord
+""") | _words("'s 're 've 'm 'd")
+#: Nouns that are events with no types named.
+EVENT_NOUNS = DEALS | _inflected("""
+layoff lawsuit resignation retirement appointment arrest attack invasion murder assassination
+robbery death visit
+""")
+#: The owner of one of these undergoes it: "Palme's murder".
+UNDERGONE = _inflected("murder assassination killing arrest appointment dismissal death")
+PRICING = _inflected("value worth price total cost")
 #: "not only bought" denies nothing.
 FOCUSING = _words("only just merely simply")
 FUTURE = _words("will 'll wo shall would may might could")
-#: What follows one of these is another event, with a date of its own.
-SEQUENCING = _words("after before following since until despite amid because")
+#: Auxiliaries and conjunctions of what is only possible.
+HYPOTHETICAL = _words("may might could can should must if unless whether")
+#: What follows one of these is not the event's own time, amount or participant.
+ASIDES = _words("""
+after before following since until till despite amid because like unlike than including according
+except without instead
+""")
+#: A measure before one of these is an age, or counts from another event.
+RELATIVE = _words("old later earlier after before")
 #: What follows one of these is not the agent, whatever the labeller says.
-NO_AGENT = _words("with to against for")
-PRONOUNS = _words("it its he his she her they their")
+NO_AGENT = _words("with to against for in at on from")
+PERSONAL = _words("he him his she her")
+IMPERSONAL = _words("it its")
+PRONOUNS = (PERSONAL | IMPERSONAL).union(
+    _words("they them their i me my we us our you your this these those")
+)
+#: These only point to another word of the clause.
+PLACEHOLDERS = _words("""
+who whom which that what where when there here each himself herself itself themselves
+""")
+PERSON_LABELS = _words("PER PERSON")
 #: Entities of these kinds are values, and no participants.
 VALUE_LABELS = _words("DATE TIME MONEY PERCENT QUANTITY CARDINAL ORDINAL")
-#: A noun that looks like an event's name.
-EVENT_NOUN = re.compile(
-    r"(?:\w{3,}(?:[st]ion|ment|ure)|merger|takeover|buyout|purchase|sale|launch|layoff|recall)s?"
-)

@@ -70,8 +70,9 @@ def test_bad_types_are_refused(settings):
 def test_it_says_what_it_needs():
     nlp = spacy.blank("en")
     nlp.add_pipe("nlpext_events")
-    with pytest.raises(NlpextError, match="nlpext train roles"):
-        nlp("AMD bought Xilinx.")
+    doc = nlp("AMD bought Xilinx.")
+    with pytest.raises(NlpextError, match="needs a dependency tree"):
+        _ = doc._.events
 
 
 def test_learnt_roles_give_the_participants():
