@@ -52,14 +52,18 @@ def scores(
     return tally.scores() | {"names": f_scores(**counts)["f1"]}
 
 
+def read_split(corpora: Path, split: str) -> tuple[list[str], list[Sentence], list[list[Name]]]:
+    """Return the texts, their trees in the segmenter's words, and their names."""
+    with tempfile.TemporaryDirectory() as folder:
+        convert(corpora, Path(folder))
+        gold = list(read_sentences(Path(folder) / f"gsd-{split}.conllu"))
+    return [s.comments["text"] or "" for s in gold], gold, list(read_names(corpora, split))
+
+
 def print_accuracy(split: str) -> None:
     from opencc import OpenCC
 
-    with tempfile.TemporaryDirectory() as folder:
-        convert(CORPORA, Path(folder))
-        gold = list(read_sentences(Path(folder) / f"gsd-{split}.conllu"))
-    names = list(read_names(CORPORA, split))
-    simplified = [sentence.comments["text"] or "" for sentence in gold]
+    simplified, gold, names = read_split(CORPORA, split)
     scripts = {"Simplified": simplified, "Traditional": [*map(OpenCC("s2tw").convert, simplified)]}
     print("| Pipeline | Script | UPOS | XPOS | UAS | LAS | Names |\n|---|---|---|---|---|---|---|")
     for name, nlp in ((OURS, spacy.load(OURS, enable=CORE)), (PEER, spacy.load(PEER))):
