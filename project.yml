@@ -33,7 +33,7 @@ commands:
     script:
       - python -m spacy assemble configs/en.cfg training/en
       - python -m spacy assemble configs/zh.cfg training/zh
-    deps: [configs, assets/chinese, training/assistant-en, training/assistant-zh, training/science-en, training/science-zh]
+    deps: [configs, training/assistant-en, training/assistant-zh, training/science-en, training/science-zh]
     outputs: [training/en, training/zh]
   - name: show
     help: Show every layer of the ready pipelines, then intents, answers and a conversation

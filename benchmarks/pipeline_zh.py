@@ -8,6 +8,7 @@ It needs `zh_core_web_sm` and the package OpenCC.
 import sys
 import tempfile
 from collections import Counter
+from contextlib import redirect_stdout
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -54,7 +55,7 @@ def scores(
 
 def read_split(corpora: Path, split: str) -> tuple[list[str], list[Sentence], list[list[Name]]]:
     """Return the texts, their trees in the segmenter's words, and their names."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
         convert(corpora, Path(folder))
         gold = list(read_sentences(Path(folder) / f"gsd-{split}.conllu"))
     return [s.comments["text"] or "" for s in gold], gold, list(read_names(corpora, split))

@@ -77,7 +77,7 @@ def test_a_mistake_is_one_line_and_leaves_nothing(nlpext, corpus_file, arguments
 
 
 def test_chinese_data_needs_its_language(nlpext, root):
-    data = root / "assets/chinese/sentences.txt"
+    data = root / "tests/chinese/sentences.txt"
     assert "--lang zh" in error_of(nlpext("train", "ngram", data, "-o", "lm", status=1))
     nlpext("train", "ngram", data, "-o", "lm", "--lang", "zh")
     assert [token.text for token in spacy.load("lm")("研究生命")] == ["研究", "生命"]

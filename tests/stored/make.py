@@ -21,7 +21,8 @@ from spacy_nlpext.responder.generator.shape import Shape
 from spacy_nlpext.subwords.vectors import StaticVectors
 
 ASSETS = Path(__file__).parents[2] / "assets"
-SENTENCES = (ASSETS / "chinese/sentences.txt").read_text("utf-8").splitlines()
+CHINESE = Path(__file__).parents[1] / "chinese"
+SENTENCES = (CHINESE / "sentences.txt").read_text("utf-8").splitlines()
 TEXTS = ["帮我订一张明天去北京的机票。", "天空为什么是蓝色的？他喜欢下象棋。"]
 NOW = {"reference": "2027-03-01T10:00+00:00"}
 
@@ -37,9 +38,9 @@ def build():
     nlp.tokenizer.engine = Segmenter.train(Segmenter.default().cut_many(SENTENCES), background=[])
     small_grammar = {"rounds": 1, "grammars": 1}
     for factory, data, settings in [
-        ("nlpext_subwords", "chinese/sentences.txt", {"vocab_size": 400}),
-        ("nlpext_ngram", "chinese/sentences.txt", {}),
-        ("nlpext_pcfg", "chinese/trees.ptb", {"settings": small_grammar}),
+        ("nlpext_subwords", CHINESE / "sentences.txt", {"vocab_size": 400}),
+        ("nlpext_ngram", CHINESE / "sentences.txt", {}),
+        ("nlpext_pcfg", CHINESE / "trees.ptb", {"settings": small_grammar}),
         ("nlpext_nlu", "assistant/zh/data", {}),
         ("nlpext_responder", "science/zh.csv", {}),
         ("nlpext_dialogue", "assistant/zh", {}),

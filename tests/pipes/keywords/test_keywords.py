@@ -188,7 +188,15 @@ def test_train_and_evaluate(nlpext, tmp_path):  # noqa: F811
 
 
 def test_chinese(nlpext):  # noqa: F811
-    nlpext("train", "keywords", ASSETS / "chinese/sentences.txt", "--lang", "zh", "-o", "out")
+    nlpext(
+        "train",
+        "keywords",
+        ASSETS.parent / "tests/chinese/sentences.txt",
+        "--lang",
+        "zh",
+        "-o",
+        "out",
+    )
     assert spacy.load("out")("我们的熊猫喜欢熊猫。")._.keywords[0][0] == "熊猫"
 
 
