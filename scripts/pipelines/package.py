@@ -54,9 +54,6 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.pipeline import EditTreeLemmatizer
-from spacy.pipeline._edit_tree_internals.edit_trees import EditTrees
-from spacy.strings import StringStore
 from spacy.util import load_model_from_path
 
 import spacy_nlpext  # noqa: F401  (it has the components, so say at once if it is missing)
