@@ -33,8 +33,8 @@ def build_tokenizer(vocab: Vocab) -> Tokenizer:
     usual = English.Defaults
     rules = usual.tokenizer_exceptions | {word: [{"ORTH": word}] for word in _ABBREVIATIONS.split()}
     rules |= {"".join(words): [{"ORTH": word} for word in words] for words in _CUTS}
-    prefixes = [*_RUN.split("|"), r"-(?=[^\W\d_]{2})", *usual.prefixes]
-    suffixes = [*_RUN.split("|"), r"(?<=[^\W\d_]{2})[-/]", *usual.suffixes]
+    prefixes = [*_RUN.split("|"), r"-(?=[^\W\d_]{2})", *(usual.prefixes or ())]
+    suffixes = [*_RUN.split("|"), r"(?<=[^\W\d_]{2})[-/]", *(usual.suffixes or ())]
     return Tokenizer(
         vocab,
         rules,

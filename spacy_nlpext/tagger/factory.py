@@ -74,8 +74,8 @@ def make_lemmatizer(nlp: Language, name: str, model: Any, min_tree_freq: int) ->
 
     Example:
         >>> import spacy
-        >>> [token.lemma_ for token in spacy.load("en_nlpext_sm")("The geese were honking")]
-        ['the', 'goose', 'be', 'honk']
+        >>> [token.lemma_ for token in spacy.load("en_nlpext_sm")("The children were honking")]
+        ['the', 'child', 'be', 'honk']
     """
     from .lemmatizer import Lemmatizer
 

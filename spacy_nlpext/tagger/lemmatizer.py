@@ -37,7 +37,7 @@ def _word_bonuses(lang: str) -> dict[str, float]:
     return dict(zip(table.terms, (_WORD_BONUS + np.log1p(table.df)).tolist(), strict=True))
 
 
-class Lemmatizer(Annotator, EditTreeLemmatizer):
+class Lemmatizer(Annotator, EditTreeLemmatizer):  # type: ignore[misc]
     """Gives a known word its commonest lemma for its tag, and any other the best tree's.
 
     A word with no tag, or a tag that training did not see, gets the network's choice alone.

@@ -33,13 +33,14 @@ def test_an_uncased_encoder_learns_capitals_only_with_cases(tmp_path, cases):
         Example.from_dict(nlp.make_doc(text), {"tags": [""] * 8 + [tag, ""]})
         for text, tag in texts.items()
     ]
+    batch = [*examples, examples[0]]  # two alike with opposite tags would cancel out
     spacy.util.fix_random_seed(0)
     optimizer = nlp.initialize(lambda: examples)
     optimizer.learn_rate = 0.01
     encode = nlp.get_pipe("tagger").model.get_ref("tok2vec").predict
     np.testing.assert_array_equal(*encode([example.x for example in examples]))
     for _ in range(3):
-        nlp.update(examples, sgd=optimizer)
+        nlp.update(batch, sgd=optimizer)
     loaded = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     docs = [example.x for example in examples]
     first, second = loaded.get_pipe("tagger").model.get_ref("tok2vec").predict(docs)

@@ -21,6 +21,7 @@ from .edges import EDGES, MIN_EDGE_SCORE, EdgeChooser, edge_arcs
 from .tree import ROOT, Tree
 
 _MAX_PREDICATE_WIDTH = 4
+_CORE_ROLES = frozenset(f"ARG{number}" for number in range(6))
 
 
 class Frame(NamedTuple):
@@ -72,6 +73,18 @@ def roles_of(arcs: Arcs) -> dict[int, dict[int, str]]:
     return roles
 
 
+def with_unique_core_roles(arcs: Arcs) -> Arcs:
+    """Keep the likeliest of a predicate's arguments with one numbered role, as PropBank asks."""
+    best: dict[Any, int] = {}
+    predicates = arcs.pairs[:, 0].tolist()
+    for row in np.argsort(arcs.scores, kind="stable").tolist():
+        role = arcs.labels[row]
+        best[(predicates[row], role) if role in _CORE_ROLES else row] = row
+    rows = sorted(best.values())
+    labels = [arcs.labels[row] for row in rows]
+    return arcs._replace(pairs=arcs.pairs[rows], labels=labels, scores=arcs.scores[rows])
+
+
 class RoleLabeller(RelationLabeller):
     """Finds predicates, the head word and role of each argument, and the argument's phrase.
 
@@ -111,6 +124,7 @@ class RoleLabeller(RelationLabeller):
             cutter = tree_of(doc, layers[SYNTAX])
         else:
             cutter = EdgeChooser(doc, *(layers.pop(name) for name in EDGES))
+            layers[MAIN] = with_unique_core_roles(layers[MAIN])
         phrases = _phrases(predicates, layers[MAIN], cutter)
         stored = {name: tuple(arcs) for name, arcs in (layers | {PHRASES: phrases}).items()}
         RESULTS.store(doc, self.name, {"layers": stored, "predicates": predicates})

@@ -3,6 +3,7 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_nlpext.relations.results import Arcs, Relation
+from spacy_nlpext.relations.roles.component import with_unique_core_roles
 from spacy_nlpext.relations.roles.edges import FIRSTS, LASTS, EdgeChooser, edge_arcs
 
 WORDS = ["Ada", "sold", "the", "boat", "in", "Oslo", "."]
@@ -38,3 +39,11 @@ def test_a_phrase_holds_its_head_and_no_other_arguments():
         firsts, lasts = (arcs(doc, dict(enumerate(rng.random(7)))) for _ in range(2))
         start, end = EdgeChooser(doc, firsts, lasts).phrase(3, 1, {0, 3, 5})
         assert 2 <= start <= 3 < end <= 5
+
+
+def test_a_numbered_role_is_given_once_and_a_modifier_any_number_of_times():
+    doc = parsed()
+    rows = [(0, "ARG0", 0.9), (3, "ARG0", 0.6), (4, "ARGM-LOC", 0.6), (5, "ARGM-LOC", 0.7)]
+    found = Arcs.of(Relation(doc[1:2], doc[i : i + 1], *rest) for i, *rest in rows)
+    kept = with_unique_core_roles(found).relations(doc)
+    assert [relation.child.text for relation in kept] == ["Ada", "in", "Oslo"]
