@@ -198,10 +198,10 @@ commands:
 
   # With a pretrained encoder, which is downloaded from Hugging Face.
   - name: pcfg-encoder
-    help: Train the parser on GUM with RoBERTa's vectors
+    help: Train the parser on GUM with frozen RoBERTa's vectors
     script:
       - python -m scripts.prepare "${vars.corpora}" gum
-      - python -m spacy_nlpext train pcfg "${vars.corpora}/gum/train.ptb.gz" --encoder FacebookAI/roberta-base --output training/pcfg-encoder --overwrite
+      - python -m spacy_nlpext train pcfg "${vars.corpora}/gum/train.ptb.gz" --encoder FacebookAI/roberta-base --tune-epochs 0 --output training/pcfg-encoder --overwrite
       - python -m spacy_nlpext evaluate training/pcfg-encoder "${vars.corpora}/gum/test.ptb.gz" --output metrics/pcfg-encoder.json --overwrite
     outputs: [training/pcfg-encoder, metrics/pcfg-encoder.json]
   - name: nlu-encoder

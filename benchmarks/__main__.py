@@ -15,6 +15,7 @@ from .harness import Row, print_rows, rows_of
 
 #: These measure accuracy, or need a file of their own, and are run by themselves.
 _UNTIMED = (
+    "pcfg_accuracy",
     *("__main__", "harness", "event_accuracy", "ngram_filter", "posseg", "small_data"),
     *("segmenter_accuracy", "segmenter_languages", "segmenter_names"),
 )

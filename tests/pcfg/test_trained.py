@@ -157,8 +157,13 @@ def test_an_encoder_is_saved_with_the_grammar(hub_file):
 
 
 def test_the_bundled_grammar_is_accurate(english, corpus):
-    gold = list(read_treebank(corpus("gum/dev.ptb.gz")))[::4]
+    gold = list(read_treebank(corpus("ewt_propbank/dev.ptb.gz")))[::4]
     assert parseval(gold, english.parse_many(tree.leaves() for tree in gold))["f1"] > 0.85
+
+
+def test_the_bundled_grammar_follows_the_penn_guidelines(english):
+    tree = english.parse(["We", "met", "the", "baker", "who", "won", "."])
+    assert "(SBAR (WHNP (WP who)) (S (VP (VBD won))))" in str(tree)
 
 
 def test_the_k_best_trees_of_a_latent_grammar(english):
