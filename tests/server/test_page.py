@@ -1,6 +1,7 @@
 """The page, in Chromium."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -34,6 +35,11 @@ def page(browser):
     assert errors == []
 
 
+def open_annotate(page, url):
+    page.goto(url)
+    page.click("#show-annotate")
+
+
 def annotate(page, text):
     page.fill("#text", text)
     page.press("#text", "Enter")
@@ -56,7 +62,7 @@ def say(page, message):
 
 def open_chat(page, url):
     page.goto(url)
-    page.click("#show-chat")
+    expect(page.locator("#message")).to_be_focused()
 
 
 def assert_accessible(page):
@@ -72,9 +78,9 @@ def test_every_layer_is_drawn_from_this_server_alone(page, url, width):
     page.set_viewport_size({"width": width, "height": 800})
     asked = []
     page.on("request", lambda request: asked.append(request.url))
-    page.goto(url)
+    open_annotate(page, url)
     annotate(page, f"Book a flight and/or a train to Oslo {MARKUP}")
-    expect(page.locator("#layers h2").first).to_contain_text("Answer")
+    expect(page.locator("#layers h2").first).to_contain_text(re.compile("Answer|Intent"))
     for title in ("Intent", "Trees", "Subwords", "Surprisal"):
         expect(layer(page, title).locator("> div")).to_be_visible()
     assert layer(page, "Words").locator("li").all_inner_texts()[3:6] == ["and/or", "a", "train"]
@@ -86,7 +92,7 @@ def test_every_layer_is_drawn_from_this_server_alone(page, url, width):
 
 def test_every_tree_can_be_reached_and_enlarged(page, url):
     page.set_viewport_size({"width": 320, "height": 800})
-    page.goto(url)
+    open_annotate(page, url)
     annotate(page, "Owls hunt. " * 43 + LONG)
     sentences = layer(page, "Trees").locator("details")
     expect(sentences).to_have_count(44)
@@ -98,12 +104,12 @@ def test_every_tree_can_be_reached_and_enlarged(page, url):
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
-def test_an_example_is_annotated_and_the_later_text_wins(page, url):
-    page.goto(url)
+def test_the_later_text_wins(page, url):
+    open_annotate(page, url)
     held = []
     page.route("**/pictures", lambda route: held.append(route), times=1)
     with page.expect_request("**/pictures"):
-        page.locator("#example-list button").first.click()
+        annotate(page, "First text")
     expect(page.locator("#progress")).to_have_text("Working…")
     annotate(page, "Second text")
     expect(layer(page, "Words").locator("li")).to_have_text(["Second", "text"])
@@ -113,7 +119,7 @@ def test_an_example_is_annotated_and_the_later_text_wins(page, url):
 
 
 def test_enter_does_not_submit_while_composing(page, url):
-    page.goto(url)
+    open_annotate(page, url)
     page.fill("#text", "ni")
     for key in ({"isComposing": True}, {"keyCode": 229}):
         page.dispatch_event("#text", "keydown", {"key": "Enter", **key})
@@ -135,9 +141,13 @@ def test_a_turn_shows_its_intent_actions_and_changed_slots(page, url):
     assert_accessible(page)
 
 
-def test_starting_again_clears_the_transcript_and_the_state(page, url):
+def test_a_conversation_outlives_a_reload_until_it_is_started_again(page, url):
     open_chat(page, url)
     say(page, "Help me book a flight to Beijing tomorrow")
+    page.reload()
+    expect(page.locator(".user")).to_have_count(1)
+    say(page, "Oslo")
+    expect(page.locator(".bot").last).to_contain_text("from Oslo to Beijing")
     page.press("#start-again", "Enter")
     expect(page.locator("#turns li")).to_have_count(0)
     say(page, "I want to book a flight")
@@ -198,6 +208,8 @@ def test_with_no_pipeline_named_the_ready_ones_are_served(page, serve):
     with serve(None) as url:
         page.goto(url)
         expect(page.locator("#about")).to_contain_text("en and zh")
+        page.locator("#example-list button").first.click()
+        expect(layer(page, "Dates")).to_contain_text("4000000 USD")
         annotate(page, "Maria Lopez sold her bakery in Madrid. She has retired.")
         expect(layer(page, "Names").locator("mark").first).to_have_text("Maria Lopez PER")
         expect(layer(page, "Semantic roles")).to_contain_text("Maria Lopez ARG0")

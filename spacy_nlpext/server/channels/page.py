@@ -28,7 +28,8 @@ async def chat(request: Request) -> Response:
     """
     state, turns, body = request.app.state, turns_of(request), await PageMessage.of(request)
     sender = f"page-{sha256(body.conversation.encode()).hexdigest()[:32]}"
-    details: dict[str, Any] = {"intent": None, "confidence": None, "entities": [], "actions": []}
+    details: dict[str, Any] = {"intent": None, "confidence": None}
+    details |= {name: [] for name in ("ranking", "entities", "actions", "slot_events")}
     replies = []
     if body.message is not None:
         outcome = await turns.message(body.message, Envelope(sender, {}, NAME, body.message_id))
@@ -37,8 +38,10 @@ async def chat(request: Request) -> Response:
             details = {
                 "intent": message.intent,
                 "confidence": message.confidence,
+                "ranking": message.ranking[:3],
                 "entities": message.entities,
                 "actions": turn.actions,
+                "slot_events": [event for event in turn.events if event["event"] == "slot"],
             }
     slots = await turns.in_thread(turns.assistant.slots, sender)
     earlier = await turns.in_thread(state.outbox.collect, sender, NAME)

@@ -62,8 +62,8 @@ function addZoom(figure) {
   new ResizeObserver(() => (button.hidden = width <= figure.clientWidth)).observe(figure);
 }
 
-function offerExamples({ languages }) {
-  const texts = languages.flatMap((lang) => EXAMPLES[lang] ?? []);
+function offerExamples({ languages, assistant }) {
+  const texts = assistant ? [] : languages.flatMap((lang) => EXAMPLES[lang] ?? []);
   $("example-list").replaceChildren();
   for (const text of texts) {
     addButton($("example-list"), text, () => {

@@ -5,12 +5,25 @@ import { call, onChange, refresh } from "./server.js";
 
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const written = (value) => (value == null ? "empty" : typeof value === "string" ? value : JSON.stringify(value));
-const newConversation = () => ({ secret: randomId(), slots: {}, hasBegun: false, isWaiting: false, failed: null });
+const withConfidence = (name, confidence) => `${name} (${Math.round(100 * confidence)}%)`;
+const newConversation = () => ({ secret: randomId(), turns: [], slots: {}, isWaiting: false, failed: null });
+// Rasa keeps these for itself.
+const BUILT_IN_SLOTS = ["requested_slot", "session_started_metadata"];
 
 let conversation = newConversation();
+let server = null;
+
+// Shows a turn, and keeps it for a reload of the page. A turn with nothing `said` is a reminder's.
+function record(said, turn) {
+  conversation.turns.push([said, turn]);
+  if (said != null) showMessage(said, turn);
+  showReplies(turn);
+  sessionStorage.setItem("chat", JSON.stringify({ secret: conversation.secret, turns: conversation.turns, server }));
+}
 
 function startAgain() {
   conversation = newConversation();
+  sessionStorage.removeItem("chat");
   $("turns").replaceChildren();
   $("waiting").textContent = "";
   $("welcome").hidden = false;
@@ -31,9 +44,10 @@ async function say(message, button) {
     if (own !== conversation) return;
     const turn = await call("chat", { conversation: own.secret, message, message_id: id });
     if (own !== conversation) return;
-    Object.assign(own, { hasBegun: true, failed: null });
+    own.failed = null;
     if (!button && $("message").value === message) $("message").value = "";
-    showTurn(button?.textContent ?? message, turn);
+    record(button?.textContent ?? message, turn);
+    $("message").focus();
   } catch (error) {
     own.failed = { message, id };
     showError(`${error.message} Your message has had no answer.`);
@@ -43,20 +57,21 @@ async function say(message, button) {
   }
 }
 
-function showTurn(said, turn) {
+function showMessage(said, turn) {
   $("welcome").hidden = true;
   add($("turns"), "li", said, "user");
   const details = add($("turns"), "li", "", "details");
-  if (turn.intent) add(details, "div", `Intent: ${turn.intent} (${Math.round(100 * turn.confidence)}%)`);
+  if (turn.intent) add(details, "div", `Intent: ${withConfidence(turn.intent, turn.confidence)}`);
+  const guess = turn.ranking.find(({ name }) => name !== "nlu_fallback");
+  if (guess && turn.intent === "nlu_fallback") add(details, "div", `Best guess: ${withConfidence(guess.name, guess.confidence)}`);
   const entities = turn.entities.map(({ entity, role, value }) => `${role ?? entity} = ${written(value)}`);
   if (entities.length) add(details, "div", `Entities: ${entities.join(", ")}`);
-  for (const [name, value] of Object.entries(turn.slots)) {
-    const [before, now] = [conversation.slots[name], value].map(written);
-    if (before !== now) add(details, "div", `Slot ${name}: ${before} → ${now}`, "change");
+  for (const [name, last] of Object.entries(turn.slots)) {
+    const during = turn.slot_events.filter((event) => event.name === name).map((event) => event.value);
+    const values = [conversation.slots[name], ...during, last].map(written).filter((value, i, all) => value !== all[i - 1]);
+    if (values.length > 1 && !BUILT_IN_SLOTS.includes(name)) add(details, "div", `Slot ${name}: ${values.join(" → ")}`, "change");
   }
   if (turn.actions.length) add(details, "div", `Actions: ${turn.actions.join(", ")}`);
-  showReplies(turn);
-  $("message").focus();
 }
 
 function showReplies({ replies, slots }) {
@@ -75,22 +90,27 @@ function showReplies({ replies, slots }) {
     if (value != null) add($("slots"), "li", `${name} = ${written(value)}`);
   }
   $("state").hidden = !$("slots").hasChildNodes();
-  $("chat-form").scrollIntoView({ block: "nearest" });
+  window.scrollTo(0, document.body.scrollHeight);
 }
 
 // Shows what reminders have said since the last turn.
 export async function collectReplies() {
   const own = conversation;
-  if (!own.hasBegun || own.isWaiting) return;
+  if (!own.turns.length || own.isWaiting) return;
   const found = await call("chat", { conversation: own.secret });
-  if (own === conversation && found.replies.length) showReplies(found);
+  if (own === conversation && found.replies.length) record(null, found);
 }
 
 onChange((now, before) => {
-  const isKept = now.assistant && (now.keeps_conversations ? before?.keeps_conversations : now.instance === before?.instance);
-  if (conversation.hasBegun && !isKept) {
+  const saved = JSON.parse(sessionStorage.getItem("chat"));
+  const isKept = now.instance === saved?.server.instance || (now.keeps_conversations && saved?.server.keeps_conversations);
+  server = now;
+  if (saved && !isKept) {
     startAgain();
-    $("notice").append(" It has not kept your conversation, so that starts again.");
+    $("notice").append(" The server has not kept your conversation, so that starts again.");
+  } else if (saved && !before) {
+    conversation.secret = saved.secret;
+    for (const [said, turn] of saved.turns) record(said, turn);
   }
   $("intents").replaceChildren();
   for (const intent of now.intents) add($("intents"), "li", intent.replaceAll("_", " "));

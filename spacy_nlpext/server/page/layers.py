@@ -67,6 +67,8 @@ def _response(source: Source) -> Layers:
         cited = note(found.citation) if found.citation else ""
         text = f'<p class="marked">{escape(found.response)}</p>'
         yield Layer(f"Answer ({found.responses[0]['source']})", text + cited)
+    elif getattr(found, "intent", None):
+        return  # it is a request for the assistant, and no question
     elif found.suggestions:
         yield Layer("Answer", note("It is unsure, and suggests:") + chips(found.suggestions))
     else:

@@ -35,7 +35,8 @@ async function poll() {
 onChange((now, before) => {
   $("about").textContent = [now.languages.join(" and "), ...now.components].join(" · ");
   $("tabs").hidden = !now.assistant;
-  if (!before || !now.assistant) show("annotate");
+  const hasText = $("text").value !== "";
+  if (now.assistant !== before?.assistant) show(now.assistant && !hasText ? "chat" : "annotate");
 });
 for (const view of Object.keys(VIEWS)) $(`show-${view}`).addEventListener("click", () => show(view));
 onSubmit("sign-in", connect);
