@@ -96,7 +96,7 @@ class BiaffinePipe(EnginePipe[BiaffineModel]):
                 root, *others = words[heads[words] == words]
                 heads[others], deps[others] = root, self.vocab.strings.add("parataxis")
         # A whitespace token is first a root with any tag, for `annotate_whitespace` to replace.
-        table = np.zeros((len(doc), len(_COLUMNS)), np.uint64)
+        table: Any = np.zeros((len(doc), len(_COLUMNS)), np.uint64)
         table[:, :3], table[:, 3] = tags[0], self.vocab.strings.add(conllu.ROOT)
         table[tokens, :3], table[tokens, 3] = tags[found.tags], deps
         table[tokens, 4], table[:, 5] = (tokens[heads] - tokens).view(np.uint64), doc.to_array(ORTH)

@@ -36,7 +36,7 @@ def best_trees(scores: Array, lengths: Array) -> Array:
                     top, top_at = _best_sum(children, complete[first:, edge])
                     complete[head, edge], complete_at[head, edge] = top, first + top_at
         totals = complete[:length, 0] + complete[:length, length - 1] + np.diag(arcs)[:length]
-        root = np.argmax(totals)
+        root = int(np.argmax(totals))
         heads[row, root] = root
         spans = [(root, 0), (root, length - 1)]
         while spans:
