@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .text.dates.reader import DateReader as DateReader
     from .textcat.model import TextClassifier as TextClassifier
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "Assistant": "dialogue.assistant",

@@ -39,11 +39,11 @@ class TextReader:
     def read(
         self, lines: list[str], source: str, first_line: int
     ) -> tuple[list[str], list[dict[str, Any]] | None]:
-        """Return the texts of lines, and their records if they are JSON."""
+        """Return the texts of lines, and their records if they are JSON. A null text is empty."""
         if not self._is_jsonl(lines, source, first_line):
             return lines, None
         records = [self._parse(line, source, n) for n, line in enumerate(lines, first_line)]
-        return [record.get(self.field, "") for record in records], records
+        return [record.get(self.field) or "" for record in records], records
 
     def _is_jsonl(self, lines: list[str], source: str, first_line: int) -> bool:
         if self.jsonl is not None or suffix_of(source) in JSON_LINES:
@@ -56,7 +56,7 @@ class TextReader:
         if not line.strip():
             return {}
         record = parse_json(line, source, number)
-        if not isinstance(record, dict) or not isinstance(record.get(self.field), str):
+        if not isinstance(record, dict) or not isinstance(record.get(self.field, 0), str | None):
             cause = f'each line must be an object with a string "{self.field}" (see --field)'
             raise DataError(cause, source, number)
         return record

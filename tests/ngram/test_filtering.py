@@ -111,3 +111,11 @@ def test_the_command_names_a_sample_that_is_too_small(tmp_path):
     result = run("score", "--like", tmp_path / "good.txt", stdin="a")
     assert result.exit_code == 1
     assert "good.txt: a sample of good text needs 30" in result.stderr
+
+
+def test_a_record_whose_text_is_null_is_dropped_as_empty(tmp_path):
+    lines = ['{"text": null}', '{"text": "It rained all day."}']
+    (tmp_path / "crawl.jsonl").write_text("\n".join(lines))
+    options = ["--percentile", "100", "--no-scores"]
+    result = CliRunner().invoke(app, ["score", str(tmp_path / "crawl.jsonl"), *options])
+    assert (result.exit_code, result.stdout.splitlines()) == (0, lines[1:])
