@@ -117,5 +117,5 @@ def test_a_record_whose_text_is_null_is_dropped_as_empty(tmp_path):
     lines = ['{"text": null}', '{"text": "It rained all day."}']
     (tmp_path / "crawl.jsonl").write_text("\n".join(lines))
     options = ["--percentile", "100", "--no-scores"]
-    result = CliRunner().invoke(app, ["score", str(tmp_path / "crawl.jsonl"), *options])
+    result = run("score", tmp_path / "crawl.jsonl", *options)
     assert (result.exit_code, result.stdout.splitlines()) == (0, lines[1:])
