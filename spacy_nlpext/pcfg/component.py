@@ -58,7 +58,8 @@ class ConstituencyParser(EnginePipe[Grammar]):
             self.engine = Grammar.train_file(data, encoding, **settings or {})
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        layouts, sentences = [], []
+        layouts = []
+        sentences: list[list[str]] = []
         # The text of each sentence that is Chinese in single characters, by its number.
         unsegmented: dict[int, str] = {}
         for doc in docs:
@@ -113,7 +114,7 @@ class ConstituencyParser(EnginePipe[Grammar]):
 
     def _write(self, doc: Doc, data: Data) -> None:
         RESULTS.store(doc, self.name, data)
-        doc.noun_chunks_iterator = _with_trees(doc.noun_chunks_iterator)
+        doc.noun_chunks_iterator = _with_trees(doc.noun_chunks_iterator)  # type: ignore[attr-defined]
         if self.spans_key is not None:
             doc.spans[self.spans_key] = [
                 Span(doc, start, end, label)

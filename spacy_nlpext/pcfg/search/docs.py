@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ORTH
@@ -35,7 +36,7 @@ class DocNodes:
             blocks.append((stored[first:past], first - len(chains), start - len(tags)))
             chains += data["labels"][first:past]
             tags += data["tags"][start:end]
-            read = owner.doc if end - start == len(owner.doc) else owner.doc[start:end]
+            read: Any = owner.doc if end - start == len(owner.doc) else owner.doc[start:end]
             words.append(read.to_array([ORTH]).ravel())
         sizes = [len(block) for block, _, _ in blocks]
         stored = np.concatenate([block for block, _, _ in blocks]).astype(np.int64)

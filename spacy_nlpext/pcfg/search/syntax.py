@@ -96,7 +96,8 @@ class Reader:
         return Label(accepts, is_negated, is_basic)
 
     def _either(self) -> Condition:
-        earlier, later, parts = self._set, set(), []
+        earlier, later = self._set, set[str]()
+        parts: list[Condition] = []
         while not parts or self._take(r"\|"):
             self._set = earlier.copy()  # each alternative may use the same names
             parts.append(self._all())
