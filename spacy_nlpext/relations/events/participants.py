@@ -58,6 +58,14 @@ def _roles(scene: Scene, predicate: int) -> dict[int, tuple[str, float]]:
     }
     # The parse alone cannot tell "the ship sank" from "the ship left": the labeller comes first.
     weighed |= {word: (role, BY_PARSE) for word, role in by_rule.items() if word not in learnt}
+    # Where the labeller gives the subject its object's role, the parse tells them apart.
+    if any(
+        weighed[word][0] == "ARG1" for word in tree.children(predicate, "obj") if word in weighed
+    ):
+        subjects = [
+            w for w, role in by_rule.items() if role == "ARG0" and learnt.get(w, ("",))[0] == "ARG1"
+        ]
+        weighed |= dict.fromkeys(subjects, ("ARG0", BY_PARSE))
     if tree.words[predicate] in words.UNDERGONE and "ARG1" not in by_rule.values():
         weighed |= dict.fromkeys(tree.children(predicate, "nmod:poss"), ("ARG1", BY_PARSE))
     roles: dict[int, tuple[str, float]] = {}
@@ -83,6 +91,11 @@ def _can_be(scene: Scene, predicate: int, word: int, role: str) -> bool:
     if role == "ARG0" and tree.labels[word] == "nsubj:pass":
         # "He was arrested and beaten"
         return tree.kind(predicate) != "conj" or bool(tree.children(predicate, "obj", "obl"))
+    if role == "ARG0" and tree.marker(word) == "by":
+        # "By 1859 he had left"
+        return word > predicate and not any(
+            tree.labels[w] == "nsubj" for w in tree.children(predicate)
+        )
     if role == "ARG0":
         return word < predicate or tree.marker(word) not in words.NO_AGENT
     if role == "ARG1" and tree.words[predicate] in words.REPORTING:
@@ -103,7 +116,7 @@ def _weigh(scene: Scene, predicate: int, word: int, by_rule: str | None) -> floa
     )
     if role == by_rule or (by_rule and role == "ARG1" and is_lone_subject):
         return either(probability, BY_PARSE)
-    if role in _CORE and by_rule in _CORE:
+    if by_rule == "ARG0" or (role in _CORE and by_rule in _CORE):
         return probability * _CONTRADICTED
     if by_rule or tree.heads[word] == predicate:
         return either(probability, _ATTACHED)
@@ -169,8 +182,10 @@ def _members(scene: Scene, head: int, trigger: int) -> Iterator[int]:
     """Yield the head of each conjunct. Of "Ann and Bob, who left", only Bob left."""
     tree = scene.tree
     yield head
-    if tree.heads[trigger] != head:
-        for word in tree.children(head, "conj"):
+    conjuncts = tree.children(head, "conj")
+    is_list = any(tree.children(word, "cc") for word in [head, *conjuncts])
+    if is_list and tree.heads[trigger] != head:
+        for word in conjuncts:
             # "Ann Lee, a judge, and head of the inquiry" is one person.
             is_title = tree.children(head, "appos") and not scene.name_at(word)
             if (word < trigger) == (head < trigger) and not (

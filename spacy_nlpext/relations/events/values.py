@@ -88,6 +88,9 @@ def _dates(scene: Scene, predicate: int, values: Mapping[int, Value]) -> Iterato
         # In "sold well since its launch in 2000", the year may be the launch's.
         if not words.ASIDES.isdisjoint(tree.words[predicate:word]):
             continue
+        # And in "said that it had closed on Monday", the day may be either verb's.
+        if any(predicate < clause < word for clause in tree.children(predicate, "ccomp")):
+            continue
         # In "said on Monday it had sold", Monday is the day of the saying.
         before = range(max(date.start - 2, 0), date.start)
         if predicate > word and any(tree.words[w] in words.REPORTING for w in before):

@@ -113,3 +113,13 @@ def test_events_stored_without_a_confidence_open():
     data = DocBin(docs=[doc], store_user_data=True).to_bytes()
     [event] = next(DocBin().from_bytes(data).get_docs(doc.vocab))._.events
     assert (event.type, event.participants[0].span.text, event.confidence) == ("deal", "Ann", None)
+
+
+def test_the_parse_tells_apart_two_words_with_one_role():
+    roles = [(2, 1, "ARG1", 0.9), (2, 3, "ARG1", 0.9)]
+    assert parts(BOUGHT, roles) == {"ARG0": "Ann", "ARG1": "Acme"}
+
+
+def test_by_marks_an_agent_only_after_a_passive():
+    parse = "By/case/2 then/obl/4 Ann/nsubj/4 resigned/ROOT/4"
+    assert parts(parse, [(4, 3, "ARG1", 0.9)]) == {"ARG1": "Ann"}
