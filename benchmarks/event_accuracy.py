@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import spacy
 
 from spacy_nlpext.formats.conllu import read_documents
+from spacy_nlpext.relations.events.words import PRONOUNS
 
 from .harness import CORPORA
 
@@ -124,6 +125,7 @@ def main(pipeline: str = "en_nlpext_sm") -> None:
                     found.update(right)
                     counts[_KINDS.get(role, "participants"), "given"] += 1
                     counts[_KINDS.get(role, "participants"), "right"] += bool(right)
+                    counts["pronouns", "given"] += answer.lower() in PRONOUNS
                     if not right:
                         print(f"wrong: {event.trigger} {role}={answer}", file=sys.stderr)
             for label in (label for label in labels if label.is_required):
@@ -139,6 +141,7 @@ def main(pipeline: str = "en_nlpext_sm") -> None:
             f"{name}: precision {right_n / max(given, 1):.1%} ({right_n} of {given}), "
             f"recall {found_n / labelled:.1%} ({found_n} of {labelled})"
         )
+    print(f"participants given as a pronoun: {counts['pronouns', 'given']}")
 
 
 if __name__ == "__main__":

@@ -150,3 +150,8 @@ def test_currencies_equal_cldr():
         # By its name, a currency is right or else a plain number.
         text = f"1,234 {get_currency_name(code, 1234, 'en')}"
         assert values(text) in ([(1234, code)], [1234]), text
+
+
+def test_a_day_before_a_company_is_no_sum():
+    assert values("On October 28 AMD announced it") == ["2027-10-28"]
+    assert values("In October 5000 AMD was paid")[-1] == (5000, "AMD")

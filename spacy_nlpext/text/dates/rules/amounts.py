@@ -3,6 +3,8 @@
 from ..chart import Grammar
 from ..values import Number, Quantity, tidy
 from .common import CLOSERS, INT, NUM
+from .english_days import MONTHS
+from .money import TITLES
 from .numerals import CLASSIFIERS
 
 #: The units that are written the same in any language.
@@ -65,7 +67,9 @@ _AFTER_CHENG = "|".join("都功为员本人绩品长立年分果交就不语")
 
 def add_rules(g: Grammar) -> None:
     g.words("MEASURE", {phrases: unit for unit, phrases in _MEASURES.items()}, anchor=False)
-    g.rule("AMOUNT", f"{NUM}|ABRIDGED -? MEASURE", Quantity, not_after="第")
+    months = "|".join(MONTHS.split())
+    g.rule("AMOUNT", f"{NUM}|ABRIDGED -? MEASURE", Quantity, not_after=f"第|{months}")
+    g.rule("AMOUNT", f"{NUM}|ABRIDGED -? MEASURE", _after_a_month, after=months)
     g.rule("AMOUNT", "PART_OF of|-? a|an MEASURE", Quantity)
     g.rule("AMOUNT", "a SHARE -? MEASURE", lambda d, unit: Quantity(1 / d, unit) if d < 5 else None)
     g.rule("AMOUNT", f"{INT}|a|an MEASURE and PART_OF", _and_a_part, not_before="of|a|an")
@@ -101,6 +105,11 @@ def _in_smaller_unit(count: int, unit: str, rest: Number, smaller: str) -> Quant
 
 def _feet_and_inches(feet: int, inches: int) -> Quantity | None:
     return Quantity(12 * feet + inches, "in") if inches < 12 else None
+
+
+def _after_a_month(number: float, unit: str) -> Quantity | None:
+    """In "on October 28 AMD announced", 28 is the day and AMD no currency."""
+    return None if unit in TITLES and number <= 31 else Quantity(number, unit)
 
 
 def _and_a_part(count: int | None, unit: str, part: float) -> Quantity:

@@ -14,7 +14,7 @@ from .common import (
     year_of,
 )
 
-_MONTHS = (
+MONTHS = (
     "january|jan february|feb march|mar april|apr may june|jun july|jul august|aug "
     "september|sep|sept october|oct november|nov december|dec"
 )
@@ -82,7 +82,7 @@ def _years(g: Grammar) -> None:
 
 
 def _months(g: Grammar) -> None:
-    months = {name: When(month=n) for name, n in numbered(_MONTHS, 1).items()}
+    months = {name: When(month=n) for name, n in numbered(MONTHS, 1).items()}
     g.words("MONTH", months)
     g.words(
         "MONTHS",

@@ -8,7 +8,7 @@ from .numerals import CLASSIFIERS
 
 _CODES = LOWER_CASE_CODES | UPPER_CASE_CODES
 # Before a number these are more often a title or a product: TOP 10, PHP 8, AMD 7800.
-_TITLES = ("ALL", "AMD", "BSD", "CUP", "CVE", "SDG", "TOP")
+TITLES = ("ALL", "AMD", "BSD", "CUP", "CVE", "SDG", "TOP")
 _VERSIONED = ("COP", "PHP")
 _MIN_SUM = 100
 # After a number these are measures.
@@ -53,9 +53,9 @@ def add_signs(g: Grammar, own: dict[str, str]) -> None:
     g.words("CURRENCY", {n: code for n, code in codes.items() if n not in _MEASURES}, anchor=False)
     g.words("SHORT_SCALE", _SHORT_SCALES, anchor=False)
     g.rule("MEASURE", "CURRENCY")
-    g.rule("SIGN", "CODE BARE_SIGN", lambda code, _: None if code in _TITLES else code)
+    g.rule("SIGN", "CODE BARE_SIGN", lambda code, _: None if code in TITLES else code)
     g.rule("PRICE", f"SIGN {NUM} SHORT_SCALE?", _price, not_before="个|年")
-    g.words("PREFIX_CODE", {n: code for n, code in codes.items() if n not in _TITLES}, anchor=False)
+    g.words("PREFIX_CODE", {n: code for n, code in codes.items() if n not in TITLES}, anchor=False)
     g.rule("PRICE", f"PREFIX_CODE {NUM} SHORT_SCALE?", _coded_price)
     g.rule("PRICE", "CODE FIGURE", lambda code, n: Quantity(n, code) if n >= _MIN_SUM else None)
     g.rule("AMOUNT", "PRICE")
