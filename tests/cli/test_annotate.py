@@ -179,3 +179,13 @@ def test_a_file_name_makes_no_folder(nlpext, lm, name):
 
 def test_an_unknown_language_is_one_line(nlpext):
     assert nlpext("annotate", "blank:qq", input="Hi", status=1).stderr.count("\n") == 1
+
+
+def test_a_record_brings_its_own_reference_time(nlpext):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("nlpext_dates")
+    nlp.to_disk("dates")
+    lines = [{"text": "tomorrow", "reference_time": day} for day in ("2024-03-14", "2019-12-31")]
+    Path("news.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    found = records(nlpext("annotate", "dates", "news.jsonl").stdout)
+    assert [record["dates"][0]["value"] for record in found] == ["2024-03-15", "2020-01-01"]

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from spacy_nlpext import LimitError, ModelError, NlpextError, SubwordModel
 from spacy_nlpext.formats.files import read_lines
-from spacy_nlpext.subwords import encoder
-from spacy_nlpext.subwords import model as model_module
+from spacy_nlpext.subwords import codec, encoder
 from spacy_nlpext.subwords.scorer import measure
 from tests.subwords.oracles import all_cuts
 from tests.subwords.samples import CORPUS, generated
@@ -84,7 +83,7 @@ def test_cache_batch_and_threads_change_nothing(model, monkeypatch):
     expected = model.encode_flat(TEXTS, offsets=True)
     monkeypatch.setattr(encoder, "CACHE_ENTRIES", 32)
     monkeypatch.setattr(encoder, "_SMALL_JOB_BYTES", 5000)
-    monkeypatch.setattr(model_module, "_BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(codec, "_BATCH_CHARACTERS", 50)
     crowded = pickle.loads(pickle.dumps(model))
     for ours, theirs in zip(
         crowded.encode_flat(iter(TEXTS), True, threads=3), expected, strict=True
@@ -121,7 +120,7 @@ def test_dropout(bundled, monkeypatch):
     assert drawn != bundled.encode_many(texts, dropout=0.2, seed=2)
     assert len(bundled.encode(texts[0], dropout=1.0)) == len(texts[0])
     assert bundled.encode(texts[0]) == SubwordModel.default().encode(texts[0])
-    monkeypatch.setattr(model_module, "_BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(codec, "_BATCH_CHARACTERS", 50)
     assert drawn == bundled.encode_many(texts, dropout=0.2, seed=1, threads=2)
 
 

@@ -4,6 +4,7 @@ import threading
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import require
@@ -59,7 +60,12 @@ class Job:
         texts = batches(
             (text for _, text, _ in records if isinstance(text, str)), _BATCH_CHARACTERS
         )
-        results = (result for batch in texts for result in runner.run(batch, convert))
+        times = (meta.get("reference_time") for _, text, meta in records if isinstance(text, str))
+        results = (
+            result
+            for batch in texts
+            for result in runner.run(batch, convert, times=list(islice(times, len(batch))))
+        )
         rows, rejects = [], []
         for line, text, meta in records:
             result = next(results) if isinstance(text, str) else text

@@ -55,19 +55,25 @@ class Runner:
         return LimitError(f"{reader} reads at most {limit:,} characters, got {len(text):,}")
 
     def run(
-        self, texts: Sequence[str], convert: Callable[[str, Doc], Any], disable: Sequence[str] = ()
+        self,
+        texts: Sequence[str],
+        convert: Callable[[str, Doc], Any],
+        disable: Sequence[str] = (),
+        times: Sequence[Any] | None = None,
     ) -> list[Any]:
         """Return ``convert(text, doc)`` for each text, or the `ValueError` that it caused.
 
         A text that is too long is refused before any work. One that fails in a component leaves
-        the batch there, so the components before it run only once.
+        the batch there, so the components before it run only once. `times` has each text's
+        ``doc._.reference_time``, or None.
         """
         results: list[Any] = [self.length_error(text, disable) for text in texts]
         pipes = [pipe for name, pipe in self.nlp.pipeline if name not in disable]
         accepted = [index for index, error in enumerate(results) if error is None]
         for batch in minibatch(accepted, self.nlp.batch_size):
             for index in batch:
-                results[index] = _result_or_error(self.nlp.make_doc, texts[index])
+                time = times[index] if times else None
+                results[index] = _result_or_error(self._make_doc, texts[index], time)
             for pipe in pipes:
                 batch = [index for index in batch if isinstance(results[index], Doc)]
                 docs = self._apply(pipe, [results[index] for index in batch])
@@ -77,6 +83,12 @@ class Runner:
                 if isinstance(results[index], Doc):
                     results[index] = _result_or_error(convert, texts[index], results[index])
         return results
+
+    def _make_doc(self, text: str, time: Any) -> Doc:
+        doc = self.nlp.make_doc(text)
+        if time is not None and Doc.has_extension("reference_time"):
+            doc._.reference_time = str(time)
+        return doc
 
     def _apply(self, pipe: Any, docs: list[Doc]) -> list[Doc | ValueError]:
         """Run one component. After an error, bisect the Docs that it has not yet given back."""

@@ -43,7 +43,9 @@ def top_terms(
 
 
 def _is_content(token: Token) -> bool:
-    return not token.is_stop and (token.is_alpha or any(map(str.isalpha, token.text)))
+    # The norm of the "wo" in "won't" is "will".
+    is_stop = token.is_stop or token.vocab[token.norm_].is_stop
+    return not is_stop and (token.is_alpha or any(map(str.isalpha, token.text)))
 
 
 def _words(stored: _Stored, doc: Doc) -> Doc:

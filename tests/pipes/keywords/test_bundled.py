@@ -88,3 +88,11 @@ def test_a_corpus_takes_the_place_of_the_table():
 def test_other_languages_need_a_corpus():
     with pytest.raises(NotTrainedError, match="nlpext train keywords"):
         pipeline("de")("Der Gletscher schmilzt.")
+
+
+def test_part_of_a_contraction_is_no_keyword():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("nlpext_keywords")
+    found = {term for term, _ in nlp("Ford won't close the plant, and Kia can't.")._.keywords}
+    assert "ford" in found
+    assert not found & {"wo", "ca"}
