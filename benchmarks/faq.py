@@ -32,8 +32,9 @@ REFUSED_SHARE, N_LARGE = 0.9, 200_000
 def test_sets() -> Iterator[tuple[str, str, list[Store]]]:
     """Yield each set's name, language and stores."""
     faqs = faq_stores.faq_domains("test")
+    casual = [d for d in faqs if d.lang == "en" and d.name != "contrasts"]
     for name, lang, domains in (
-        ("Casual FAQs", "en", [d for d in faqs if d.lang == "en" and d.name != "contrasts"]),
+        ("Casual FAQs", "en", casual),
         ("Minimal pairs", "en", [d for d in faqs if d.name == "contrasts"]),
         ("Chinese FAQ", "zh", [d for d in faqs if d.lang == "zh"]),
         (
@@ -44,6 +45,13 @@ def test_sets() -> Iterator[tuple[str, str, list[Store]]]:
     ):
         yield name, lang, [store for domain in domains for store in faq_stores.thirds(domain)]
     yield "COVID-Q", "en", list(faq_stores.covid_q(CORPORA, "testA"))
+    alike = faq_stores.faq_domains("look_alikes")
+    for name, lang, domains in (
+        ("Three entries", "en", casual),
+        ("Three entries, look-alikes", "en", [d for d in alike if d.lang == "en"]),
+        ("Three entries, Chinese", "zh", [d for d in faqs + alike if d.lang == "zh"]),
+    ):
+        yield name, lang, [one for domain in domains for one in faq_stores.small_stores(domain, 3)]
 
 
 def ours(store: Store, encoder: CachedEncoder | None) -> list[tuple[float, bool, bool]]:

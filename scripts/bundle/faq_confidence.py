@@ -25,11 +25,15 @@ from spacy_nlpext.responder.retrieval.words import (
     static_vectors,
 )
 
-from .faq_stores import Domain, Store, random_store, training_domains
+from .faq_stores import Domain, Store, random_store, small_stores, training_domains
 
 #: FAQs whose questions answer none of another's, and so can be stored beside any.
 UNRELATED = ("knowledge", "kitchen")
 N_STORES = {"clinc150": 80, "zh-CN": 12, "de-DE": 12, "zh_service": 32, "contrasts": 20}
+#: Each FAQ is also cut into stores of these sizes.
+SMALL_SIZES = (2, 3, 5)
+#: Fits from different starts differ by some points, so their logits are averaged.
+N_FITS = 4
 N_UNITS, L2, SPECIFICITY_L2, N_ITERATIONS = 8, 5e-3, 0.1, 100
 
 
@@ -98,17 +102,15 @@ def training_samples(
             topic
             for other in domains
             if other.name in UNRELATED and domain.is_faq and domain.lang == "en"
-            if domain.name not in (*UNRELATED, "contrasts")
+            if domain.name not in (*UNRELATED, "contrasts", "frames")
             for topic in other.topics
         ]
         n_stores = N_STORES.get(domain.name, 16 if domain.is_faq else 32)
         n_queries = 3 * len(domain.topics) // 2 if domain.is_faq else 40
-        samples[domain.name] = [
-            sample(
-                random_store(domain, padding, n_queries, random), encoders[domain.lang], specificity
-            )
-            for _ in range(n_stores)
-        ]
+        stores = [random_store(domain, padding, n_queries, random) for _ in range(n_stores)]
+        if domain.is_faq:
+            stores += [store for size in SMALL_SIZES for store in small_stores(domain, size)]
+        samples[domain.name] = [sample(one, encoders[domain.lang], specificity) for one in stores]
     return samples
 
 
@@ -117,15 +119,22 @@ def fit(samples: Sequence[Sample], names: Sequence[str]) -> ConfidenceModel:
     columns = [samples[0].names.index(name) for name in names]
     rows = np.concatenate([one.features[..., columns].reshape(-1, len(names)) for one in samples])
     sizes = np.concatenate([[one.is_right.shape[1]] * len(one.is_right) for one in samples])
-    return ConfidenceModel.fit(
-        names,
-        rows,
-        np.concatenate([one.is_right.ravel() for one in samples]),
-        groups=np.repeat(np.arange(len(sizes)), sizes),
-        n_units=N_UNITS,
-        l2=L2,
-        n_iterations=N_ITERATIONS,
-    )
+    fits = [
+        ConfidenceModel.fit(
+            names,
+            rows,
+            np.concatenate([one.is_right.ravel() for one in samples]),
+            groups=np.repeat(np.arange(len(sizes)), sizes),
+            n_units=N_UNITS,
+            l2=L2,
+            n_iterations=N_ITERATIONS,
+            seed=seed,
+        )
+        for seed in range(N_FITS)
+    ]
+    linear = np.mean([one.weights[:, 0] for one in fits], 0)
+    weights = np.column_stack([linear, *(one.weights[:, 1:] for one in fits)])
+    return ConfidenceModel(tuple(names), weights, np.concatenate([f.output for f in fits]) / N_FITS)
 
 
 def main(corpora: str, output: str) -> None:

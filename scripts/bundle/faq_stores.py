@@ -13,9 +13,12 @@ from typing import NamedTuple
 from spacy_nlpext.formats.files import read_json, read_lines
 from spacy_nlpext.formats.rows import read_rows
 from spacy_nlpext.responder.entries import Entry
+from spacy_nlpext.responder.retrieval.words import split as split_words
 
 FAQS = Path(__file__).parents[2] / "assets/faqs"
 TEST_INTENT_DOMAINS = ("credit_cards", "auto_and_commute", "travel")
+#: For each entry of a small store, how many questions about other topics it is asked.
+N_ALIKE = 3
 
 
 class Topic(NamedTuple):
@@ -41,7 +44,7 @@ class Store(NamedTuple):
 
 
 def faq_domains(split: str) -> list[Domain]:
-    """Read the model-labelled FAQs of ``train`` or ``test``."""
+    """Read the model-labelled FAQs of ``train``, ``test`` or ``look_alikes``."""
     columns = dict.fromkeys(("question", "answer", "paraphrases", "unanswerable"), ())
     domains = []
     for path in sorted((FAQS / split).glob("*.csv")):
@@ -124,6 +127,27 @@ def thirds(domain: Domain) -> Iterator[Store]:
                 queries += [(text, answer) for text in others]
                 queries += [(text, None) for text in unanswerable]
         yield Store(entries, queries)
+
+
+def small_stores(domain: Domain, size: int) -> Iterator[Store]:
+    """Yield each topic once, in stores of `size` entries with their paraphrases and look-alikes.
+
+    Of the questions about other topics, a store gets those that share the most words with it.
+    """
+    words = {text: set(split_words(text)) for topic in domain.topics for text in topic.questions}
+    n_stores = -(-len(domain.topics) // size)
+    for start in range(n_stores):
+        topics = domain.topics[start::n_stores]
+        queries: list[tuple[str, str | None]] = [
+            (text, topic.answer) for topic in topics for text in topic.questions[1:]
+        ]
+        absent = [t for topic in domain.topics if topic not in topics for t in topic.questions]
+        for topic in topics:
+            own = words[topic.questions[0]]
+            absent.sort(key=lambda text: len(own & words[text]) / len(own | words[text]))
+            queries += [(text, None) for text in (*topic.unanswerable, *absent[-N_ALIKE:])]
+            del absent[-N_ALIKE:]
+        yield Store([Entry(topic.questions[0], topic.answer) for topic in topics], queries)
 
 
 def random_store(domain: Domain, others: Sequence[Topic], n_queries: int, random: Random) -> Store:

@@ -139,6 +139,8 @@ def _train(config: "Config", folder: Path, gpu_id: int) -> None:
     if config["training"]["max_steps"] == 1 and fitted and all(own.get("data") for own in fitted):
         config["training"]["max_epochs"] = -1  # no component needs the corpus as Docs: stream it
     nlp = init_nlp(config, use_gpu=gpu_id)
+    if nlp.pipeline and all(getattr(pipe, "is_fitted", False) for _, pipe in nlp.pipeline):
+        config["training"]["max_steps"] = nlp.config["training"]["max_steps"] = 1
     # A model fitted in `initialize` has no checkpoints to choose from, so it is saved once.
     checkpoints = None if config["training"]["max_steps"] == 1 else folder / ".checkpoints"
     if checkpoints:

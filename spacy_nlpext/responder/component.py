@@ -19,6 +19,7 @@ from ..core.paths import PathLike
 from ..pipeline.base import Annotator, EngineHolder
 from ..pipeline.results import ResultKind
 from .corpus import gold_entries, gold_pairs
+from .decision import THRESHOLD
 from .entries import MAX_CHARACTERS, Entry, Question, Response
 from .formats import has_squad, read_entries, read_pairs
 from .generation import Generation
@@ -84,6 +85,7 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         self.always_generate, self.half_precision = always_generate, half_precision
         self.n_best, self.attention, self.threshold = n_best, attention, threshold
         self.decoding = Decoding(**decoding)
+        self._nlp: Language | None = nlp
         if always_generate:
             self.task = "seq2seq"  # type: ignore[misc]
 
@@ -104,6 +106,11 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
         """The generator's pieces, by which the corpus reader measures pairs."""
         generator = self._engine and self._engine.generator
         return generator.vocabulary if generator else None
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether `initialize` left nothing to learn, so that ``nlpext train`` takes no steps."""
+        return self._engine is not None and self._engine.generation is None
 
     @property
     def has_reader(self) -> bool:
@@ -242,7 +249,7 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
     def __getstate__(self) -> Any:
         if self._training is not None:
             self._training.publish()
-        return self.__dict__
+        return {**self.__dict__, "_nlp": None}
 
     @property
     def _training(self) -> Any:
@@ -257,7 +264,21 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
     def _loaded(self) -> Self:
         if self._engine is not None:
             self.engine = self._engine
+            self._convert_threshold()
         return self
+
+    def _convert_threshold(self) -> None:
+        """Turn a threshold from before release 0.3, which was a similarity, into a probability.
+
+        It stays as far from the default, towards 0 or 1, as it was. A reader's needs no change.
+        """
+        retriever = self.engine.retriever
+        old = retriever.old_threshold if retriever is not None else None
+        if old is None or self.threshold is None or self.engine.reader is not None:
+            return
+        self.threshold = round(float(np.interp(self.threshold, (0, old, 1), (0, THRESHOLD, 1))), 3)
+        if self._nlp is not None and self.name in self._nlp.component_names:
+            self._nlp.get_pipe_config(self.name)["threshold"] = self.threshold  # for the next save
 
     def _place(self) -> None:
         """Put the generator on the device that spaCy uses."""

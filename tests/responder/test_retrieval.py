@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scripts.bundle.faq_stores import faq_domains, thirds
+from scripts.bundle.faq_stores import faq_domains, small_stores, thirds
 from spacy_nlpext.core.errors import DataError, LimitError, NlpextError
 from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.responder.confidence import ConfidenceModel
@@ -21,7 +21,6 @@ FAQ = [
     ("How do I reset my password?", "Follow the link."),
     ("What are your opening hours?", "Nine to five."),
 ]
-TOO_NEAR = pytest.mark.xfail(reason="the static vectors take these words for synonyms")
 
 
 def test_each_stored_question_gets_its_own_answer(science):
@@ -70,14 +69,14 @@ def test_another_subject_gets_none(science, question):
         ("What is the boiling point of water?", "What is the boiling point?"),
         ("What is 6 - 2?", "What is 6 / 2?"),
         ("Are you open on Monday?", "Are you open on Tuesday?"),
-        pytest.param("How do I reset my password?", "How do I delete my account?", marks=TOO_NEAR),
+        ("How do I reset my password?", "How do I delete my account?"),
         ("Who are you?", "How are you?"),
         ("Where is the concert?", "How is the concert?"),
         ("Is it safe at -5 degrees?", "Is it safe at 5 degrees?"),
         ("Does it fit a 1/2 inch pipe?", "Does it fit a 2 inch pipe?"),
         ("Where is the corner shop?", "Where is the corn shop?"),
         ("水的沸点是多少？", "乙醇的沸点是多少？"),
-        pytest.param("金的元素符号是什么？", "银的元素符号是什么？", marks=TOO_NEAR),
+        ("金的元素符号是什么？", "银的元素符号是什么？"),
     ],
 )
 def test_a_contrasting_question_does_not_get_the_stored_answer(stored, asked):
@@ -168,6 +167,18 @@ def test_an_unseen_faq_is_answered_with_calibrated_probabilities():
     scores, is_right = map(np.array, zip(*graded, strict=True))
     assert is_right[scores >= 0.5].mean() > 0.75 > 0.25 > is_right[scores < 0.5].mean()
     assert scores.mean() == pytest.approx(is_right.mean(), abs=0.08)
+
+
+def test_a_store_of_three_refuses_unseen_look_alikes():
+    graded = [
+        (response.text, gold)
+        for domain in faq_domains("look_alikes")
+        for entries, queries in small_stores(domain, 3)
+        for responses in [Responder.from_entries(entries).respond_many(q for q, _ in queries)]
+        for response, (_, gold) in zip(responses, queries, strict=True)
+    ]
+    assert np.mean([text is None for text, gold in graded if gold is None]) > 0.9
+    assert np.mean([text == gold for text, gold in graded if gold is not None]) > 0.75
 
 
 def test_listwise_fitting_recovers_known_weights():
@@ -278,6 +289,9 @@ def test_an_encoder_is_stored_with_the_entries(hub_file):
     responder = Responder.from_bytes(Responder.from_entries(FAQ, "all-MiniLM-L6-v2").to_bytes())
     assert responder.respond("At what temperature does water boil?").text == "100 degrees."
     assert responder.respond("What is the boiling point of ethanol?").text is None
+    responder.add("Who wrote Hamlet?", "Shakespeare.")
+    for text in ("How do I delete my account?", "Who is Hamlet?", "What is the boiling point?"):
+        assert responder.respond(text).text is None
     assert responder.respond("can't remember my password").text == "Follow the link."
     assert (
         responder.respond("Water boils at", choices=["nine", "100 degrees"]).text == "100 degrees"

@@ -51,6 +51,23 @@ def test_a_pipeline_and_its_docs(stored):
     )
 
 
+@pytest.mark.parametrize(
+    "stored", [(Path(__file__).with_name("0.1.0.tar.xz"), Path("pipeline"))], indirect=True
+)
+def test_a_responders_threshold_becomes_a_probability_once(stored, tmp_path):
+    def load(threshold):
+        config = {"components.nlpext_responder.threshold": threshold}
+        return spacy.load(stored, config=config, enable=["nlpext_responder"])
+
+    pipe = load(None).get_pipe("nlpext_responder")
+    assert pipe.threshold is None
+    default = pipe.engine.retriever.old_threshold
+    stricter = load((default + 1) / 2)
+    assert stricter.get_pipe("nlpext_responder").threshold == 0.75
+    stricter.to_disk(tmp_path / "again")
+    assert spacy.load(tmp_path / "again").get_pipe("nlpext_responder").threshold == 0.75
+
+
 @pytest.mark.parametrize("stored", folders_with("talks.sqlite"), indirect=True)
 def test_a_conversation_goes_on(stored, monkeypatch):
     # Within the session's hour.

@@ -19,6 +19,7 @@ from .words import (
     FUNCTION,
     HOW,
     NEGATION,
+    NOUN_SHIFT,
     NUMBER,
     TO,
     UNSPACED,
@@ -33,13 +34,19 @@ from .words import (
 _OF_A_SIDE = (
     *("recall", "weakest", "n_missed", "missed_share", "missed_length", "missed_idf"),
     *("missed_specific", "n_missed_specific", "inexact_specific", "matched_specific"),
-    "missed_modifier",
+    *("missed_modifier", "strongest", "missed_phrase"),
 )
 _OF_ORDER = ("same_words", "asked_in_order", "stored_in_order", "is_replacement", "replacement")
 #: The ways in which questions with much the same words can differ.
 CONTRASTS = (
     *("co_hyponyms", "opposite", "other_prefix", "other_negation", "other_question_word"),
     *("how_for_question_word", "same_question_word", "other_direction", "reversed"),
+)
+#: Questions in one frame that fill it differently, or leave a part of it out. A small store has no
+#: second question in that frame to compete with the first, so these must refuse such a look-alike.
+_OF_FRAME = (
+    *("same_slots", "slots_unmatched", "slots_missed_share", "slots_other_phrase"),
+    *("phrase_left_out", "n_left_out", "frame_asked_phrase", "frame_stored_phrase"),
 )
 #: "stored" is the nearest stored question's words against the asked ones. "pooled" is the asked
 #: words against the answer with all its near questions, and "asked" against the nearest alone.
@@ -49,13 +56,16 @@ FEATURES = (
     *CONTRASTS,
     *("asked_recall", "asked_weakest", "answer_recall", "missed_in_answer", "missed_in_all"),
     *("n_answer_words", "unspaced_share", "common_share"),
+    *_OF_FRAME,
 )
 _N_SIDE, _N_FEATURES = len(_OF_A_SIDE), len(FEATURES)
 _ORDER, _CONTRASTS, _REST = map(FEATURES.index, ("same_words", "co_hyponyms", "asked_recall"))
+_FRAME = _N_FEATURES - len(_OF_FRAME)
 #: From this similarity up two words count as one, and from `_UNRELATED` down as unrelated.
 SYNONYM, _UNRELATED = 0.8, 0.3
 _MIN_SHARED_LETTERS, _MIN_STEM, _LONG_ANSWER = 0.7, 4, 12
 _STATE, _DEGREE = -1, -2
+_WITH_NOUNS = WHEN | WHERE | WHY
 
 
 class Side(NamedTuple):
@@ -109,6 +119,7 @@ def _features(
     _side(asked, ours, pooled, out[_N_SIDE:])
     _word_order(ours, ids, theirs, table, out[_ORDER:])
     _contrasts(asked.words, ours, stored.words, theirs, table, best, back, out[_CONTRASTS:])
+    _frame(_same_slots(asked.words.flags, ours, ids, stored.words.flags, theirs), out)
     recall = answer_recall = in_own_answer = in_all = unspaced = common = 0.0
     flags, total, weakest = asked.words.flags, 1e-6, 1.0
     for i, word in enumerate(ours):
@@ -132,6 +143,35 @@ def _features(
 
 
 @kernel
+def _frame(same_slots: float, features: Array) -> None:
+    """Write `_OF_FRAME`, as products of the features of each side and of word order."""
+    stored, pooled, out = features, features[_N_SIDE:], features[_FRAME:]
+    asked_in_order, stored_in_order = features[_ORDER + 1], features[_ORDER + 2]
+    slots, frame = same_slots**4, (asked_in_order * stored_in_order) ** 2
+    nothing_new = same_slots * (asked_in_order * pooled[1]) ** 2
+    out[0], out[1], out[2] = same_slots, slots * (1 - pooled[11]), slots * pooled[3]
+    out[3] = slots * pooled[12] * stored[12]
+    out[4], out[5] = nothing_new * stored[12], nothing_new * stored[2]
+    out[6], out[7] = frame * pooled[12], frame * stored[12]
+
+
+@kernel
+def _same_slots(flags: Array, ours: Array, ids: Array, other_flags: Array, theirs: Array) -> float:
+    """Return the share of words in the longest common subsequence, if any content word fits any.
+
+    It is 1 for "How do I reset my password?" and "How do I close my account?".
+    """
+    lengths = np.zeros(len(theirs) + 1, np.int32)
+    for word in ours:
+        diagonal = 0
+        for j, other in enumerate(theirs):
+            fits = ids[word] == other or not (flags[word] | other_flags[other]) & FUNCTION
+            longest = diagonal + 1 if fits else max(lengths[j], lengths[j + 1])
+            diagonal, lengths[j + 1] = lengths[j + 1], longest
+    return lengths[-1] / max(len(ours), len(theirs))
+
+
+@kernel
 def _has(words: Array, word: int) -> bool:
     found = False
     for other in words:
@@ -151,7 +191,7 @@ def similarities(
     """Return each asked word's similarity with each stored one, and the rows' and columns' maxima.
 
     It is the cosine, or for a rare word that looks like a slip or an inflection, the share of
-    letters in common. A function word matches only itself.
+    letters in common. A function word matches only itself, but "when" also matches "hours".
     """
     table = np.zeros((len(ours), len(theirs)), np.float32)
     best, back = np.zeros(len(ours), np.float32), np.zeros(len(theirs), np.float32)
@@ -159,12 +199,14 @@ def similarities(
     for i in range(len(ours)):
         word = ours[i]
         same, is_function = stored_ids[word], asked.flags[word] & FUNCTION
-        if is_function and same < 0:
+        if is_function and same < 0 and not asked.flags[word] & _WITH_NOUNS:
             continue
         for j in range(len(theirs)):
             other, value = theirs[j], np.float32(0)
             if same == other:
                 value = np.float32(1)
+            elif _asks_for(asked.flags[word], stored.flags[other]):
+                value = np.float32(SYNONYM)
             elif not (is_function or stored.flags[other] & FUNCTION):
                 for d in range(vectors.shape[1]):
                     value += vectors[word, d] * others[other, d]
@@ -179,6 +221,12 @@ def similarities(
                     value = np.float32(1)  # largest and biggest
             table[i, j], best[i], back[j] = value, max(best[i], value), max(back[j], value)
     return table, best, back
+
+
+@kernel
+def _asks_for(one: int, other: int) -> bool:
+    """Tell from two words' flags whether either is a question word that asks for the other."""
+    return (one & other >> NOUN_SHIFT | other & one >> NOUN_SHIFT) & _WITH_NOUNS > 0
 
 
 @kernel
@@ -198,7 +246,7 @@ def _shared(one: Array, other: Array) -> tuple[int, int, int]:
 def _side(side: Side, ids: Array, best: Array, out: Array) -> None:
     """Write `_OF_A_SIDE`, given each word's similarity with its best counterpart."""
     flags, total, content = side.words.flags, 1e-6, 1e-6
-    out[1] = 1
+    out[1], in_phrase = 1, 0.0
     for i in range(len(ids)):
         word = ids[i]
         length, specific = side.words.lengths[word], side.words.specificity[word]
@@ -218,6 +266,11 @@ def _side(side: Side, ids: Array, best: Array, out: Array) -> None:
             out[9] = max(out[9], (1 - missed) * specific)
             if i + 1 < len(ids) and not flags[ids[i + 1]] & FUNCTION:
                 out[10] = max(out[10], missed * (1 - _missed(best[i + 1])))
+                in_phrase = max(in_phrase, best[i])
+            else:  # the end of a phrase, which is a run of content words
+                out[12] = max(out[12], min(4 * (1 - max(in_phrase, best[i])), 1))
+                in_phrase = 0.0
+            out[11] = max(out[11], 1 - missed)
     out[0], out[3] = out[0] / total, out[3] / content
     out[2], out[7] = np.log1p(out[2]), np.log1p(out[7])
 

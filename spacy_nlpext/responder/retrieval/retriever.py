@@ -36,6 +36,8 @@ class Retriever:
         self._searcher: Searcher | None = None
         self._offset: float | None = None
         self._n_numbered = self._n_changed = 0
+        #: From a file of before release 0.3, the default threshold on that release's scale.
+        self.old_threshold: float | None = None
         #: Held while searching or changing the entries.
         self.lock = RLock()
 
@@ -110,6 +112,9 @@ class Retriever:
         pairs = _pairs(self.entries)
         if "index" not in record.meta:
             self._index.add(pairs)
+            self.old_threshold = float(record.meta["threshold"])
+            if not np.isfinite(self.old_threshold):
+                raise ValueError("the threshold is not finite")
             return self
         self._index = PairIndex.from_record(record.part("index"), pairs, self.encoder)
         self._offset = float(record.meta["offset"])

@@ -77,10 +77,13 @@ class Searcher:
             [measured.index(f"{side}_{name}") for side in ("asked", "stored")]
             for name in ("in_order", "recall")
         ]
+        self._slots = measured.index("same_slots")
+        self._cosine = measured.index("encoder_nearest" if encoded else "static_nearest")
         #: The names of the features.
         self.features = (
             *measured,
             *(f"{name}_in_same_{what}" for what in ("frame", "words") for name in _DIFFERENCES),
+            "distance_in_same_slots",
         )
 
     def read(self, texts: Sequence[str]) -> tuple[Side, Array]:
@@ -132,7 +135,9 @@ class Searcher:
         measured = np.concatenate(parts, 2)
         shared = measured[..., self._shared].prod(3, keepdims=True) ** 2
         contrasts = (shared * measured[:, :, None, self._differences]).reshape(*first.shape, -1)
-        return Shortlist(rows, np.concatenate([measured, contrasts], 2))
+        # A shared frame raises the cosine, so in one a middling cosine means another question.
+        distance = measured[..., self._slots, None] ** 4 * (1 - measured[..., self._cosine, None])
+        return Shortlist(rows, np.concatenate([measured, contrasts, distance], 2))
 
 
 @kernel

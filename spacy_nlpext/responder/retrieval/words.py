@@ -26,6 +26,8 @@ FUNCTION, NEGATION, DETERMINER, COPULA, CONJUNCTION, TO, FROM = (1 << n for n in
 WHO, WHEN, WHERE, WHY, HOW, NUMBER, UNSPACED = (1 << n for n in range(7, 14))
 #: A word that is one piece of the bundled vocabulary.
 COMMON = 1 << 14
+#: A noun that a question word asks for has that word's bit, shifted by this.
+NOUN_SHIFT = 8
 
 FUNCTION_WORDS = word_list("function_words", "questions")
 _CLASSES: dict[int, Iterable[str]] = {
@@ -41,6 +43,9 @@ _CLASSES: dict[int, Iterable[str]] = {
     WHERE: ("where",),
     WHY: ("why",),
     HOW: ("how",),
+    WHEN << NOUN_SHIFT: ("time", "times", "hours", "date", "dates", "day", "year"),
+    WHERE << NOUN_SHIFT: ("place", "location", "address"),
+    WHY << NOUN_SHIFT: ("reason", "reasons", "cause", "causes"),
 }
 _WORD = word_pattern(
     numbers=r"\d+(?:[.,]\d+)+",
