@@ -20,6 +20,9 @@ _MAX_CONFLICT_LOGIT = -1.5
 #: A floor under the logit, by the cosine. It is far too low to give an answer, but ranks a question
 #: that looks alike above an unrelated one, and lets it be suggested.
 _FLOOR_BIAS, _FLOOR_SLOPE = -8.0, 6.5
+#: Where none is likely, the floor for one that has every content word asked, or all but a replaced
+#: phrase. It cannot be given, but is suggested.
+_RELATED_LOGIT = -2.0
 #: The probability of a pair that passes the exact check of `history.complete`.
 _COMPLETED = 0.9
 _MAX_SCORES, _MAX_BATCH = 1 << 22, 256
@@ -93,6 +96,10 @@ def _logits(searcher: Searcher, texts: Sequence[str], shortlist: Shortlist) -> A
     cosines = feature("static_nearest" if searcher.index.encoder is None else "encoder_nearest")
     logits = np.maximum(logits, _FLOOR_BIAS + _FLOOR_SLOPE * cosines)
     logits[feature("same_words") > 0] = _SAME_LOGIT
+    related = (feature("asked_weakest") >= SYNONYM) | (feature("is_replacement") > 0)
+    related &= feature("pooled_strongest") == 1
+    related &= logits[:, :N_CANDIDATES].max(1, keepdims=True) < 0
+    logits[related] = np.maximum(logits[related], _RELATED_LOGIT)
     weakest = np.minimum(feature("asked_weakest"), feature("stored_weakest"))
     conflicts = (feature("other_negation") > 0) & (weakest >= SYNONYM)
     is_likely = logits > _MAX_CONFLICT_LOGIT
