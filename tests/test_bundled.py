@@ -13,7 +13,9 @@ from spacy_nlpext.core.container import read_container
 from spacy_nlpext.layers.lexicon import Lexicon
 
 FILES = sorted(bundled_path("any").parent.glob("*.nlpext"))
-WITH_TEXT = [path for path in FILES if path.stem != "posseg-zh"]  # which holds only hashes
+CARDS = [path.read_text("utf-8") for path in bundled_path("any").parent.glob("*.md")]
+# The others hold only weights and hashes.
+WITH_TEXT = [path for path in FILES if not path.stem.startswith(("posseg", "confidence"))]
 # Invented: the numbers are in ranges kept for fiction, and the domains in those for examples.
 CONTACTS = [
     "Write to Ann.Lee@example.com today.",
@@ -108,8 +110,7 @@ def test_a_model_holds_no_contact_details(path):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_a_model_has_a_card(path):
-    card = path.with_suffix(".md").read_text("utf-8")
-    assert card.startswith(f"# {path.stem}\n")
+    (card,) = (card for card in CARDS if path.stem in re.split("[, ]", card.splitlines()[0]))
     assert "CC BY" in card
 
 

@@ -30,7 +30,25 @@ def make_aspects(
     span_threshold: float,
     opinion_words: list[str],
 ) -> Any:
-    """Finds the aspects of a review, with the polarity and opinion words of each."""
+    """Finds the aspects of a review, with the polarity and opinion words of each.
+
+    Args:
+        model: A ``spacy-nlpext.PairScorer.v1``.
+        spans_key: The span group of the terms. If the Doc has it, only those are judged.
+        span_threshold: The least probability of a term.
+        opinion_words: More opinion words, each in the form that the text has.
+
+    Sets:
+        doc._.aspects: Each term's span, ``polarity``, ``score`` and ``opinions``.
+        span._.aspects: Those in the span.
+        doc.spans: The terms, under `spans_key`.
+
+    Example:
+        >>> import spacy
+        >>> pipe = spacy.blank("en").add_pipe("nlpext_aspects", config={"span_threshold": 0.5})
+        >>> pipe.labels  # until it is trained
+        ()
+    """
     from .component import AspectLabeller
 
     return AspectLabeller(

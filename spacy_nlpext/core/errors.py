@@ -63,7 +63,7 @@ class LimitError(NlpextError):
     """Input past a documented limit.
 
     Example:
-        >>> Grammar.default().parse(["word"] * 100_000)
+        >>> Segmenter.from_words(["长"]).add_word("长" * 300)
         Traceback (most recent call last):
         spacy_nlpext.core.errors.LimitError: ...
     """

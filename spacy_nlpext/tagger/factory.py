@@ -11,7 +11,18 @@ from spacy.util import registry
 
 @Language.factory("nlpext_whitespace")
 def make_whitespace(nlp: Language, name: str) -> Any:
-    """After a tagger or parser: tags whitespace tokens, and hangs each on the word before it."""
+    """After a tagger or parser: tags whitespace tokens, and hangs each on the word before it.
+
+    Sets:
+        token.pos_: ``SPACE``, for a whitespace token.
+        token.head: The word before it.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.load("en_nlpext_sm")
+        >>> [token.pos_ for token in nlp("Owls  hunt") if token.is_space]
+        ['SPACE']
+    """
     from .whitespace import Whitespace
 
     return Whitespace(nlp, name)

@@ -11,7 +11,19 @@ from spacy.util import registry
 
 @Language.factory("nlpext_names", assigns=["doc.ents", "token.is_sent_start"])
 def make_names(nlp: Language, name: str) -> Any:
-    """Marks the names of a knowledge base as entities, for ``entity_linker``."""
+    """Marks the names of a knowledge base as entities, for ``entity_linker``.
+
+    Sets:
+        doc.ents: The names that are not entities yet, labelled ``ENTITY``.
+        token.is_sent_start: Where no earlier component has set it.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> _ = nlp.add_pipe("nlpext_names"), nlp.add_pipe("entity_linker")
+        >>> nlp.pipe_names
+        ['nlpext_names', 'entity_linker']
+    """
     from .component import NameFinder
 
     return NameFinder(nlp, name)

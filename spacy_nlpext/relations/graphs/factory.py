@@ -21,7 +21,23 @@ SPANS_KEY = "graph_nodes"
     default_score_weights=SCORE_WEIGHTS,
 )
 def make_graphs(nlp: Language, name: str, model: Model, threshold: float) -> Any:
-    """Parse each sentence into a dependency graph, in which a word can have several heads."""
+    """Parse each sentence into a dependency graph, in which a word can have several heads.
+
+    Args:
+        model: A ``spacy-nlpext.PairScorer.v1``.
+        threshold: The least probability of an arc.
+
+    Sets:
+        doc._.relations: Each arc's head, child, label and score. A root is its own head.
+        span._.relations: The arcs with an end in the span.
+        token._.relations: The arcs from and to the token.
+
+    Example:
+        >>> import spacy
+        >>> pipe = spacy.blank("en").add_pipe("nlpext_graphs", config={"threshold": 0.6})
+        >>> pipe.labels  # until it is trained
+        ()
+    """
     from ..candidates import token_pairs
     from .component import GraphParser
 

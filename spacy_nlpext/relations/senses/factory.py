@@ -19,7 +19,22 @@ from ..factory import DEFAULTS
     default_score_weights={"senses_acc": 1.0},
 )
 def make_senses(nlp: Language, name: str, model: Model, words_key: str) -> Any:
-    """Give a sense to each known word, or just to those in ``doc.spans[words_key]``."""
+    """Give a sense to each known word, or just to those in ``doc.spans[words_key]``.
+
+    Args:
+        model: A ``spacy-nlpext.PairScorer.v1``.
+        words_key: The span group of the words to label.
+
+    Sets:
+        doc._.senses: The known words, as spans labelled with their senses.
+        token._.sense: The token's sense, or None.
+
+    Example:
+        >>> import spacy
+        >>> pipe = spacy.blank("en").add_pipe("nlpext_senses", config={"words_key": "terms"})
+        >>> pipe.labels  # until it is trained
+        ()
+    """
     from ..candidates import single_spans
     from .component import SenseLabeller
 

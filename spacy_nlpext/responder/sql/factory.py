@@ -23,7 +23,31 @@ def make_sql(
     max_seconds: float,
     max_rows: int,
 ) -> Any:
-    """Answer a question from a SQLite database, with a query that can only read."""
+    """Answer a question from a SQLite database, with a query that can only read.
+
+    Args:
+        database: The SQLite file to answer from. By default, the one of training.
+        threshold: The score from which a query is run.
+        max_seconds: How long one query may run.
+        max_rows: The most rows to give.
+
+    Sets:
+        doc._.sql: The query that ran, or None.
+        doc._.sql_parameters: The values bound to it.
+        doc._.sql_columns: Its result's columns.
+        doc._.sql_rows: Its rows.
+        doc._.sql_truncated: Whether it had more than `max_rows`.
+        doc._.sql_refusal: Why there is no answer.
+        doc._.sql_candidates: Up to three queries that fit, best first.
+
+    Example:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> pipe = nlp.add_pipe("nlpext_sql")
+        >>> pipe.initialize(data="assets/sql/questions.csv", networks=1, steps=20)
+        >>> nlp("How much does caviar cost?")._.sql_refusal
+        'unknown words: caviar'
+    """
     from .component import SqlPipe
 
     options = {"threshold": threshold, "max_seconds": max_seconds, "max_rows": max_rows}

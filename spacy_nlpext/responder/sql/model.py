@@ -52,7 +52,15 @@ class Answer(NamedTuple):
 
 
 class SqlAnswerer(Stored):
-    """Answers questions like those that it was trained on, from a database as it now is."""
+    """Answers questions like those that it was trained on, from a database as it now is.
+
+    Example:
+        >>> query = "SELECT price FROM product WHERE name = '{}'"
+        >>> pairs = [(f"What does {x} cost?", query.format(x)) for x in ("Butter", "Yoghurt")]
+        >>> model = SqlAnswerer.train(pairs, "assets/sql/shop.sqlite", networks=1, steps=150)
+        >>> model.answer("What does green tea cost?").parameters
+        {'v1': 'Green Tea'}
+    """
 
     kind = "sql"
 
@@ -84,7 +92,19 @@ class SqlAnswerer(Stored):
         seed: int = 0,
         device: str = "cpu",
     ) -> Self:
-        """Learn from (question, SQL) pairs. The model keeps the database's path, or a copy."""
+        """Return a model learned from questions with their queries.
+
+        Args:
+            pairs: Questions, each with its SQL.
+            database: The SQLite file.
+            lang: The questions' language.
+            copy_database: Store a copy of the database in the model, not its path.
+            steps: Updates of each network. By default, 3 for each pair, from 400 to 10,000.
+            width: A network's units.
+            networks: How many networks vote on a query.
+            seed: Makes training repeatable.
+            device: torch's device.
+        """
         require("torch", "torch")
         from .training import train_generator
 
@@ -104,12 +124,21 @@ class SqlAnswerer(Stored):
         return cls(notation, generators, opened, variations.originals())
 
     def use_database(self, path: PathLike) -> None:
-        """Answer from another file with the same tables."""
+        """Answer from another file.
+
+        Args:
+            path: A SQLite file with the same tables.
+        """
         with self._lock:
             self.database, self._indexed = Database(path), None
 
     def answer(self, question: str, **options: Any) -> Answer:
-        """Answer one question. The options are those of `answer_many`."""
+        """Return the rows for a question, with the query, or the reason for a refusal.
+
+        Args:
+            question: A question in words.
+            **options: As for `answer_many`.
+        """
         return self.answer_many([question], **options)[0]
 
     def answer_many(
@@ -120,7 +149,14 @@ class SqlAnswerer(Stored):
         max_seconds: float = 5.0,
         max_rows: int = 1000,
     ) -> list[Answer]:
-        """Run each question's best query, if its score reaches `threshold`."""
+        """Return the answer to each question.
+
+        Args:
+            questions: The questions.
+            threshold: The score from which a query is run.
+            max_seconds: How long one query may run.
+            max_rows: The most rows to give.
+        """
         if max_rows < 1 or not max_seconds > 0:
             raise NlpextError(f"the limits must be above 0, got {max_rows} and {max_seconds}")
         answers = []
@@ -137,7 +173,10 @@ class SqlAnswerer(Stored):
         return answers
 
     def read_many(self, questions: Sequence[str]) -> list[Reading]:
-        """Find each question's values, and the words that training never showed."""
+        """Find each question's values, and the words that training never showed.
+
+        :meta private:
+        """
         split = [Words.of(question) for question in questions]
         if (most := max((len(one.words) for one in split), default=0)) > MAX_WORDS:
             raise LimitError(f"a question may have {MAX_WORDS:,} words, got {most:,}")
