@@ -23,6 +23,8 @@ HEADS = {
 
 _SPLITTER = "nlpext_sentences"
 _MIN_COUNT = 2
+# From a larger treebank, a new segmenter learns the words better than the bundled one relearns them.
+_MAX_ADAPTED_WORDS = 50_000
 # A label may be dropped as rare only if it is seen less than once in so many words.
 _WORDS_PER_RARE_COUNT = 20_000
 
@@ -82,7 +84,9 @@ def _fit_tokenizer(nlp: Language, sentences: list[Sentence]) -> None:
     elif getattr(tokenizer, "task", None) == "segmenter":
         settings = nlp.config.interpolate()["initialize"]["tokenizer"]
         if not any(settings.get(source) for source in ("data", "model", "words")):
-            tokenizer.engine = tokenizer.engine.adapt(map(_chinese_words, sentences))
+            is_large = sum(len(sentence.words) for sentence in sentences) > _MAX_ADAPTED_WORDS
+            fit = tokenizer.engine.train if is_large else tokenizer.engine.adapt
+            tokenizer.engine = fit(map(_chinese_words, sentences))
 
 
 def _chinese_words(sentence: Sentence) -> Iterator[str]:
