@@ -23,7 +23,7 @@ HEADS = {
 
 _SPLITTER = "nlpext_sentences"
 _MIN_COUNT = 2
-# From a larger treebank, a new segmenter learns the words better than the bundled one relearns them.
+# From a larger treebank, a new segmenter cuts better than the bundled one does once adapted.
 _MAX_ADAPTED_WORDS = 50_000
 # A label may be dropped as rare only if it is seen less than once in so many words.
 _WORDS_PER_RARE_COUNT = 20_000

@@ -40,6 +40,14 @@ def test_who_did_what(nlp):
     assert children >= {("nsubj", "陈雅婷"), ("obj", "工厂")}
 
 
+@pytest.mark.parametrize("text", ["今天真开心😀", "🎉我们赢了比赛👍🏽", "我爱北京❤️也爱上海🇨🇳"])
+def test_an_emoji_is_a_symbol_outside_the_clause(nlp, text):
+    doc = nlp(text)
+    emoji = [token for token in doc if not token.is_alpha]
+    found = {(t.pos_, t.dep_, t.ent_type_, len(list(t.children))) for t in emoji}
+    assert found == {("SYM", "discourse", "", 0)}
+
+
 def test_both_scripts_are_read_alike(nlp):
     simplified, traditional = (
         [(t.idx, t.pos_, t.tag_, t.head.i, t.dep_, t.ent_type_) for t in doc]

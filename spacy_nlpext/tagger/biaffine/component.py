@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import regex
 from spacy.attrs import DEP, HEAD, IS_SPACE, LEMMA, MORPH, ORTH, POS, TAG
 from spacy.parts_of_speech import IDS
 from spacy.scorer import Scorer, get_ner_prf
@@ -22,6 +23,7 @@ from .labels import ROOT, Analysis
 from .model import MAX_WORDS, BiaffineModel
 
 _CLAUSE_ENDS = frozenset("，；：。！？,;:")
+_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _COLUMNS: list[Any] = [POS, TAG, MORPH, DEP, HEAD, LEMMA]
 
 
@@ -62,16 +64,22 @@ class BiaffinePipe(EnginePipe[BiaffineModel]):
         for doc in docs:
             tokens = np.flatnonzero(doc.to_array(IS_SPACE) == 0)
             words = [strings[key] for key in doc.to_array(ORTH)[tokens].tolist()]
+            # The treebank has no emoji. The network reads each as a comma, which heads no word.
+            emoji = [i for i, word in enumerate(words) if _EMOJI.match(word)]
+            for i in emoji:
+                words[i] = "，"
             bounds = sorted({*tokens.searchsorted(first_tokens(doc)).tolist(), len(words)})
             parts = [_parts(words, start, end) for start, end in pairwise(bounds)]
             sentences += [words[start:end] for own in parts for start, end in pairwise(own)]
-            layouts.append((tokens, parts))
+            layouts.append((tokens, parts, tokens[emoji].tolist()))
         found, start = self.engine.analyze(sentences), 0
-        for doc, (tokens, parts) in zip(docs, layouts, strict=True):
+        for doc, (tokens, parts, emoji) in zip(docs, layouts, strict=True):
             own = Analysis(*(column[start : start + len(tokens)] for column in found))
             start += len(tokens)
             if len(doc):
                 self._set_tree(doc, tokens, parts, own)
+                for i in emoji:
+                    _label_emoji(doc[i])
                 doc.set_ents(list(self._names(doc, tokens, own.names)), default="unmodified")
                 doc.set_ents(list(doc.ents), default="outside")
 
@@ -132,6 +140,12 @@ def _parts(words: list[str], start: int, end: int) -> list[int]:
         cuts = range(bounds[-1] + MAX_WORDS, bounds[-1] + MAX_WORDS // 4, -1)
         bounds.append(next((cut for cut in cuts if words[cut - 1] in _CLAUSE_ENDS), cuts[0]))
     return [*bounds, end]
+
+
+def _label_emoji(token: Any) -> None:
+    token.pos_ = token.tag_ = "SYM"
+    if token.head != token:
+        token.dep_ = "discourse"
 
 
 def _relation(token: Any, attribute: str) -> str:
