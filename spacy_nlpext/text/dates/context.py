@@ -48,7 +48,8 @@ def across_unknown_links(
         if kept and match.start - kept[-1].end <= _MAX_LINK_LENGTH:
             link, time = tokens[kept[-1].end : match.start], match.value
             is_link = link and link[0].isalpha() and coordinators.isdisjoint(link)
-            is_time = isinstance(time, When) and cycle_of(time) == "day"
+            first = time.first if isinstance(time, Interval) else time
+            is_time = isinstance(first, When) and cycle_of(first) == "day"
             if is_link and is_time and (joined := _within(time, kept[-1].value)):
                 kept[-1] = Match(kept[-1].start, match.end, (joined,))
                 continue

@@ -21,6 +21,7 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _MONTHS = "january february march april may june july august september october november december"
 _RELATIVE = re.compile(r"(in )?(\d+) (day|week|month|year)(?: ago)?")
 _SCALES = (10**3, 10**4, 10**5, 10**6, 10**8, 10**9)
+_MAX_SCALE = 10**12
 _MIN_UNACCENTED_LENGTH = 5
 
 
@@ -172,6 +173,15 @@ class Locale:
         from babel.numbers import get_decimal_symbol
 
         return _from_decimal_comma if get_decimal_symbol(self._cldr) == "," else None
+
+    def compact_scales(self) -> Iterator[tuple[str, int]]:
+        """Yield each word of CLDR's compact numbers, in every plural form: ("mrd.", 10**9)."""
+        for forms in self._cldr.compact_decimal_formats.values():
+            for patterns in forms.values():
+                for size, pattern in patterns.items():
+                    found = re.fullmatch(r"(0+)\s*([^0;]+)", pattern.pattern.replace("'", ""))
+                    if found and (scale := int(size) // 10 ** (len(found[1]) - 1)) <= _MAX_SCALE:
+                        yield found[2].lower(), scale
 
     def numerals(self) -> tuple[dict[int, set[str]], dict[int, set[str]], dict[int, set[str]]]:
         """Return the spellings of cardinals, of scales such as "million", and of ordinals."""

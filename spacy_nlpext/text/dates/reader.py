@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ...core.errors import NlpextError
+from .anaphora import Discourse
 from .fragments import is_name, whole_mentions
 from .locales import is_day_first
 from .matching import find_matches
@@ -68,12 +70,16 @@ class DateReader:
     #: A language such as ``pt`` or ``en-GB``. None, or one that `reads_language` does not know,
     #: is English and Chinese.
     lang: str | None = None
+    #: The day of a time that names none, such as "at 5"; None is the nearest to `reference`.
+    default_day: date | None = None
 
     def __post_init__(self) -> None:
         if self.prefer not in ("future", "past"):
             raise NlpextError(f"prefer must be 'future' or 'past', got {self.prefer!r}")
         if not isinstance(self.lang, str | None):
             raise NlpextError(f"lang must be a language's code, such as 'pt', got {self.lang!r}")
+        if not isinstance(self.default_day, date | None):
+            raise NlpextError(f"default_day must be a datetime.date, got {self.default_day!r}")
         Reference.of(self.reference, self.timezone)
 
     def find(
@@ -91,11 +97,11 @@ class DateReader:
         matches = find_matches(rules, parts[1::2], as_slot=False)
         if not matches:
             return []
-        resolver = self._resolver(reference, timezone)
+        discourse = Discourse(self._resolver(reference, timezone), parts[1::2])
         return [
             Mention(text[start:end], start, end, *found)
             for match, start, end in whole_mentions(matches, text, parts, rules.modifiers)
-            if (found := resolver.resolve(match.value))
+            if (found := discourse.resolve(match))
         ]
 
     def find_many(self, texts: Iterable[str]) -> list[list[Mention]]:
@@ -153,7 +159,7 @@ class DateReader:
     def _resolver(self, reference: TimeLike, timezone: ZoneLike) -> Resolver:
         now = Reference.of(reference or self.reference, timezone or self.timezone)
         day_first = is_day_first(self.lang) if self.day_first is None else self.day_first
-        return Resolver(now, self.prefer == "future", day_first)
+        return Resolver(now, self.prefer == "future", day_first, self.default_day)
 
 
 def _best(

@@ -1,7 +1,7 @@
 """Turning what the words state into a kind and a plain value, given the reference time."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from .calendars import DAY, add
@@ -37,6 +37,8 @@ class Resolver:
     #: Whether "Tuesday" is the coming one, rather than the one before.
     forward: bool
     day_first: bool
+    #: The day of a time that names none.
+    default_day: date | None = None
 
     def resolve(self, value: Any) -> Resolved | None:
         """Return a value's normal form, or None if it names no real day."""
@@ -104,6 +106,8 @@ class Resolver:
             when = when._replace(month=when.day, day=when.month)
         wall = reference.wall.replace(second=0)
         if pivot is None:
+            if (day := self.default_day) and cycle_of(when) == "day":
+                when = when._replace(year=day.year, month=day.month, day=day.day)
             when = by_day(when, wall)
         else:
             wall = pivot.astimezone(reference.zone).replace(tzinfo=None)

@@ -85,6 +85,8 @@ _DECIMAL_COMMA = re.compile(
     r"\d+(?:[.,]\d{3}){0,4},\d\d?(?!,?\d)"
     rf"(?(1)|(?={_CONTINENTAL}| ?(?:%|°|(?:[kmc]?[gml]|million|billion)\b)))"
 )
+# 49,- € and 49.-- CHF, with dashes for no cents.
+_NO_CENTS = re.compile(rf"(?<=\d)([,.])(--?)(?={_CONTINENTAL}| ?chf\b)(?![^\d\s]+\d)")
 _MAX_LENGTH = 40
 _MAX_DIGITS = 15
 _DECIMAL = re.compile(r"[\d,]*(?:\.\d+)?")
@@ -108,6 +110,7 @@ def split(text: str, *, groups: Callable[[str], str] | None = None) -> list[str]
     if folded != text and len(parts := _CAPITALS.split(text)) > 1:
         folded = "".join(part if part in CASED else part.lower() for part in parts)
     if "-" in folded:
+        folded = _NO_CENTS.sub(lambda m: ("," if groups else m[1]) + "0" * len(m[2]), folded)
         folded = _MINUS.sub("−", _WITHIN_A_NUMBER.sub(" ", folded))
     if "m2" in folded or "m3" in folded:
         folded = _POWER.sub(lambda power: "²³"[power[0] == "3"], folded)

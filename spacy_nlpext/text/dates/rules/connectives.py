@@ -11,6 +11,7 @@ Each entry is alternatives as a rule has them. A language that is not here is re
 #: - ``morning_cue``: after one of these, the word for tomorrow means morning.
 #: - ``after_day`` shows a number to be a day. ``week`` and ``month`` are other words for those.
 #: - Thai counts hours after ``small_hour`` and ``afternoon_hour``, and from 18:00 ``after_six``.
+#: - ``scale 3`` is other words for 10**3, and so on.
 #: - A number is a day so many from today. A code is a currency.
 CONNECTIVES: dict[str, dict[str, str]] = {
     "de": {
@@ -36,6 +37,9 @@ CONNECTIVES: dict[str, dict[str, str]] = {
         "half_hour": "halbe_stunde|halben_stunde|eine_halbe_stunde|einer_halben_stunde",
         "last_night": "letzte_nacht",
         "weekend": "wochenende",
+        "scale 3": "tsd.",
+        "scale 6": "mill.",
+        "scale 9": "mia.",
         "USD": "dollar",
     },
     "es": {
@@ -62,13 +66,14 @@ CONNECTIVES: dict[str, dict[str, str]] = {
         "morning_cue": "la|esta|cada|una|media",
         "half_hour": "media_hora",
         "weekend": "fin_de_semana",
+        "scale 6": "mill.",
         "2": "pasado_mañana",
         "-2": "antes_de_ayer|antier",
         "USD": "dólar|dólares",
         "peso": "peso|pesos",
     },
     "fr": {
-        "of": "de|du",
+        "of": "de|du|d'",
         "the": "le|du|de_l'|l'",
         "and": "et",
         "or": "ou",
@@ -86,6 +91,8 @@ CONNECTIVES: dict[str, dict[str, str]] = {
         "every": "chaque|tous_les|toutes_les",
         "half_hour": "demi-heure|une_demi-heure",
         "weekend": "week-end|weekend",
+        "scale 6": "mio",
+        "scale 9": "mds|mrd|mrds",
         "2": "après-demain|après_demain",
         "-2": "avant-hier|avant_hier",
         "USD": "dollar|dollars",

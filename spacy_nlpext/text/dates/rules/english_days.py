@@ -226,6 +226,10 @@ def _days(g: Grammar) -> None:
     g.rule("DATE", "this|next|last WEEKDAY ,|(? MONTH_DAY|SHORT_DATE )?", _with_weekday)
     g.rule("DATE", f"{weekday} .? ,? DATE|SHORT_DATE|DAY_MONTH", _with_weekday)
     g.rule("DATE", "DATE , MONTH_DAY", lambda said, day: day if not said.month else None)
+    g.rule("DATE", f"{weekday} .? ( DATE|SHORT_DATE|DAY_MONTH )", _with_weekday)
+    g.rule("DATE", f"{weekday} .? ( the ORD )", lambda weekday, n: day_of(n, weekday))
+    g.rule("MOMENT", f"{weekday} .? ( MOMENT )", _with_weekday)
+    g.rule("DATE", "DATE ( DATE|SHORT_DATE|DAY_MONTH )", restated)
     g.rule("DATE", "DATE ,|( WEEKDAY )?", lambda day, name: _with_weekday(name, day))
 
 
@@ -305,6 +309,12 @@ def _stepped_day(step: int, weekday: When) -> When | None:
 def _with_weekday(weekday: When, day: When) -> When | None:
     """The name of a day adds nothing to its date, but may tell the year."""
     return merge(weekday, day) if day.day and not day.lunar else None
+
+
+def restated(said: When, day: When) -> When | None:
+    """Read "tomorrow (2 March)" as the date in the brackets."""
+    is_relative = (said.period or said.shift or said.step) and not said.day
+    return day if is_relative and day.day and not said.offset else None
 
 
 def _unmistakable(day: When) -> When | None:

@@ -15,11 +15,13 @@ from ..values import (
     MORNING,
     NIGHT,
     SMALL_HOURS,
+    Bounds,
     Duration,
     Interval,
     Ordinal,
     Quantity,
     Repeat,
+    Scaled,
     When,
     clock,
     merge,
@@ -29,8 +31,9 @@ from . import amounts, money, timestamps
 from .common import DASH, day_of, period, with_fields, year_of
 from .connectives import CONNECTIVES
 from .durations import ahead, behind, shift_by, sum_of
-from .english_days import WEEKEND
+from .english_days import WEEKEND, restated
 from .english_times import moved_by, with_meridiem
+from .ranges import on_day, on_days, up_to_amount
 from .recurrences import at_time
 
 _INT = "DIGITS|SPELLED"
@@ -79,7 +82,7 @@ def localized_grammar(locale: Locale) -> Grammar:
     rule = _Rules(g, locale)
     g.add_coordinators(",|、|{and}|{or}".format_map(rule))
     g.fillers.update("{the}|{of}|{weak_at}".format_map(rule).replace("_", "|").split("|"))
-    for add in (_numbers, _durations, _periods, _days, _times, _ranges):
+    for add in (_numbers, _scales, _durations, _periods, _days, _times, _ranges):
         add(rule)
     return g
 
@@ -110,6 +113,28 @@ def _numbers(rule: _Rules) -> None:
         g.words("MEASURE", {phrases(locale.unit_names(name)): unit}, anchor=False)
     rule("AMOUNT", f"{_NUM} MEASURE", Quantity)
     rule("AMOUNT", "SPELLED|FIGURE {of} CURRENCY", lambda n, u: Quantity(n, u) if n > 999 else None)
+
+
+def _scales(rule: _Rules) -> None:
+    """Add "Mrd." and "billones". What may be another word, "m" or "Bio", needs a currency."""
+    scales = {"k": 10**3, "m": 10**6, "bn": 10**9} | dict(rule.locale.compact_scales())
+    for power in (3, 6, 9):
+        scales |= dict.fromkeys(rule.words.get(f"scale {power}", ()), 10**power)
+    measures = {unit.lower() for unit in amounts.SYMBOLS}
+    rule.g.words("SHORT_SCALE", {"M": scales["m"]}, anchor=False)
+    for name, scale in scales.items():
+        bare = name.removesuffix(".")
+        for form in {name, bare}:
+            is_unclear = len(bare) == 1 or bare in measures or (form != name and scale > 10**9)
+            symbol = "SHORT_SCALE" if is_unclear else "SCALE"
+            rule.g.words(symbol, {phrases([form]): scale}, anchor=False)
+    rule(
+        "AMOUNT",
+        f"{_NUM} SHORT_SCALE {{of}} CURRENCY",
+        lambda n, scale, unit: Quantity(scaled(n, scale), unit),
+    )
+    # "млн." and "mld." are also written with a full stop that CLDR does not give them.
+    rule("AMOUNT", f"{_NUM} SCALE . {{of}}? CURRENCY", lambda n, s, u: Quantity(scaled(n, s), u))
 
 
 def _durations(rule: _Rules) -> None:
@@ -235,6 +260,8 @@ def _days(rule: _Rules) -> None:
     short = "|SHORT_WEEKDAY" * locale.is_spaced
     rule("DATE", f"{weekday}{short} .? ,? {{the}}? DATE|SHORT_DATE", _with_weekday)
     rule("DATE", "DATE ,? WEEKDAY", lambda day, name: day.year and _with_weekday(name, day))
+    rule("DATE", f"{weekday}{short} .? ( {{the}}? DATE|SHORT_DATE .? )", _with_weekday)
+    rule("DATE", "DATE ( {the}? DATE|SHORT_DATE .? )", restated)
     rule("DATE", "DATE ( WEEKDAY|SHORT_WEEKDAY )", lambda day, name: _with_weekday(name, day))
 
 
@@ -244,6 +271,11 @@ def _times(rule: _Rules) -> None:
     for key, part in (("morning", MORNING), ("afternoon", AFTERNOON), ("night", NIGHT)):
         parts |= dict.fromkeys(rule.words.get(key, ()), part)
     g.words("PART", {phrases([name]): When(part=part) for name, part in parts.items()})
+    # Beside a time, "morgen" and "mañana" are tomorrow unless a cue makes them the morning.
+    days = {name.lower() for _, _, names in locale.relative_periods() for name in names}
+    clear = {phrases([name]): When(part=part) for name, part in parts.items() if name not in days}
+    g.words("CLEAR_PART", clear)
+    rule("CLEAR_PART", "PART", after=rule["morning_cue"])
     g.words("MERIDIEM", {"a.m.|a._m.|a.m": 0, "pm|p.m.|p._m.|p.m": 12}, anchor=False)
     g.words("SHORT_AM", {"am": 0}, anchor=False)
     rule.extend("oclock", locale.literals("H"))
@@ -279,8 +311,8 @@ def _times(rule: _Rules) -> None:
     rule("SLOT", "OCLOCK|PART")
     rule("TIME", "HOURS|TIME MERIDIEM", with_meridiem)
     rule("TIME", "HOURS|TIME SHORT_AM", with_meridiem, before=_ENDS)
-    rule("TIME", "{weak_at}? HOURS|OCLOCK|TIME {the}? PART", _in_part)
-    rule("TIME", "PART {the}? OCLOCK|TIME", lambda part, time: _in_part(time, part))
+    rule("TIME", "{weak_at}? HOURS|OCLOCK|TIME {the}? CLEAR_PART", _in_part)
+    rule("TIME", "CLEAR_PART {the}? OCLOCK|TIME", lambda part, time: _in_part(time, part))
     rule("TIME", "{afternoon_hour} HOURS", lambda time: _in_part(time, When(part=AFTERNOON)))
     rule("TIME", "{small_hour} HOURS", lambda time: _in_part(time, When(part=SMALL_HOURS)))
     rule("CLEAR_OCLOCK", f"{_INT} {{after_six}}", lambda n: clock(18 + n) if 0 < n < 6 else None)
@@ -304,6 +336,16 @@ def _ranges(rule: _Rules) -> None:
     rule("HOUR_RANGE", f"{{from}}? HOURS|OCLOCK|TIME {to} TIME", Interval)
     rule("HOUR_RANGE", f"{{from}}? TIME {to} OCLOCK", Interval)
     rule("INTERVAL", "HOUR_RANGE")
+    day = "DATE|SHORT_DATE|DAYPART|CLIPPED_WEEKDAY"
+    rule("INTERVAL", f"{day} .? ,|:? HOUR_RANGE", on_day)
+    rule("INTERVAL", f"HOUR_RANGE ,|{{of}}? {{the}}? {day}", lambda hours, on: on_day(on, hours))
+    rule("INTERVAL", f"{{from}}? DATE {to} DATE .? ,|:? HOUR_RANGE", on_days)
+    rule(
+        "INTERVAL",
+        f"{day} .? ,? {{from}} HOURS {to} OCLOCK",
+        lambda on, first, last: on_day(on, Interval(first, last)),
+    )
+    rule("BOUNDS", f"{{from}}? DIGITS|FIGURE {to} AMOUNT", _with_one_scale)
 
     rule.g.anchors.update(rule["every"].split("|"))
     rule("REPEAT", "{every} WEEKDAY", lambda day: Repeat("week", 1, (day.weekday,)))
@@ -317,6 +359,12 @@ def _ranges(rule: _Rules) -> None:
 def _round_and_rest(whole: int, rest: int) -> int | None:
     step = next((scale for scale in (10**6, 10**4, 10**3, 100, 10) if whole % scale == 0), 0)
     return whole + rest if whole > 10 and 0 < rest < step else None
+
+
+def _with_one_scale(low: float, high: Quantity) -> Bounds | None:
+    """In "2 bis 3 Mio. Euro" the 2 is millions too."""
+    is_shared = isinstance(high.number, Scaled) and low < high.number.count
+    return up_to_amount(low, high) if is_shared else None
 
 
 def _day_in_month(day: When, month: When) -> When | None:

@@ -20,6 +20,7 @@ _COUNTED = f"{CLASSIFIERS}|斤|天|小|月|年|点|分|米|十|百"
 
 def add_rules(g: Grammar) -> None:
     add_signs(g, {})
+    g.words("SHORT_SCALE", _SHORT_SCALES, anchor=False)
     for unit, names in NAMES.items():
         plurals = (f"{name}s" for name in names.split("|") if name.isascii())
         g.words("CURRENCY_NAME", {"|".join([names, *plurals]): unit}, anchor=False)
@@ -51,7 +52,6 @@ def add_signs(g: Grammar, own: dict[str, str]) -> None:
     g.words("CODE", codes, anchor=False)
     g.words("CODE", {"hk": "HKD", "nz": "NZD", "au": "AUD", "nt": "TWD"}, anchor=False)
     g.words("CURRENCY", {n: code for n, code in codes.items() if n not in _MEASURES}, anchor=False)
-    g.words("SHORT_SCALE", _SHORT_SCALES, anchor=False)
     g.rule("MEASURE", "CURRENCY")
     g.rule("SIGN", "CODE BARE_SIGN", lambda code, _: None if code in TITLES else code)
     g.rule("PRICE", f"SIGN {NUM} SHORT_SCALE?", _price, not_before="个|年")

@@ -67,13 +67,13 @@ def _intervals(g: Grammar) -> None:
     g.rule("SLOT", "BARE_HOURS")
     g.rule("INTERVAL", "HOUR_RANGE")
     g.rule("INTERVAL", "from HOURS to|until|till HOURS", _past_noon, before=CLOSERS)
-    g.rule("INTERVAL", f"{_FROM}? {_DAY} {_TO} {_DAY} ,|的? HOUR_RANGE|BARE_HOURS", _on_days)
+    g.rule("INTERVAL", f"{_FROM}? {_DAY} {_TO} {_DAY} ,|的? HOUR_RANGE|BARE_HOURS", on_days)
     day = f"{_DAY}|DAYPART"
-    g.rule("INTERVAL", f"{day} ,|的|at? HOUR_RANGE|BARE_HOURS", _on_day)
+    g.rule("INTERVAL", f"{day} ,|的|at? HOUR_RANGE|BARE_HOURS", on_day)
     g.rule(
         "INTERVAL",
         f"HOUR_RANGE|BARE_HOURS ,? on? {day}",
-        lambda hours, on: _on_day(on, hours),
+        lambda hours, on: on_day(on, hours),
         not_before="-|through|thru",
     )
 
@@ -101,13 +101,13 @@ def _open_intervals(g: Grammar) -> None:
         g.rule("OPEN", f"{WHEN} 或|及 {chinese}", action)
         g.rule("OPEN", f"on or {side} {WHEN}", action)
     g.rule("INTERVAL", "OPEN")
-    g.rule("INTERVAL", "DATE|SHORT_DATE|DAYPART ,? OPEN", _on_day)
-    g.rule("INTERVAL", "OPEN ,? on? DATE|DAYPART", lambda hours, day: _on_day(day, hours))
+    g.rule("INTERVAL", "DATE|SHORT_DATE|DAYPART ,? OPEN", on_day)
+    g.rule("INTERVAL", "OPEN ,? on? DATE|DAYPART", lambda hours, day: on_day(day, hours))
 
 
 def _bounds(g: Grammar) -> None:
     _pair(g, "BOUNDS", _SIZE, _SIZE, _between)
-    _pair(g, "BOUNDS", NUM, "AMOUNT", _up_to_amount)
+    _pair(g, "BOUNDS", NUM, "AMOUNT", up_to_amount)
     g.rule("SUM", f"{NUM} SHORT_SCALE", scaled)
     _pair(g, "BOUNDS", "PRICE", f"{NUM}|SUM", lambda low, n: _numbers(low.number, n, low.unit))
     _pair(g, "BOUNDS", f"{NUM}|ABRIDGED", f"{NUM}|ABRIDGED", _numbers, not_before="-|/")
@@ -204,7 +204,8 @@ def _rough(ends: tuple[int, int], unit: str | None) -> Bounds:
     return Bounds(Quantity(ends[0], unit), Quantity(ends[1], unit))
 
 
-def _up_to_amount(low: Number, high: Quantity) -> Bounds | None:
+def up_to_amount(low: Number, high: Quantity) -> Bounds | None:
+    """Read "2 to 3 million euros"."""
     return _numbers(low, high.number, high.unit)
 
 
@@ -248,7 +249,7 @@ def _past_noon(first: When, last: When) -> Interval | None:
     return Interval(first, last) if 6 <= start <= 11 and 1 <= end < min(start, 8) else None
 
 
-def _on_days(first: When, last: When, hours: Interval) -> Interval | None:
+def on_days(first: When, last: When, hours: Interval) -> Interval | None:
     """Read "Monday to Friday, 9 to 5" as from its first moment to its last."""
     start, end = merge(first, hours.first), merge(last, hours.last)
     return start and end and Interval(start, end)
@@ -267,7 +268,7 @@ def _before(when: When) -> Interval:
     return Interval(None, when, exclusive=when.third != 2)
 
 
-def _on_day(day: When, hours: Interval) -> Interval | None:
+def on_day(day: When, hours: Interval) -> Interval | None:
     """Put a range of times on a day."""
     time = hours.first or hours.last
     if not time or time.clock is None or not (dated := merge(day, time)):
