@@ -29,6 +29,7 @@ from .preparation import MAX_LENGTH, Example, prepared
 from .quantities import slot_kinds as judge_slot_kinds
 from .slots.matcher import Matcher
 from .slots.tagger import SlotTagger
+from .temporal import read_in_context
 from .training import Trainer, tune_encoder
 from .values import Values
 
@@ -194,12 +195,14 @@ class Nlu(Stored):
         marks = self.joint.matcher.marks([text], batch.units)
         found = self.joint.tagger.tag(batch, marks, 0 * number, number)
         confidences = self.calibration.slot_confidences(found.certainties).tolist()
-        read = partial(self.values.read, dates=self._dates(reference, timezone))
-        return [
+        dates = self._dates(reference, timezone)
+        read = partial(self.values.read, dates=dates)
+        slots = [
             slot
             for (_, *place), confidence in zip(found.slots.tolist(), confidences, strict=True)
             for slot in self._slots(text, place, confidence, read)
         ]
+        return read_in_context(text, slots, self.values, dates)
 
     @one_blas_thread
     def parse_batch(
@@ -253,6 +256,9 @@ class Nlu(Stored):
                     frames[i]["slots"] += self._slots(
                         texts[i], place, p, partial(read, dates=dates[i])
                     )
+            if not {"date", "time"}.isdisjoint(self.values.kinds.values()):
+                for text, frame, reader in zip(texts, frames, dates, strict=True):
+                    frame["slots"] = read_in_context(text, frame["slots"], self.values, reader)
         if self.listed_entities:
             self._add_listed(frames, batch, dates)
         return frames

@@ -48,10 +48,7 @@ class Values:
 
     def read(self, name: str, text: str, dates: DateReader) -> dict[str, Any]:
         """Return a slot's ``value``; for a date or a number, also its ``kind`` and any ``unit``."""
-        value = text
-        if name in self.by_entity or self.synonyms:
-            key = text_key(text)
-            value = self.by_entity.get(name, {}).get(key, self.synonyms.get(key, text))
+        value = self._canonical(name, text)
         if name in self.kinds and isinstance(value, str):
             kind = self.kinds[name]
             if kind == "number" and value.isdecimal() and len(value) < 16:
@@ -60,6 +57,17 @@ class Values:
                 unit = {"unit": mention.unit} if mention.unit else {}
                 return {"value": mention.value, "kind": mention.kind, **unit}
         return {"value": value}
+
+    def is_renamed(self, name: str, text: str) -> bool:
+        """Say whether the training data gives a text a value that is more than a respelling."""
+        value = self._canonical(name, text)
+        return value != text and len({without_accents(text_key(str(s))) for s in (value, text)}) > 1
+
+    def _canonical(self, name: str, text: str) -> Any:
+        if name not in self.by_entity and not self.synonyms:
+            return text
+        key = text_key(text)
+        return self.by_entity.get(name, {}).get(key, self.synonyms.get(key, text))
 
     def to_record(self) -> Record:
         """Return the values, for `Record.add_part`."""
