@@ -27,6 +27,11 @@ AFTER_A_TIME = _words("""
     Mountain Pacific
 """)
 #: What a number follows when it is not the marker of a list.
+#: A letter after one of these is a label, and no initial of a name.
+BEFORE_A_LABEL = _words("""
+    plan option vitamin appendix annex exhibit section part type grade class group category series
+    figure table schedule phase gate terminal platform room block building hepatitis variant version
+""")
 BEFORE_A_NUMBER = PREPOSITIONS | _words("""
     and or is was are were chapter page figure table section step part number version line
 """)

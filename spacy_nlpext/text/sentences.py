@@ -303,6 +303,10 @@ class _Splitter:
             return is_starter
         if 0 < len(opener) <= 3 and opener[0].lower() in words.PREPOSITIONS:
             return False  # "At 5 a.m. Mr. Smith left."
+        if len(word) == 1 and word.isupper() and following.istitle() and following[1:]:
+            noun = self._word_before(at - 2) if at > 2 else ""
+            if noun.lower() in words.BEFORE_A_LABEL:  # "We chose plan B. Costs were lower."
+                return True
         if lower in words.CLOSING and following.istitle():
             return following not in words.AFTER_A_TIME
         return is_starter

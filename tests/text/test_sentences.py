@@ -82,3 +82,13 @@ def test_starts_rise_and_leave_no_sentence_blank(text):
     assert starts == sorted(set(starts))
     assert not any(text[start].isspace() for start in starts[1:])
     assert len(split_sentences(text)) == (len(starts) if text.strip() else 0)
+
+
+def test_a_letter_that_labels_a_noun_is_no_initial():
+    text = "We chose plan B. Costs were lower. Take vitamin D. Doctors like John B. Smith agree."
+    assert split_sentences(text) == [
+        "We chose plan B.",
+        "Costs were lower.",
+        "Take vitamin D.",
+        "Doctors like John B. Smith agree.",
+    ]
