@@ -178,12 +178,9 @@ def _days(g: Grammar) -> None:
     g.rule("DAYS", "the? ORD|NTH WEEKEND of|in MONTH|MONTHS|THE", nth_of)
 
     day = "ORD|DIGITS|SPELLED"
-    g.rule(
-        "MONTH_DAY",
-        f"MONTH .|-|/? the? {day}",
-        lambda month, n: day_of(n, month),
-        not_after=_SUBJECTS,
-    )
+    # "It may one day fail" has no date, but "make it May 1" has.
+    for context in ({"not_after": _SUBJECTS}, {"after": "it", "before": CLOSERS}):
+        g.rule("MONTH_DAY", f"MONTH .|-|/? the? {day}", lambda m, n: day_of(n, m), **context)
     g.rule("MONTH_DAY", f"the? {day} day? of MONTH", day_of)
     g.rule("DAY_MONTH", f"the? {day} -|/? MONTH", day_of)
     # "These 3 may fail" has no date.
