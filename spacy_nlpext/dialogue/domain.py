@@ -31,6 +31,8 @@ BUILT_IN_ACTIONS = (
 ANSWER, ASK_AGAIN = "action_answer", "action_ask_again"
 STOP_FORM, START_AGAIN = "action_stop_form", "action_start_again"
 CHANGE_SLOT = "action_change_slot"
+#: After these the assistant listens, unless they say what follows.
+REPAIR_ACTIONS = (ANSWER, ASK_AGAIN, STOP_FORM, START_AGAIN, CHANGE_SLOT)
 OUT_OF_SCOPE = "out_of_scope"
 NLU_FALLBACK = "nlu_fallback"
 #: The intents that run an action of their own.

@@ -5,10 +5,12 @@ the end of the conversation that they are sent, so its order matters.
 """
 
 import logging
+from itertools import takewhile
 from typing import Any
 
 from .actions import ActionError, ActionRejectedError
 from .conversation import Conversation
+from .display import display
 from .domain import LISTEN, REQUESTED_SLOT, VALIDATE_MAPPINGS
 from .events import REJECTED, Event, event, slot_set
 from .tracking.mappings import Match, mapped_values
@@ -125,14 +127,15 @@ class FormRun:
         return [slot_set(REQUESTED_SLOT, slot), *question]
 
     def _with_corrections(self, events: list[Event]) -> list[Event]:
-        """Say which filled slots have changed, unless the form's own words show the new values."""
+        """Say which filled slots have changed, unless a validator has told the new values."""
         turn, notes = self._turn, []
         slots = self._conversation.after(*events).slots if turn.corrected else {}
-        said = " ".join(str(one["text"]) for one in _of_kind(events, "bot"))
+        before_question = takewhile(lambda one: one.get("name") != REQUESTED_SLOT, events)
+        said = " ".join(str(one["text"]) for one in before_question if one["event"] == "bot")
         for name, old in turn.corrected.items():
-            new = turn.shown(name, slots[name])
+            new = display(turn.shown(name, slots[name]), "", turn.lang)
             # A digit or two may stand anywhere in a text, so that is no sign.
-            if slots[name] not in (None, old) and (len(str(new)) < 3 or str(new) not in said):
+            if slots[name] not in (None, old) and (len(new) < 3 or new not in said):
                 notes += turn.utter("utter_slot_changed", slot=turn.slot_title(name), value=new)
         turn.corrected = {}
         return notes + events

@@ -27,6 +27,7 @@ from .default_actions import run_action
 from .domain import (
     BUILT_IN_INTENTS,
     LISTEN,
+    REPAIR_ACTIONS,
     REQUESTED_SLOT,
     SESSION_METADATA,
     SESSION_START,
@@ -37,7 +38,7 @@ from .forms import FormRun, extract_slots
 from .message import Message
 from .model import Dialogue
 from .policy.ensemble import Prediction
-from .repairs import REPAIR_ACTIONS, Repairs, stop_form
+from .repairs import Repairs, stop_form
 from .templates import message_of
 from .turn import Turn
 from .understanding import Understanding
@@ -74,10 +75,9 @@ class Manager:
         self.dialogue, self.domain = dialogue, dialogue.domain
         self.repairs = self.domain.repairs if repairs is None else repairs
         self.runner = ActionRunner(self.domain, action_url, action_timeout, action_headers)
-        self.understanding = Understanding(
-            dialogue, nlu, dates or DateReader(lang=dialogue.lang), threshold, self.repairs
-        )
-        self._repairs = Repairs(dialogue, responder)
+        dates = dates or DateReader(lang=dialogue.lang)
+        self.understanding = Understanding(dialogue, nlu, dates, threshold, self.repairs)
+        self._repairs = Repairs(dialogue, responder, dates)
 
     def load(self, stored: str | None) -> Conversation:
         """Return a stored conversation as it fits this domain, or for None a new one."""
@@ -250,16 +250,17 @@ class Manager:
     def predict(self, turn: Turn) -> Prediction:
         """Return the action that is to run next."""
         conversation = turn.conversation
-        if (name := conversation.follow_up) and name != conversation.rejected_action:
+        # A rewind leads back to where the assistant once listened, so nothing is to run again.
+        is_rewound = self.repairs and conversation.events[-1]["event"] == "rewind"
+        name = conversation.follow_up
+        if name and name != conversation.rejected_action and not is_rewound:
             if self.domain.is_action(name):
                 return Prediction(name, "followup_action")
             log.warning("the follow-up action %r is not in the domain", name)
         if conversation.action in REPAIR_ACTIONS:
             return Prediction(LISTEN, _REPAIR, True)
         prediction = self.dialogue.policies.predict(conversation, turn.message.is_reply)
-        # A rewind leads back to where the assistant once listened, so nothing is to run again.
-        is_rewound = conversation.events[-1]["event"] == "rewind" and conversation.action != LISTEN
-        if self.repairs and is_rewound and prediction.action != LISTEN:
+        if is_rewound and LISTEN not in (conversation.action, prediction.action):
             return Prediction(LISTEN, _REPAIR)
         return prediction
 

@@ -1,6 +1,7 @@
 """What every assistant says and understands without being taught, in English and Chinese."""
 
 import re
+from collections.abc import Collection
 
 from ..text.terms import fold
 
@@ -124,6 +125,18 @@ _RESERVATION = re.compile(
 _IDIOMS = re.compile(
     r"no (?:problem|worries|doubt)|why not|not bad|can['’]t wait|[没不]错|没有问题"
 )
+_NEGATIVE = re.compile(
+    r"\b(?:no+|nope|nah|not|dont|never|wrong|incorrect|cancel|stop)\b|n['’]t\b|[不别错没否]|有问题"
+)
+_CANCELLING = re.compile(
+    r"\b(cancel|stop|abort|forget|drop|scrap)(?: about)? (?:(?:my|our|the|this|that) )?"
+    r"(?:whole )?(\w+)|(取消)(?:我的|这个|这次)?(预[订定约]|订单|申请)"
+)
+#: What any form may be called.
+_TASKS = re.compile(
+    "booking|reservation|order|request|appointment|application|form|process|thing|"
+    "预[订定约]|订单|申请"
+)
 #: Words that take back an earlier value.
 CORRECTION = re.compile(
     r"\b(?:actually|instead|rather|move|make it|make that|mean|meant|said|change|switch|"
@@ -171,6 +184,22 @@ def is_question(text: str) -> bool:
 def is_hesitant(text: str) -> bool:
     """Say whether a text holds a negation, a condition, a doubt or a question."""
     return bool(_RESERVATION.search(_IDIOMS.sub("", fold(text))))
+
+
+def is_negative(text: str) -> bool:
+    """Say whether a text holds a negation. "No problem" and "why not" hold none."""
+    return bool(_NEGATIVE.search(_IDIOMS.sub("", fold(text))))
+
+
+def cancelling_verb(text: str, names: Collection[str]) -> str | None:
+    """Return the verb of "cancel my booking", or of the same with one of these names."""
+    folded = fold(text[: _MAX_ACT_LENGTH + 1])
+    if not (match := _CANCELLING.search(folded)):
+        return None
+    verb, thing = filter(None, match.groups())
+    rest = f"{folded[: match.start()]}{verb}{folded[match.end() :]}"
+    is_task = thing in names or _TASKS.fullmatch(thing)
+    return verb if is_task and dialogue_act(rest) == "cancel" else None
 
 
 def dialogue_act(text: str) -> str | None:

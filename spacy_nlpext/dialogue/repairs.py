@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..text.dates.reader import DateReader
 from . import domain as names
 from .default_actions import clear_form, repeat_question
 from .domain import COMMANDS, NLU_FALLBACK, OUT_OF_SCOPE
@@ -16,17 +17,13 @@ from .templates import bot_uttered
 from .tracking.answers import Answer
 from .tracking.contextual import HIGH_CONFIDENCE
 from .tracking.mappings import Match, mapped_values
+from .tracking.partial_times import complete_time
 from .turn import Turn
 
 if TYPE_CHECKING:
     from ..responder.model import Responder
 
 _REFUSED = (NLU_FALLBACK, OUT_OF_SCOPE)
-#: The actions after which the assistant listens, unless they say what follows.
-REPAIR_ACTIONS = (
-    *(names.ANSWER, names.ASK_AGAIN, names.STOP_FORM),
-    *(names.START_AGAIN, names.CHANGE_SLOT),
-)
 
 
 class Repair(NamedTuple):
@@ -50,6 +47,7 @@ class Repairs:
 
     dialogue: Dialogue
     responder: "Responder | None"
+    dates: DateReader
 
     def choose(self, turn: Turn) -> Repair:
         """Return how the turn begins."""
@@ -126,6 +124,10 @@ class Repairs:
             action = form if conversation.is_rejected else None
         else:
             return self._without_values(turn, form, slot) or Repair(kept)
+        matches = [
+            complete_time(m, message, conversation, self.dates) if answer.gives_form([m]) else m
+            for m in matches
+        ]
         turn.corrected = {
             match.slot: conversation.slots[match.slot]
             for match in matches

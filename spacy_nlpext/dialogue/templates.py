@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from .events import Event, event
@@ -14,7 +14,7 @@ _FIELD = re.compile(r"\{\{|\}\}|\{([^\n{}\"']+)\}")
 def placeholders(template: Any) -> Iterator[str]:
     """Yield the names in braces, in a text or anywhere in lists and maps."""
     if isinstance(template, str):
-        yield from filter(None, _FIELD.findall(template))
+        yield from (field.partition(":")[0] for field in _FIELD.findall(template) if field)
     elif isinstance(template, (dict, list)):
         for item in template.values() if isinstance(template, dict) else template:
             yield from placeholders(item)
@@ -42,29 +42,42 @@ def _holds(conditions: list[dict[str, Any]], slots: Mapping[str, Any]) -> bool:
     return all(folded(slots.get(c["name"])) == folded(c.get("value")) for c in conditions)
 
 
-def render(variant: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+def render(
+    variant: dict[str, Any],
+    values: Mapping[str, Any],
+    show: Callable[[str, str], str] | None = None,
+) -> dict[str, Any]:
     """Fill in a variant. Each template is read once, so a value is never taken for one.
 
-    As in Rasa, a text with a name that has no value stays as it is.
+    As in Rasa, a text with a name that has no value stays as it is. `show` gives the text of a name
+    and its format spec, for ``{name:spec}`` and wherever people read. Rasa has no specs, so
+    without `show` there are none.
     """
 
-    def fill(template: Any, is_payload: bool = False) -> Any:
+    def fill(template: Any, path: tuple[str, ...]) -> Any:
         if isinstance(template, dict):
-            return {key: fill(item, key == "payload") for key, item in template.items()}
+            return {key: fill(item, (*path, key)) for key, item in template.items()}
         if isinstance(template, list):
-            return [fill(item) for item in template]
-        if not isinstance(template, str) or not values.keys() >= set(placeholders(template)):
+            return [fill(item, path) for item in template]
+        if not isinstance(template, str) or not all(
+            split(field)[0] in values for field in _FIELD.findall(template) if field
+        ):
             return template
-        in_json = is_payload and template.startswith("/") and '"' in template
-        return _FIELD.sub(lambda match: field(match, in_json), template)
+        in_json = path[-1] == "payload" and template.startswith("/") and '"' in template
+        is_prose = path[0] != "custom" and path[-1] in ("text", "title", "subtitle")
+        return _FIELD.sub(lambda match: replace(match, in_json, is_prose), template)
 
-    def field(match: re.Match[str], in_json: bool) -> str:
+    def split(field: str) -> tuple[str, str]:
+        return (field, "") if show is None or field in values else field.partition(":")[::2]
+
+    def replace(match: re.Match[str], in_json: bool, is_prose: bool) -> str:
         if not match[1]:
             return match[0][0]
-        text = str(values[match[1]])
+        name, spec = split(match[1])
+        text = show(name, spec) if show and (spec or is_prose) else str(values[name])
         return json.dumps(text, ensure_ascii=False)[1:-1] if in_json else text
 
-    return variant | {key: fill(variant[key]) for key in MESSAGE_KEYS if key in variant}
+    return variant | {key: fill(variant[key], (key,)) for key in MESSAGE_KEYS if key in variant}
 
 
 def bot_uttered(message: dict[str, Any]) -> Event:

@@ -5,13 +5,13 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString
 
-from .domain import LISTEN, NLU_FALLBACK, REQUESTED_SLOT, SESSION_START
+from .domain import FALLBACK, LISTEN, NLU_FALLBACK, REPAIR_ACTIONS, REQUESTED_SLOT, SESSION_START
 from .events import Event
 from .snapshots import unlogged
 from .stores import Snapshot, Store
@@ -24,7 +24,7 @@ MAX_EXAMPLE_CHARACTERS = 500
 # Rasa's markup has no escape, so a user's brackets that look like it become round ones.
 _LIKE_MARKUP = re.compile(r"\](?= *[({\[\uff08])")
 _ROUND = str.maketrans("[]", "()")
-_ANSWER = "action_answer"
+_REFUSALS = ("utter_default", "utter_ask_rephrase", "utter_suggestions")
 
 
 def whole_log(store: Store, sender: str) -> tuple[Snapshot, list[Event]]:
@@ -70,14 +70,15 @@ def review_yaml(transcripts: Transcripts, min_confidence: float) -> tuple[str, i
     """
     groups: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for _, events in transcripts:
-        for parsed in _open_messages(events):
+        for parsed, is_refused in _open_messages(events):
             intent = parsed["intent"]
             if intent["name"] == NLU_FALLBACK:
                 guesses = (one["name"] for one in parsed.get("intent_ranking", ()))
                 guess = next((name for name in guesses if name != NLU_FALLBACK), "out_of_scope")
                 groups["refused", guess][_with_markup(parsed)] += 1
-            elif intent.get("confidence", 1.0) < min_confidence:
-                groups["unsure", _intent_name(intent)][_with_markup(parsed)] += 1
+            elif is_refused or intent.get("confidence", 1.0) < min_confidence:
+                verdict = "refused" if is_refused else "unsure"
+                groups[verdict, _intent_name(intent)][_with_markup(parsed)] += 1
     items = [
         {
             "intent": intent,
@@ -121,30 +122,44 @@ def _steps(events: list[Event]) -> list[dict[str, Any]]:
     return steps
 
 
-def _open_messages(events: list[Event]) -> Iterator[dict[str, Any]]:
-    """Yield how typed messages were parsed, leaving out those whose intent did not matter.
+def _open_messages(events: list[Event]) -> Iterator[tuple[dict[str, Any], bool]]:
+    """Yield how each typed message was parsed, and whether the assistant refused it.
 
-    Those are the answers that a form has taken, such as an address, and the questions that the
-    responder has answered.
+    Those whose intent did not matter are left out: what a form has taken, such as an address or a
+    correction, and what a repair or the responder has answered.
     """
-    asked = None
-    pending: tuple[dict[str, Any], str | None] | None = None
-    for event, following in pairwise([*events, {}]):
+    form = asked = None
+    for at, event in enumerate(events):
         kind, name = event["event"], event.get("name")
-        if (following.get("metadata") or {}).get("utter_action") == "utter_suggestions":
-            continue  # the responder had no answer either
-        if kind == "user":
-            if pending:
-                yield pending[0]
-            parsed = event["parse_data"]
-            is_usable = _is_typed(event) and len(event["text"]) <= MAX_EXAMPLE_CHARACTERS
-            pending = (parsed, asked) if is_usable and parsed["intent"].get("name") else None
-        elif kind == "slot" and name == REQUESTED_SLOT:
+        if kind == "active_loop":
+            form = name
+        elif (kind, name) == ("slot", REQUESTED_SLOT):
             asked = event["value"]
-        elif pending and (kind, name) in (("slot", pending[1]), ("action", _ANSWER)):
-            pending = None
-    if pending:
-        yield pending[0]
+        elif kind == "user" and _is_typed(event) and len(event["text"]) <= MAX_EXAMPLE_CHARACTERS:
+            later = (events[index] for index in range(at + 1, len(events)))
+            turn = list(
+                takewhile(lambda e: e["event"] != "user" and e.get("name") != LISTEN, later)
+            )
+            parsed = event["parse_data"]
+            if not parsed["intent"].get("name"):
+                continue
+            if any(map(_is_refusal, turn)):
+                yield parsed, True
+            elif not _is_handled(turn, form, asked):
+                yield parsed, parsed["intent"]["name"] == NLU_FALLBACK
+
+
+def _is_refusal(event: Event) -> bool:
+    if event["event"] == "bot":
+        return (event.get("metadata") or {}).get("utter_action") in _REFUSALS
+    return event["event"] == "action" and event["name"] == FALLBACK
+
+
+def _is_handled(turn: list[Event], form: str | None, asked: str | None) -> bool:
+    actions = [event["name"] for event in turn if event["event"] == "action"]
+    slots = {event["name"] for event in turn if event["event"] == "slot"} - {REQUESTED_SLOT}
+    is_taken = asked in slots or (bool(slots) and actions[:1] == [form])
+    return is_taken or any(name in REPAIR_ACTIONS for name in actions)
 
 
 def _is_typed(event: Event) -> bool:

@@ -10,11 +10,13 @@ from ..core.arrays import utf8
 from .actions import ActionError, ActionRunner, Result
 from .context import Context as Context
 from .conversation import Conversation
+from .display import display
 from .domain import DONT_CARE, LISTEN, Domain
 from .events import Event, checked, event
 from .message import Message
 from .phrases import default_text
 from .templates import bot_uttered, choose, render
+from .times import range_ends
 from .tracking.mappings import Match
 
 log = logging.getLogger(__name__)
@@ -90,8 +92,18 @@ class Turn:
                 "the response %s is not in the domain, or has no variant for this case", name
             )
             return None
-        shown = {name: self.shown(name, value) for name, value in slots.items()}
-        return render(variant, shown | values) | {"utter_action": name}
+        shown = {name: self.shown(name, value) for name, value in slots.items()} | values
+
+        def show(field: str, spec: str) -> str:
+            value = shown[field]
+            # What an action has worded, or the user has typed as free text, stays as it is.
+            is_entity = field not in values and any(
+                mapping.entity for mapping in self.domain.slots[field].mappings
+            )
+            is_formatted = spec or is_entity or range_ends(value)
+            return display(value, spec, self.lang) if is_formatted else str(value)
+
+        return render(variant, shown, show if self.repairs else None) | {"utter_action": name}
 
     def shown(self, slot: str, value: Any) -> Any:
         """Return a slot's value as a response shows it."""

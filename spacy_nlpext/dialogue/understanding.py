@@ -10,9 +10,11 @@ from .events import entity_of
 from .message import MAX_ENTITIES, Message
 from .model import Dialogue
 from .payloads import parse_payload
-from .phrases import dialogue_act, is_hesitant
+from .phrases import cancelling_verb, dialogue_act, is_hesitant, is_negative, is_question
 from .tracking.contextual import HIGH_CONFIDENCE, ContextualExtractor, overlaps
 from .tracking.entities import find_entities
+from .tracking.lexicon import words_in
+from .tracking.numerals import read_numerals
 
 
 class Understanding:
@@ -56,6 +58,9 @@ class Understanding:
             self._extractor.extract(message, conversation)
         if message.act not in ("wait", "cancel"):
             self._add_built_in_entities(message)
+        if self._repairs:
+            wanted = [m.entity for m in asked.mappings if m.entity] if asked else []
+            read_numerals(message, wanted, self._nlu.values.kinds, self._dates)
         if self._repairs and asked is not None:
             self._prefer_answer(message, asked)
             self._check_confirmation(message, conversation)
@@ -112,6 +117,8 @@ class Understanding:
     def _read_act(self, message: Message, conversation: Conversation, asked: Slot | None) -> None:
         """Find a built-in phrase, and choose the intent that goes with it."""
         act = dialogue_act(message.text)
+        if act is None and self._cancels_form(message, conversation, asked):
+            act, message.intent, message.full_intent = "cancel", NLU_FALLBACK, None
         if act in ("dontcare", "wait") and self._extractor.has_value(message.text, act, asked):
             act = None
         message.act, owners = act, self._dialogue.act_intents.get(act or "", {})
@@ -146,6 +153,20 @@ class Understanding:
             and lexicon.knows(entity["entity"], text[entity["start"] : entity["end"]])
         ]
 
+    def _cancels_form(
+        self, message: Message, conversation: Conversation, asked: Slot | None
+    ) -> bool:
+        """Say whether "cancel my booking" means the running form, and no task of the project's."""
+        if asked is None or any(mapping.type == "from_text" for mapping in asked.mappings):
+            return False
+        form = str(conversation.form)
+        triggers = self._dialogue.policies.trigger_intents.get(form, [])
+        verb = cancelling_verb(message.text, words_in(" ".join([form, *triggers])))
+        taught = self._dialogue.lexicon.intent_words
+        return verb is not None and not any(
+            set(words_in(verb)) <= set(taught.get(name, ())) for name in (message.intent, *triggers)
+        )
+
     def _untaught_intent(
         self, message: Message, conversation: Conversation, asked: Slot | None
     ) -> str | None:
@@ -172,15 +193,29 @@ class Understanding:
         )
 
     def _check_confirmation(self, message: Message, conversation: Conversation) -> None:
-        """A yes that says anything else confirms nothing: "yes, I see", "OK, so what now"."""
+        """Only a plain yes or no answers a confirmation. "Yes, I see" and "lol" do not."""
         form, slot, text = str(conversation.form), str(conversation.requested_slot), message.text
-        if (
-            message.intent == self._usual_intent("yes")
-            and not message.entities  # the form weighs those, as in "yes, but on Friday"
-            and self._dialogue.domain.is_confirmation(form, slot)
-            and (is_hesitant(text) or not self._dialogue.lexicon.only_affirms(text, message.intent))
-        ):
+        # The form weighs entities, as in "yes, but on Friday".
+        if message.entities or not self._dialogue.domain.is_confirmation(form, slot):
+            return
+        if message.intent == self._usual_intent("yes"):
+            lexicon = self._dialogue.lexicon
+            is_plain = not is_hesitant(text) and lexicon.only_affirms(text, message.intent)
+        else:
+            is_plain = message.intent != self._usual_intent("no") or self._is_plain_no(message)
+        if not is_plain:
             message.intent, message.full_intent, message.act = NLU_FALLBACK, None, None
+
+    def _is_plain_no(self, message: Message) -> bool:
+        """It takes two of three signs: a negation, a sure intent, and only words that a no has."""
+        lexicon, text = self._dialogue.lexicon, message.text
+        if message.act is not None:
+            return True
+        if not is_negative(text) and lexicon.only_affirms(text, self._usual_intent("yes") or ""):
+            return False  # "book it" has only words of "don't book it"
+        is_sure = message.confidence >= HIGH_CONFIDENCE
+        signs = is_negative(text), is_sure, lexicon.only_affirms(text, message.intent)
+        return sum(signs) >= 2 and not is_question(text.replace("do not", "don't"))
 
     def _prefer_answer(self, message: Message, asked: Slot) -> None:
         """Prefer an intent that answers the question: "perfect" is then a yes, not thanks."""

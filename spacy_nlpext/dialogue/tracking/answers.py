@@ -14,8 +14,10 @@ from ..conversation import Conversation
 from ..domain import DONT_CARE, Mapping
 from ..message import MAX_ENTITIES, Message
 from ..phrases import CORRECTION, NARRATIVE, NEGATION, OPEN_QUESTION, REPLACEMENT
+from .contextual import HIGH_CONFIDENCE, overlaps
 from .lexicon import Lexicon, words_in
 from .mappings import Match, mappings_in_force
+from .numerals import is_bare
 
 Entity = dict[str, Any]
 #: How far before a value a negation or a slot's name is looked for, in characters.
@@ -200,6 +202,10 @@ class Answer:
             return True
         if name == self._asked and NARRATIVE.search("".join(lead)):
             return n_stray <= 2  # "my sister Maria"
+        if name != self._asked and (
+            self._is_in_time(entity) or self._is_failed_answer(name, entity)
+        ):
+            return False
         if self._is_guess(entity) and (self._stray(lead) or (n_stray and not lead)):
             return False  # the unknown name belongs to other words: "ask Maria", "Tom is calling"
         is_remark = self._is_remark or self._stray(_OWNED.findall(fold(" ".join(self._around))))
@@ -216,6 +222,28 @@ class Answer:
         if held in (None, self._own[name].initial_value):
             return n_stray <= len(self._given)
         return n_stray <= bool(REPLACEMENT.search(text) or self._conversation.is_rejected)
+
+    def _is_in_time(self, entity: Entity) -> bool:
+        """Say whether an unknown value is a part of a time that the form takes: "April 2"."""
+        times = (e for e in self._given if e["entity"] == "time" and "additional_info" in e)
+        return self._is_guess(entity) and any(
+            self._takers(time) and overlaps(time, entity) for time in times
+        )
+
+    def _is_failed_answer(self, name: str, entity: Entity) -> bool:
+        """Say whether a value for a slot that was not asked for is a misread try at the answer."""
+        text, asked = self._message.text, self._mappings.get(self._asked or "", [])
+        if self._conversation.is_rejected or CORRECTION.search(text) or self._is_named(name, text):
+            return False
+        if isinstance(entity["value"], (int, float)):
+            return any(mapping.entity for mapping in asked) and is_bare(text, entity)
+        entities = self._message.entities
+        if not self._is_guess(entity) or self._lexicon.marked_roles(text, entity, entities):
+            return False
+        is_answered = any(self._asked in self._takers(one) for one in self._given)
+        is_unsure = entity.get("confidence_entity", 1.0) < HIGH_CONFIDENCE
+        is_relative = NARRATIVE.fullmatch(entity["value"])  # "me and my wife"
+        return bool(is_relative) or (is_unsure and (not is_answered or entity["value"].islower()))
 
     def _is_guess(self, entity: Entity) -> bool:
         name, value = entity["entity"], entity["value"]

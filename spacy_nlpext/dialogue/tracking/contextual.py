@@ -150,6 +150,38 @@ class ContextualExtractor:
         if len(message.text) <= _MAX_ANSWER_LENGTH:
             for entity in message.entities:
                 self._check_role(entity, message, asked)
+        self._join_parts(message)
+
+    def _join_parts(self, message: Message) -> None:
+        """Make one value of "john" and "smith", where a slot would keep only the last."""
+        text, joined = message.text, []
+        for entity in sorted(message.entities, key=lambda one: one["start"]):
+            if joined and self._are_one_value(text, joined[-1], entity):
+                first = joined.pop()
+                entity = first | {
+                    "value": text[first["start"] : entity["end"]],
+                    "end": entity["end"],
+                }
+            joined.append(entity)
+        if len(joined) < len(message.entities):
+            message.entities = joined
+
+    def _are_one_value(self, text: str, first: dict[str, Any], second: dict[str, Any]) -> bool:
+        name, lexicon = first["entity"], self.lexicon
+        if (
+            any(first.get(key) != second.get(key) for key in ("entity", "role", "group"))
+            or text[first["end"] : second["start"]] not in (" ", "-")
+            or name in self.nlu.values.kinds
+            or not lexicon.has_shape_of(name, text[first["start"] : second["end"]])
+        ):
+            return False
+        slots = [s for s in self.domain.slots.values() if any(m.entity == name for m in s.mappings)]
+        if any(slot.type not in ("text", "any") for slot in slots):
+            return False
+        if not all(lexicon.knows(name, text[e["start"] : e["end"]]) for e in (first, second)):
+            return True
+        # Two known values are two, unless one slot takes them and its values may have two words.
+        return len(slots) == 1 and any(" " in known for known in lexicon.values[name])
 
     def _takes_text(self, message: Message, conversation: Conversation) -> bool:
         """Say whether the open question takes this whole message, and no entity."""

@@ -42,12 +42,25 @@ def find_entities(text: str, names: Collection[str], dates: DateReader) -> list[
     return found
 
 
-def _entity(name: str, text: str, start: int, end: int, info: dict[str, Any]) -> dict[str, Any]:
-    value = info.get("value")
+def time_entity(text: str, mention: Mention, zone: tzinfo | None) -> dict[str, Any]:
+    """Return the mention of a date or a time as Duckling's entity."""
+    return _entity("time", text, mention.start, mention.end, _time(mention.value, zone) or {})
+
+
+def time_value(value: str, zone: tzinfo | None) -> Any:
+    """Return an ISO 8601 date, time or interval as Duckling's value."""
+    return _value(_time(value, zone) or {})
+
+
+def _value(info: dict[str, Any]) -> Any:
     if info.get("type") == "interval":
-        value = {side: info.get(side, {}).get("value") for side in ("to", "from")}
+        return {side: info.get(side, {}).get("value") for side in ("to", "from")}
+    return info.get("value")
+
+
+def _entity(name: str, text: str, start: int, end: int, info: dict[str, Any]) -> dict[str, Any]:
     place = {"start": start, "end": end, "text": text[start:end]}
-    reading = {"value": value, "confidence": 1.0, "additional_info": info}
+    reading = {"value": _value(info), "confidence": 1.0, "additional_info": info}
     return {"entity": name, **place, **reading, "extractor": "DucklingEntityExtractor"}
 
 

@@ -15,6 +15,7 @@ from .reference import Reference, TimeLike, ZoneLike
 from .resolve import Resolved, Resolver
 from .rules import grammar
 from .tokens import split
+from .values import Interval, When
 
 KINDS = (
     *("date", "date_range", "time", "time_range", "recurrence", "duration", "duration_range"),
@@ -155,6 +156,16 @@ class DateReader:
                 if (found := _best(map(resolver.resolve, match.values), accepted, by_kind=False))
             ]
         return mentions[0] if len(mentions) == 1 else None
+
+    def stated_time(self, text: str) -> When | Interval | None:
+        """Return what the words of one date or time state, and so which parts they leave out.
+
+        :meta private:
+        """
+        rules = grammar(self.lang)
+        matches = find_matches(rules, split(text, groups=rules.groups)[1::2], as_slot=True)
+        values = (value for _, _, own in matches for value in own)
+        return next((value for value in values if isinstance(value, When | Interval)), None)
 
     def _resolver(self, reference: TimeLike, timezone: ZoneLike) -> Resolver:
         now = Reference.of(reference or self.reference, timezone or self.timezone)
