@@ -41,6 +41,8 @@ def participants(
         for member in _members(scene, head, trigger):
             if member in outside or member in values or not _is_thing(scene, member):
                 continue
+            if scene.is_ruled_out(member):
+                continue
             name, linked = referent(scene, member) or (_name(scene, member, outside, values), 1.0)
             found.setdefault(name, Part(name, role, tree.marker(head), min(confidence, linked)))
     return sorted(found.values())

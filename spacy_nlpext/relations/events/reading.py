@@ -9,15 +9,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ..roles.rules import NEGATIONS
 from . import words
+from .factuality import is_negated, is_open
 from .participants import Part, participants
 from .scene import Scene
 from .triggers import Trigger
 from .values import Value, amount_of, date_of
 
 MAX_SUPPORTS = 4
-#: The confidence of an event that is only possible or wished for.
+#: The confidence of an event that is only possible, asked about or in dispute.
 _HYPOTHETICAL = 0.5
 
 
@@ -45,16 +45,14 @@ def read(scene: Scene, trigger: Trigger, values: Mapping[int, Value], threshold:
         value if value and value.confidence >= threshold else None
         for value in (date_of(scene, chain, values), amount_of(scene, chain, values))
     )
-    is_negated = any(_is_negated(scene, word) for word in chain)
-    is_negated |= any(tree.words[word] in words.NEGATING for word in chain[1:])
     # "agreed on Monday to buy" has the tense of the word that has the date.
     dated = next((i for i, w in enumerate(chain) if date and 0 < date.start - w < 3), 0)
     confidences = [found.confidence for found in (*parts, date, amount) if found]
     confidence = min(confidences, default=1.0)
-    if _is_hypothetical(scene, chain) and not is_negated:
+    if is_open(tree, chain):
         confidence = min(confidence, _HYPOTHETICAL)
     is_future = _is_future(scene, chain[dated:])
-    return Reading(parts, date, amount, is_negated, is_future, chain[1:], confidence)
+    return Reading(parts, date, amount, is_negated(tree, chain), is_future, chain[1:], confidence)
 
 
 def is_news(scene: Scene, trigger: Trigger, reading: Reading) -> bool:
@@ -97,27 +95,6 @@ def _supports(scene: Scene, word: int) -> Iterator[int]:
             return
         yield head
         word = head
-
-
-def _is_negated(scene: Scene, word: int) -> bool:
-    tree = scene.tree
-    texts = tree.words
-    subjects = tree.children(word, "nsubj")
-    return any(
-        (texts[child] in NEGATIONS or texts[child] in ("no", "nobody", "neither"))
-        and words.FOCUSING.isdisjoint(texts[child + 1 : child + 2])
-        for child in tree.children(word) + [c for s in subjects for c in tree.children(s, "det")]
-    )
-
-
-def _is_hypothetical(scene: Scene, chain: Sequence[int]) -> bool:
-    tree = scene.tree
-    clauses = list(chain)
-    if tree.kind(chain[-1]) == "conj" and not tree.children(chain[-1], "nsubj", "aux"):
-        clauses.append(tree.heads[chain[-1]])
-    helpers = {tree.words[c] for word in clauses for c in tree.children(word, "aux", "mark")}
-    is_wished = any(tree.words[word] in words.WISHING for word in chain[1:])
-    return is_wished or bool(helpers & words.HYPOTHETICAL)
 
 
 def _is_future(scene: Scene, chain: Sequence[int]) -> bool:

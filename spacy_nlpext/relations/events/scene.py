@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from ...pipeline.results import KEY
 from ..results import arcs_of
+from ..roles.component import RESULTS as ROLES
 from ..roles.component import tree_of
 from ..roles.corpus import SYNTAX
 from ..roles.tree import ROOT, Tree
@@ -51,8 +52,18 @@ class Scene:
 
     def name_at(self, head: int) -> Name | None:
         """Return the entity at a phrase's head, or in apposition to it."""
-        near = [head, *self.tree.children(head, "flat", "appos")]
+        beside = self.tree.children(head, "flat", "appos")
+        near = [head, *(word for word in beside if not self.is_ruled_out(word))]
         return next((self.names[word] for word in near if word in self.names), None)
+
+    def is_ruled_out(self, head: int) -> bool:
+        """Say whether a phrase follows "not" or "rather than", as in "bought Fitbit, not Sonos"."""
+        tree = self.tree
+        own = tree.below([head], tree.children(head, "punct", "cc", "advmod"))
+        before = tree.words[max(min(own) - 2, 0) : min(own)]
+        # After a helper, "not" is the verb's: "did not Ann buy".
+        is_denied = before[-1:] == ["not"] and before[0] not in words.STATES
+        return is_denied or before == ["rather", "than"]
 
     def is_speaker(self, word: int) -> bool:
         """Say whether a word heads the subject of a verb of saying, or is in apposition to it."""
@@ -72,9 +83,9 @@ def either(first: float, second: float) -> float:
 def scene_of(doc: Doc) -> Scene | None:
     """Gather a Doc's annotations. Return None if it has no tree."""
     latest = {kind: name for name, (kind, *_) in doc.user_data.get(KEY, {}).items()}
-    labeller = latest.get("roles", "")
-    if len((syntax := arcs_of(doc, labeller, SYNTAX)).pairs):
-        tree = tree_of(doc, syntax)
+    labeller = latest.get(ROLES.name, "")
+    if labeller and SYNTAX in ROLES.latest(doc)["layers"]:
+        tree = tree_of(doc, arcs_of(doc, labeller, SYNTAX))
     elif doc.has_annotation("DEP"):
         heads = [ROOT if token.head.i == token.i else token.head.i for token in doc]
         tree = Tree.universal([t.text for t in doc], heads, [t.dep_ for t in doc])

@@ -48,8 +48,15 @@ PRICING = _inflected("value worth price total cost")
 #: "not only bought" denies nothing.
 FOCUSING = _words("only just merely simply")
 FUTURE = _words("will 'll wo shall would may might could")
-#: Auxiliaries and conjunctions of what is only possible.
-HYPOTHETICAL = _words("may might could can should must if unless whether")
+#: These leave open whether their clause takes place.
+HYPOTHETICAL = _words("may might could can should must if unless whether almost nearly perhaps")
+#: The clause that one of these introduces is no fact.
+DOUBTING = _inflected("""
+deny denial doubt dispute refute reject dismiss wonder ask rumor rumour speculate speculation fear
+hope wish pretend imagine demand propose myth
+""") | _words("false untrue wrong unlikely unclear possible impossible")
+#: These negate a verb from its subject or object too.
+NONE = _words("no none nobody nothing neither nor")
 #: What follows one of these is not the event's own time, amount or participant.
 ASIDES = _words("""
 after before following since until till despite amid because like unlike than including according

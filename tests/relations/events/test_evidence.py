@@ -123,3 +123,41 @@ def test_the_parse_tells_apart_two_words_with_one_role():
 def test_by_marks_an_agent_only_after_a_passive():
     parse = "By/case/2 then/obl/4 Ann/nsubj/4 resigned/ROOT/4"
     assert parts(parse, [(4, 3, "ARG1", 0.9)]) == {"ARG1": "Ann"}
+
+
+@pytest.mark.parametrize(
+    "parse",
+    [
+        "Neither/cc:preconj/2 Ann/nsubj/5 nor/cc/4 Brown/conj/2 bought/ROOT/5 Acme/obj/5",
+        "Ann/nsubj/2 bought/ROOT/2 neither/preconj/4 Acme/dobj/2 nor/cc/4 Palme/conj/4",
+        "Ann/nsubj/2 left/ROOT/2 without/mark/4 buying/advcl/2 Acme/obj/4",
+        "Ann/nsubj/2 bought/ROOT/2 no/det/4 shares/obj/2",
+        "Ann/nsubj/4 did/aux/4 not/advmod/4 rent/ROOT/4 or/cc/6 buy/conj/4 Acme/obj/6",
+    ],
+)
+def test_a_negation_reaches_the_verb(parse):
+    assert [event.negated for event in annotated(parse)._.events] == [True]
+
+
+@pytest.mark.parametrize(
+    "parse",
+    [
+        "Did/aux/3 Ann/nsubj/3 buy/ROOT/3 Acme/obj/3 ?/punct/3",
+        "It/expl/4 is/cop/4 not/advmod/4 true/ROOT/4 Ann/nsubj/6 bought/csubj/4 Acme/obj/6",
+        "Ann/nsubj/2 denied/ROOT/2 she/nsubj/4 bought/ccomp/2 Acme/obj/4",
+        "Ann/nsubj/2 denied/ROOT/2 reports/obj/2 she/nsubj/5 bought/acl/3 Acme/obj/5",
+        "Ann/nsubj/3 almost/advmod/3 bought/ROOT/3 Acme/obj/3",
+    ],
+)
+def test_what_is_asked_or_disputed_is_left_out(parse):
+    assert annotated(parse)._.events == []
+    assert len(annotated(parse, threshold=0.5)._.events) == 1
+
+
+def test_what_is_ruled_out_takes_no_part():
+    parse = f"{BOUGHT} but/cc/6 not/advmod/2 Palme/conj/3"
+    [event] = annotated(parse)._.events
+    assert ([span.text for _, span in event.participants], event.negated) == (
+        ["Ann", "Acme"],
+        False,
+    )
