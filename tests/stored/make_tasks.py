@@ -20,6 +20,7 @@ from spacy_nlpext.cli.configs import build_config
 from spacy_nlpext.cli.tasks import load_task
 from spacy_nlpext.subwords.vectors import StaticVectors
 from tests.pipes.neural_lm.toy import save_bert, save_gpt2
+from tests.recipes import recipe_of
 from tests.stored.make import ASSETS, archive, store, tiny_vectors
 
 STEPS = {"training.max_steps": 80, "training.dropout": 0.0, "training.optimizer.learn_rate": 0.01}
@@ -83,6 +84,12 @@ def pipelines():
     nlp.add_pipe("nlpext_stems")
     nlp.add_pipe("nlpext_neural_lm", config={"model": str(save_gpt2("gpt2"))}).initialize()
     yield "neural_lm", nlp, ["The owls were hunting."]
+    for name, text in [
+        ("biaffine", "猫喜欢鱼。"),
+        ("lemmatizer", "The owls were hunting."),
+        ("sentiment", "The soup was cold."),
+    ]:
+        yield name, recipe_of(f"nlpext_{name}").pipeline(f"nlpext_{name}"), [text]
 
 
 def main():
@@ -91,7 +98,7 @@ def main():
         tempfile.TemporaryDirectory() as scratch,
         chdir(scratch),
         mock.patch.object(StaticVectors, "default", lambda: vectors),
-        mock.patch.object(SubwordModel, "default", lambda: SubwordModel.train(["a b"], 260)),
+        mock.patch.object(SubwordModel, "default", lambda lang="en": SubwordModel.train(["a b"], 260)),
     ):
         Path("assets").symlink_to(ASSETS)
         for name, nlp, texts in pipelines():
