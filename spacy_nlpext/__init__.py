@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from .core.errors import ModelError as ModelError
     from .core.errors import NlpextError as NlpextError
     from .dialogue.actions import action as action
+    from .dialogue.assistant import Assistant as Assistant
     from .dialogue.model import Dialogue as Dialogue
-    from .dialogue.processor import Assistant as Assistant
     from .ngram.model import NgramModel as NgramModel
     from .nlu.model import Nlu as Nlu
     from .pcfg.grammar import Grammar as Grammar

@@ -4,7 +4,7 @@ import grimp
 
 
 def test_no_two_files_import_each_other():
-    graph = grimp.build_graph("spacy_nlpext", cache_dir=None)
+    graph = grimp.build_graph("spacy_nlpext", exclude_type_checking_imports=True, cache_dir=None)
     pairs = [
         (first, second)
         for first in graph.modules

@@ -56,12 +56,13 @@ class Message:
             if slash:
                 ranked = {"intent_response_key": one["name"], "confidence": one["confidence"]}
                 retrievals.setdefault(name, []).append(ranked)
-        ranking = [{"name": name, "confidence": odds} for name, odds in others.items()]
+        by_odds = sorted(others.items(), key=lambda item: -item[1])
+        ranking = [{"name": name, "confidence": odds} for name, odds in by_odds]
         parsed = {
             "text": self.text,
             "intent": intent
             | ({"full_retrieval_intent_name": self.full_intent} if self.full_intent else {}),
-            "intent_ranking": [intent, *sorted(ranking, key=lambda one: -one["confidence"])],
+            "intent_ranking": [intent, *ranking],
             "entities": [
                 {k: v for k, v in one.items() if v is not None or k == "value"}
                 for one in self.entities

@@ -5,7 +5,13 @@ from typing import Any, NamedTuple, Self
 from .domain import LISTEN, REQUESTED_SLOT, SESSION_START, Domain
 from .events import REJECTED, Event
 
-_NO_MESSAGE = {"intent": {}, "entities": [], "text": None, "message_id": None, "metadata": {}}
+_NO_MESSAGE: Event = {
+    "intent": {},
+    "entities": [],
+    "text": None,
+    "message_id": None,
+    "metadata": {},
+}
 #: In the events of a rule: the slot must be empty, or no form may be running.
 SHOULD_NOT_BE_SET = "should_not_be_set"
 #: The same in a `State`.

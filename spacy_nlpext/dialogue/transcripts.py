@@ -105,7 +105,7 @@ def _steps(events: list[Event]) -> list[dict[str, Any]]:
         kind, name = event["event"], event.get("name")
         if kind == "user":
             parsed = event["parse_data"]
-            step = (
+            step: dict[str, Any] = (
                 {"intent": _intent_name(parsed["intent"])} if parsed["intent"].get("name") else {}
             )
             if _is_typed(event):

@@ -15,6 +15,8 @@ class StoredShim(Shim):
 
     stored_class: ClassVar[type[Stored]]
 
+    _is_stale: bool
+
     def __init__(self) -> None:
         super().__init__(None)
         self.stored = None

@@ -120,9 +120,9 @@ class Calibration:
         if not len(held.features):
             return self, self.best_threshold(held)
         logits = _scope_features(held.features, self.intent)[1] @ self.scope
-        cut = np.quantile(logits, _REFUSED_SHARE)
+        cut = float(np.quantile(logits, _REFUSED_SHARE))
         shifted = replace(self, scope=np.append(self.scope[:-1], self.scope[-1] - max(cut, 0)))
-        threshold = max(float(sigmoid(min(cut, 0))), _THRESHOLDS[0])
+        threshold = max(float(sigmoid(np.minimum(cut, 0))), _THRESHOLDS[0])
         return shifted, shifted._above_gibberish(threshold, held)
 
     def _above_gibberish(self, threshold: float, held: HeldOut) -> float:

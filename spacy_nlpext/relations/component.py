@@ -233,7 +233,7 @@ class RelationLabeller(Annotator, TrainablePipe):
         for example in examples:
             is_labelled = self.is_labelled(example.y)
             if is_labelled and not np.array_equal(
-                *(d.to_array(ORTH) for d in (example.x, example.y))
+                example.x.to_array(ORTH), example.y.to_array(ORTH)
             ):
                 raise NlpextError(f"{self.name} shares its encoder, so it needs the gold tokens")
             docs.append(example.y if is_labelled else example.x)

@@ -282,8 +282,6 @@ class ResponderPipe(EngineHolder[Responder], Annotator, TrainablePipe):
 
     def _place(self) -> None:
         """Put the generator on the device that spaCy uses."""
-        if self._engine is not None and self._engine.reader is not None:
-            self._engine.reader.half_precision = self.half_precision
         if self._engine is not None and self._engine.generator is not None:
             ops = get_current_ops()
             if ops.device_type == "gpu":

@@ -56,7 +56,7 @@ class UserMessage(Body):
     sender: str = "default"
     message: str
     metadata: dict[str, Any] | None = None
-    input_channel: str | None = Field(None, max_length=100)
+    input_channel: str | None = Field(default=None, max_length=100)
     #: A message that is sent again with the same id gets the same reply, and changes nothing.
     message_id: str | None = None
 

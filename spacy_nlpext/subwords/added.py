@@ -74,7 +74,7 @@ class AddedTokens:
         self._spec, self._encoder = spec, encoder
         raw = {token["content"]: token for token in spec.added if not token["normalized"]}
         contents = normalized_contents(spec)
-        later = {contents.get(t["id"], t["content"]): t for t in spec.added if t["normalized"]}
+        later = {str(contents.get(t["id"], t["content"])): t for t in spec.added if t["normalized"]}
         self._raw, self._normalized = _Matcher(raw, allow_special), _Matcher(later, allow_special)
         self._must_normalize = self._normalized.active and bool(spec.normalizers)
         #: Whether there is any token to look for.

@@ -70,7 +70,7 @@ class Tables:
                     np.arange(256), symbols[offsets[:-1][np.diff(offsets) == 1]]
                 ).all()
                 inside_words = has_bytes and not spec.ignore_merges and not spec.prefix
-                cuts = chunking.character_cuts(program, symbols, offsets, inside_words)
+                cuts = chunking.character_cuts(program, symbols, offsets, bool(inside_words))
         vocabulary = self.trie.codes, self.trie.nodes, self._merges, self.scores, shortcuts
         #: The arguments of `encode_segments` from ``classes`` to ``settings``.
         self.arrays = (

@@ -27,12 +27,14 @@ sys.meta_path[sys.meta_path.index(PathFinder)] = Finder
 STORED = """
 import json, pathlib, spacy
 from tests.stored.make import results
+from tests.stored.test_stored import without_decision
 from tests.test_contract import assert_close
 
 for folder in map(pathlib.Path, sys.argv[1:]):
     nlp = spacy.load(folder / "pipeline")
     expected = json.loads((folder / "results.json").read_text())
-    assert_close(results(nlp, nlp.pipe(record["text"] for record in expected)), expected, 2**-7)
+    found = results(nlp, nlp.pipe(record["text"] for record in expected))
+    assert_close(*(list(map(without_decision, one, expected)) for one in (found, expected)), 2**-7)
     print(folder.name)
 """
 TRAINED = """

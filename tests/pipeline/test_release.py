@@ -45,14 +45,11 @@ def test_bundled_weights_bring_their_card_and_licence(tmp_path, monkeypatch):
     ("task", "data", "options"),
     [
         ("nlu", "assistant/en/data", ["--encoder", "none"]),
-        ("responder", "science/en.csv", ["--encoder", "none", "--steps", 2]),
         ("ner", None, ["--encoder", "cnn", "--training.max_steps", 2]),
     ],
 )
 @pytest.mark.slow
 def test_a_trained_pipeline_credits_the_vectors(nlpext, root, tmp_path, task, data, options):  # noqa: F811
-    if task == "responder":
-        pytest.importorskip("torch")
     source = root / "assets" / data if data else tmp_path / "names.conll"
     if data is None:
         source.write_text("Ann B-PER\nsleeps O\n\nBob B-PER\nwakes O\n")

@@ -57,7 +57,7 @@ def build():
     return nlp
 
 
-def tiny_vectors(width=4):
+def tiny_vectors(width=128):
     """Random vectors stand in for the bundled ones, which are too large to commit again."""
     pieces = SubwordModel.train(SENTENCES, vocab_size=300)
     rows = np.random.default_rng(0).normal(size=(len(pieces), width))

@@ -98,7 +98,9 @@ def main():
         tempfile.TemporaryDirectory() as scratch,
         chdir(scratch),
         mock.patch.object(StaticVectors, "default", lambda: vectors),
-        mock.patch.object(SubwordModel, "default", lambda lang="en": SubwordModel.train(["a b"], 260)),
+        mock.patch.object(
+            SubwordModel, "default", lambda lang="en": SubwordModel.train(["a b"], 260)
+        ),
     ):
         Path("assets").symlink_to(ASSETS)
         for name, nlp, texts in pipelines():

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from ...core.errors import DataError
 from ..conversation import Conversation
@@ -204,7 +204,7 @@ def _size(states: list[State], domain: Domain) -> int:
 
     spelled = []
     for state in states:
-        parts = {
+        parts: dict[str, dict[str, Any]] = {
             "user": {"intent": state.intent, "entities": state.entities},
             "slots": {name: vector(name, own) for name, own in state.slots.items()}
             | ({REQUESTED_SLOT: state.question} if state.question else {}),

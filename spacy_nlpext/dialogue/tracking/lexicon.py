@@ -211,7 +211,10 @@ class Lexicon:
     def word_spans(self, text: str, start: int, end: int) -> list[tuple[int, int, bool]]:
         """Return where the words of a span are, and whether each is one of `ANSWER_WORDS`."""
         words = _WORD.finditer(text, start, end)
-        return [(*word.span(), fold(word[0]).replace("’", "'") in ANSWER_WORDS) for word in words]
+        return [
+            (word.start(), word.end(), fold(word[0]).replace("’", "'") in ANSWER_WORDS)
+            for word in words
+        ]
 
     def knows(self, name: str, text: str) -> bool:
         """Say whether a text is a known value of an entity."""

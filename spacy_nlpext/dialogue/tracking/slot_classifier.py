@@ -81,6 +81,6 @@ class SlotClassifier:
 def _pieces(encoder: Encoder, reply: str, text: str) -> Pieces:
     """Tokenize a pair, with a span for the separator and for each piece of the message."""
     context = reply[-_REPLY_READ:]
-    ids, [(first, _)] = encoder.tokenize(f"{context} > {text}", [(len(context) + 1,) * 2])
+    ids, [(first, _)], _ = encoder.tokenize(f"{context} > {text}", [(len(context) + 1,) * 2])
     starts = np.arange(min(first, len(ids) - 1), len(ids))
     return Pieces(ids, np.stack([starts, starts + 1], 1))

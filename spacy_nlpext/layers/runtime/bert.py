@@ -1,7 +1,7 @@
 """BERT (Devlin et al. 2019), and the encoders that differ from it only in detail."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -156,7 +156,7 @@ class BertNetwork(OnnxNetwork):
         parts = [block.query, block.key, block.value]
         found = [self._product(graph, x, Source.OUTLIERS, part) for part in parts]
         shifts = np.concatenate([self._module(part)[1] for part in parts])
-        inputs = *found, shifts, "", bias
+        inputs: list[Any] = [*found, shifts, "", bias]
         attended = graph.add(FUSED + "MultiHeadAttention", *inputs, num_heads=self._n_heads)
         mixed = self._product(graph, attended, Source.OTHER, block.mix)
         return self._add_and_norm(graph, mixed, block.mix, x, block.attention_norm)

@@ -216,7 +216,8 @@ def _marker_of(network: Network, subwords: SubwordModel, named: dict[str, Any]) 
         options = [piece("mask_token"), *map(subwords.piece_to_id, ("[MASK]", "<mask>"))]
     else:
         start, end = network.config.get("bos_token_id"), network.config.get("eos_token_id")
-        options = [start, piece("bos_token"), *np.ravel(end).tolist(), piece("eos_token")]
+        ends = end if isinstance(end, list) else [end]
+        options = [start, piece("bos_token"), *ends, piece("eos_token")]
     for option in options:
         if isinstance(option, int):
             return option

@@ -28,7 +28,7 @@ class Value(NamedTuple):
 
 def values_of(doc: Doc, mentions: Sequence[Mention]) -> dict[int, Value]:
     """Return the dates and amounts under each of their words. An age is neither, nor is "now"."""
-    values = {}
+    values: dict[int, Value] = {}
     for mention in mentions:
         span = doc.char_span(mention.start, mention.end, alignment_mode="expand")
         is_amount = mention.kind.startswith("amount") and mention.unit

@@ -85,7 +85,7 @@ def _spaced_words(text: str) -> list[str]:
     ends = [
         min(start + _MAX_WORD_LENGTH, word.end())
         for word in _WORD.finditer(text)
-        for start in range(*word.span(), _MAX_WORD_LENGTH)
+        for start in range(word.start(), word.end(), _MAX_WORD_LENGTH)
     ]
     return [text[start:end] for start, end in pairwise([0, *ends])]
 

@@ -53,7 +53,7 @@ def _substitute(phrase: str, earlier: str, topic: str, static: StaticVectors) ->
     if not content or not new:
         return f"{earlier} {phrase}"
     vectors = static.embed_many([" ".join(new), *(words[i] for i in content)])
-    follows = [preposition in map(str.lower, words[max(i - 2, 0) : i]) for i in content]
+    follows = [preposition in [w.lower() for w in words[max(i - 2, 0) : i]] for i in content]
     if preposition and len(content) == 1 and not any(follows):  # it narrows the question
         return " ".join([*words, phrase])
     first = last = content[

@@ -174,7 +174,7 @@ class PassageSearch:
         """Have the cross-encoder read the best excerpts. Return them with `RERANKED_FEATURES`."""
         assert self.reranker is not None
         taken: Counter[int] = Counter()
-        best = []
+        best: list[int] = []
         for i in np.argsort(-logits, kind="stable").tolist():
             taken[id(excerpts[i].entry)] += 1
             if taken[id(excerpts[i].entry)] <= MAX_EXCERPTS_OF_PASSAGE and len(best) < N_RERANKED:

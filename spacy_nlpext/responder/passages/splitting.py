@@ -49,7 +49,8 @@ def read_passages(path: Path, name: str, encoding: str) -> list[Entry]:
     else:
         lines = enumerate(map(str.strip, text.split("\n")), 1)
         found = [([], [Block("paragraph", [line], number)]) for number, line in lines if line]
-    entries, taken = [], {}
+    entries = []
+    taken: dict[int, int] = {}
     for headings, passage in found:
         line = passage[0].line
         meta: dict[str, object] = {"file": name, "line": line}
@@ -123,6 +124,9 @@ def _belong_together(passage: list[Block], unit: list[Block], has_heading: bool)
     lengths = [sum(len(block.text) for block in side) for side in (passage, unit)]
     is_prose = all(block.kind == "paragraph" for block in (*passage, *unit))
     if sum(lengths) > _MAX_LENGTH or (is_prose and not has_heading):
+        return False
+    last, first = passage[-1], next((one for one in unit if one.kind != "paragraph"), None)
+    if first and (first.kind, first.line) == (last.kind, last.line):  # parts of one list or table
         return False
     if _CONTINUATION.match(unit[0].text):
         return True

@@ -1,6 +1,7 @@
 """Stored answers as candidates, each with the probability that it is the one asked for."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,8 @@ def rank(
 ) -> list[list[Candidate]]:
     """Return each question's likeliest answers, and enough of them to suggest from."""
     pairs, n_kept = searcher.index.pairs, max(n_best, MAX_SUGGESTIONS)
-    size, pools = min(_MAX_SCORES // len(pairs) + 1, _MAX_BATCH), []
+    size = min(_MAX_SCORES // len(pairs) + 1, _MAX_BATCH)
+    pools: list[Any] = []
     for start in range(0, len(questions), size):
         batch = questions[start : start + size]
         texts = [question.text for question in batch]

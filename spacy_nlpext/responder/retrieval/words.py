@@ -124,7 +124,9 @@ class WordTable(NamedTuple):
         letters = np.array(words, f"U{MAX_LETTERS}").view(np.uint32).reshape(-1, MAX_LETTERS)
         is_number = (letters[:, 0] >= ord("0")) & (letters[:, 0] <= ord("9"))
         if len(hashed := np.flatnonzero(is_number | (lengths == 0))):
-            keys = np.array([xxh3_64_intdigest(utf8(words[i]).data) for i in hashed], np.uint64)
+            keys = np.array(
+                [xxh3_64_intdigest(utf8(words[i]).data) for i in hashed.tolist()], np.uint64
+            )
             bits = np.unpackbits((keys[:, None] * _multipliers()).view(np.uint8), axis=1)
             vectors[hashed] = (bits * np.float32(2) - 1) / np.float32(static.width**0.5)
             lengths[hashed] = _HASHED_LENGTH

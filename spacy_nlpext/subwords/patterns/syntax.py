@@ -109,7 +109,8 @@ def from_tiktoken(pattern: str) -> str:
         regex.DOTALL,
     )
     written: list[str] = []
-    open_groups, atom = [], 0
+    open_groups: list[int] = []
+    atom = 0
     for token, _ in tokens:
         if token.endswith("}+"):
             written[atom:] = ["(?>", *written[atom:], token[:-1], ")"]
