@@ -19,7 +19,7 @@ def display(value: Any, spec: str, lang: str) -> str:
         return ", ".join(display(one, spec, lang) for one in value)
     period = read_period(value)
     if period and "%" in spec:
-        return _joined([end and format(end, spec) for end in period.ends], lang)
+        return _joined([format(end, spec) if end else None for end in period.ends], lang)
     if period and not spec and (period.ends[1:] or "T" in value):
         return _readable(period, lang)
     if ends := range_ends(value):

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import spacy
 from spacy.pipeline import TrainablePipe
 from spacy.training.initialize import init_nlp
@@ -68,6 +69,19 @@ def clear_hashed_tables(nlp):
                 layer.get_param("E").fill(0)
 
 
+def repeat_weights(pipe):
+    """Make each array repeat its first values, so that a network of full size compresses."""
+    if isinstance(pipe, TrainablePipe):
+        layers = pipe.model.walk()
+        arrays = [x.get_param(name) for x in layers for name in x.param_names if x.has_param(name)]
+    else:
+        arrays = pipe.engine.weights.values()
+    for array in arrays:
+        array[...] = np.resize(array.ravel()[:61], array.shape)
+    if not isinstance(pipe, TrainablePipe):
+        pipe.engine = type(pipe.engine).from_bytes(pipe.engine.to_bytes())
+
+
 def pipelines():
     """Yield each name, pipeline and a few of its training texts."""
     save_bert("bert", "BertModel")
@@ -89,7 +103,9 @@ def pipelines():
         ("lemmatizer", "The owls were hunting."),
         ("sentiment", "The soup was cold."),
     ]:
-        yield name, recipe_of(f"nlpext_{name}").pipeline(f"nlpext_{name}"), [text]
+        nlp = recipe_of(f"nlpext_{name}").pipeline(f"nlpext_{name}")
+        repeat_weights(nlp.get_pipe(f"nlpext_{name}"))
+        yield name, nlp, [text]
 
 
 def main():

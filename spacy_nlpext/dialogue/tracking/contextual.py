@@ -154,7 +154,8 @@ class ContextualExtractor:
 
     def _join_parts(self, message: Message) -> None:
         """Make one value of "john" and "smith", where a slot would keep only the last."""
-        text, joined = message.text, []
+        text = message.text
+        joined: list[dict[str, Any]] = []
         for entity in sorted(message.entities, key=lambda one: one["start"]):
             if joined and self._are_one_value(text, joined[-1], entity):
                 first = joined.pop()
