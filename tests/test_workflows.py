@@ -21,6 +21,7 @@ def run_project(name, folder):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_the_template_trains_and_scores(root, tmp_path):
     shutil.copytree(root / "templates/pipeline", tmp_path / "mine")
     settings = tmp_path / "mine/project.yml"

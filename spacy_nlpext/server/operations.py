@@ -20,7 +20,7 @@ class Pipeline(Runner):
     def __init__(self, nlp: Language) -> None:
         super().__init__(nlp)
         # No request should wait for kernels to load, or be the one to find a model missing.
-        nlp("Are 2 owls here today?")
+        nlp("今天有两只猫吗？" if nlp.lang == "zh" else "Are 2 owls here today?")
 
     @cached_property
     def assistant(self) -> Assistant | None:

@@ -75,6 +75,7 @@ def test_variants_keep_each_term_with_its_polarity():
     assert 20 < sum(term in THINGS for [(term, _)] in terms(made)) < len(made)
 
 
+@pytest.mark.slow
 def test_aspects_and_opinions_from_raw_text():
     doc = reviewer()("Its fan is noisy. It has a great screen and poor battery life.")
     found = [(a.term.text, a.polarity, [o.text for o in a.opinions]) for a in doc._.aspects]

@@ -22,6 +22,7 @@ def client():
         yield client
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["subwords", "ngram"])
 def test_counting_on_a_cluster_gives_the_same_model(nlpext, client, task):
     lines = (
@@ -36,6 +37,7 @@ def test_counting_on_a_cluster_gives_the_same_model(nlpext, client, task):
     assert Path("shared", model).read_bytes() == Path("alone", model).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_and_doubles_nothing(nlpext, client):
     texts = [f"line number {n}" for n in range(20_000)]
     Path("in.txt").write_text("\n".join(texts))

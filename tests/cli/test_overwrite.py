@@ -30,6 +30,7 @@ def test_every_file_of_an_earlier_releases_pipelines_is_known(archive, root, tmp
         assert set(pipeline_files(config.parent)) == files_in(config.parent)
 
 
+@pytest.mark.slow
 def test_a_users_files_stay(nlpext):
     write("text.txt", "owls hunt mice\n")
     nlpext("train", "ngram", "text.txt", "-o", "lm")
@@ -43,6 +44,7 @@ def test_a_users_files_stay(nlpext):
     assert {Path("lm", name).read_text() for name in MINE} == {"# mine"}
 
 
+@pytest.mark.slow
 def test_one_kind_of_tokenizer_replaces_the_other(nlpext, recwarn):
     write("text.txt", "owls hunt mice\n")
     for lang in ["zh", "en", "zh"]:
@@ -52,6 +54,7 @@ def test_one_kind_of_tokenizer_replaces_the_other(nlpext, recwarn):
         assert files_in("out") == set(pipeline_files(Path("out")))
 
 
+@pytest.mark.slow
 def test_a_file_in_the_way_is_renamed(nlpext):
     write("text.txt", "owls hunt mice\n")
     nlpext("train", "ngram", "text.txt", "-o", "out")

@@ -28,6 +28,7 @@ def test_help_imports_nothing_heavy():
     assert not modules & {*HEAVY, "numpy", "numba"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["segment", "encode", "score", "parse"])
 def test_a_filter_imports_neither_spacy_nor_torch(command):
     output, modules = imported_by("-m", "spacy_nlpext", command, input="Owls hunt.\n\n研究生命\n")
@@ -35,6 +36,7 @@ def test_a_filter_imports_neither_spacy_nor_torch(command):
     assert not modules & HEAVY
 
 
+@pytest.mark.slow
 def test_spacy_loads_no_more_of_us_than_the_factories():
     code = "import spacy; print(spacy.blank('en').has_factory('nlpext_pcfg'))"
     output, modules = imported_by("-c", code)
@@ -42,6 +44,7 @@ def test_spacy_loads_no_more_of_us_than_the_factories():
     assert not modules & {"numba", "transformers", "scipy.sparse"}
 
 
+@pytest.mark.slow
 def test_it_is_a_command_of_spacy_too():
     command = [sys.executable, "-m", "spacy", "nlpext", "segment"]
     done = subprocess.run(command, input="研究生命", capture_output=True, encoding="utf-8")
@@ -54,6 +57,7 @@ def test_help_shows_an_example(nlpext, name):
     assert f"nlpext {name}" in example
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["close the pipe", "interrupt"])
 def test_a_filter_streams_and_stops_quietly(stop):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

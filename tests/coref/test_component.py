@@ -18,6 +18,7 @@ def texts(spans):
     return [span.text for span in spans]
 
 
+@pytest.mark.slow
 def test_clusters_from_raw_text():
     doc = toy()(TEXT)
     assert list(map(texts, doc._.clusters)) == [["Ada", "She", "her"], ["the shop", "it"]]

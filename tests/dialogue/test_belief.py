@@ -50,6 +50,7 @@ def test_values_are_learned_from_stories(project, cafe_nlu, request, encoder):
     assert (assistant.slots()["size"], assistant.slots()["bean"]) == ("large", "santos")
 
 
+@pytest.mark.slow
 def test_woz(corpus, tmp_path):
     from scripts.prepare.woz import main
     from spacy_nlpext.dialogue.project.reader import read_tests

@@ -47,6 +47,7 @@ def test_chat_without_an_assistant(trained, tmp_path):
     assert "no assistant, responder or NLU" in run("chat", "blank:en", stdin="").stderr
 
 
+@pytest.mark.slow
 def test_code_and_a_project_without_questions(project, tmp_path):
     rules = "rules: [{rule: Pay, steps: [intent: pay, action: action_pay]}]"
     code = "from spacy_nlpext import action\naction('action_pay')(lambda call: 'Paid.')"

@@ -52,6 +52,7 @@ def test_the_reply_says_what_has_changed(demo):
     assert replies == ["I have changed the origin to Bergen.", "Where are you flying to?"]
 
 
+@pytest.mark.slow
 def test_a_chinese_correction(demo):
     assistant = demo("zh")
     talk(assistant, "帮我订明天从广州去北京的机票", "不对，去上海")

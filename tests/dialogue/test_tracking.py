@@ -17,6 +17,7 @@ def trip(assistant):
     return [assistant.slots()[name] for name in ("origin", "destination", "date", "tickets")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lang", "text", "city", "question"),
     [("en", OPEN, "Beijing", FROM), ("zh", "帮我订明天去北京的机票", "北京", "您从哪里出发？")],
@@ -146,6 +147,7 @@ def test_limits(demo):
         demo().reply("x" * 100_001)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_simulated_user_books(demo, lang):
     figures, _ = simulate(demo(lang), 100, "dev")

@@ -116,6 +116,7 @@ def test_cutting_keeps_the_text_and_every_entity(text, size, data):
     assert found == [text[start:end] for start, end, _ in entities]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "counts"),
     [

@@ -21,6 +21,7 @@ def nlpext(*arguments):
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.slow
 def test_the_commands_learn_a_small_file_without_a_dev_set(tmp_path):
     nlpext("train", "ner", DATA, "-o", tmp_path / "ner", "--epochs", 50, "--n-layers", 1)
     nlpext("evaluate", tmp_path / "ner", DATA, "-o", tmp_path / "scores.json")

@@ -97,6 +97,7 @@ def test_spacy_reports_perplexity():
     assert 1 < scores["perplexity_without_unknown"] < scores["perplexity"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", ["owls.txt", "owls.arpa"])
 def test_train_and_evaluate(owls, tmp_path, data):
     test, output, metrics = tmp_path / "test.txt", tmp_path / "out", tmp_path / "metrics.json"

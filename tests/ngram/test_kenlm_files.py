@@ -62,6 +62,7 @@ def test_a_file_scores_as_the_model_that_it_was_built_from(source, name):
     assert (model.ngram_counts, "猫" in model, "dog" in model) == (source.ngram_counts, True, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OPTIONS)
 def test_scores_and_states_are_kenlms_to_the_last_bit(name):
     kenlm, path = pytest.importorskip("kenlm"), str(FOLDER / f"{name}.bin")

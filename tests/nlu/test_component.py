@@ -111,6 +111,7 @@ def test_slots_without_an_intent_are_an_error():
         nlp.initialize(lambda: [example])
 
 
+@pytest.mark.slow
 def test_spacy_train_learns_all_of_a_streamed_corpus(tmp_path):
     nlp = spacy.blank("en")
     data = examples(nlp, "count", [f"count to {n}" for n in range(120)])
@@ -138,6 +139,7 @@ eval_frequency = 2
         assert spacy.load(tmp_path / name)("fly to Lima")._.intent == "book"
 
 
+@pytest.mark.slow
 def test_the_command_trains_and_evaluates(root, tmp_path):
     from spacy_nlpext.cli.main import app
 

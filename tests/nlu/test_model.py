@@ -284,6 +284,7 @@ def test_batches_threads_and_saving_change_nothing(demo):
         assert rounded(list(pool.map(parse, TEXTS * 20))) == alone * 20
 
 
+@pytest.mark.slow
 def test_the_same_data_gives_the_same_model(demo, root):
     again = Nlu.train(root / "assets/assistant/zh/data/nlu.yml", lang="zh")
     assert again.to_bytes() == demo["zh"].to_bytes()
@@ -306,6 +307,7 @@ def test_an_edited_model_is_refused(demo):
         Nlu.from_record(record)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::spacy_nlpext.core.errors.NlpextWarning")
 def test_snips_scores_are_high_and_calibrated(corpus):
     from spacy_nlpext.nlu.formats.any_format import read_data

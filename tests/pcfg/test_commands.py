@@ -33,6 +33,7 @@ def test_drawing():
     ]
 
 
+@pytest.mark.slow
 def test_a_written_grammar(tmp_path):
     rules = tmp_path / "toy.pcfg"
     rules.write_text(RULES)
@@ -42,6 +43,7 @@ def test_a_written_grammar(tmp_path):
         assert output == "(S (VP (Verb hunts)) (Stop .))\n(())\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [["--method", "parent"], ["--rounds", "1", "--epochs", "4"]])
 def test_train_and_evaluate(tmp_path, options):
     data, output, metrics = tmp_path / "toy.ptb", tmp_path / "out", tmp_path / "metrics.json"

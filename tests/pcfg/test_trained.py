@@ -148,6 +148,7 @@ def test_an_edited_array_gives_an_error_or_a_tree(trained, method, tmp_path):
     assert refused > 10
 
 
+@pytest.mark.slow
 def test_an_encoder_is_saved_with_the_grammar(hub_file):
     pytest.importorskip("transformers")
     name = "sentence-transformers/all-MiniLM-L6-v2"

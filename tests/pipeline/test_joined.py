@@ -36,6 +36,7 @@ def opinions(nlp):
     return list(reader("Sentiment", "sentiment/sentences.csv")(nlp))[::40]
 
 
+@pytest.mark.slow
 def test_each_head_learns_its_own_corpus_and_ignores_the_others():
     nlp = shared("nlpext_roles", "nlpext_coref", "nlpext_sentiment")
     roles, stories = (

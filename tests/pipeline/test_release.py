@@ -62,6 +62,7 @@ def test_a_trained_pipeline_credits_the_vectors(nlpext, root, tmp_path, task, da
         assert "step 2/2" in result.stderr
 
 
+@pytest.mark.slow
 def test_no_absolute_path_is_saved(nlpext, tmp_path):  # noqa: F811
     text, phrases = tmp_path / "my $text.txt", tmp_path / "phrases.txt"
     text.write_text("owls hunt mice\n")

@@ -71,6 +71,7 @@ def test_the_json_is_training_data():
     assert shown(reference_of(nlp, sample_of({"text": TEXT, **record}), "key")) == FOUND
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mark", ["head", "pair"])
 def test_marked_passages_are_learnt_beside_the_finder(mark):
     nlp = train(FEW, mark=mark, steps=90)
@@ -213,6 +214,7 @@ def test_macro_f_is_semevals():
     assert macro_f(tally_sets(cases)) == pytest.approx((1 / 2 + 2 / 3) / 2)
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path):
     model, metrics = tmp_path / "model", tmp_path / "metrics.json"
     for command in (

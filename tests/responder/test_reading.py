@@ -166,6 +166,7 @@ def test_it_does_not_know_everything(nlp, text):
     assert nlp(text)._.response is None
 
 
+@pytest.mark.slow
 def test_pairs_and_long_passages_can_be_added(nlp):
     engine = nlp.get_pipe("nlpext_responder").engine
     filler = "The sea was calm that day, and the gulls slept on the rocks. " * 100

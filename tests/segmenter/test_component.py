@@ -129,6 +129,7 @@ def test_the_filter(tmp_path):
     assert terms == [["研究生", 0, 3], ["研究", 0, 2]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--adapt"], ["--words", "[]"]])
 def test_training_and_evaluating_by_command(tmp_path, options):
     data, output, metrics = tmp_path / "a.txt", tmp_path / "out", tmp_path / "metrics.json"

@@ -15,6 +15,7 @@ pieces = [*"研究生命的 \n\x00\x01\ud800a1.,@:/-…́‍⃣️🇨👩𩽾",
 texts = st.text(st.characters()) | st.lists(st.sampled_from(pieces)).map("".join)
 
 
+@pytest.mark.slow
 @given(st.lists(texts, max_size=4), st.booleans())
 def test_words_join_to_the_text_whatever_the_batch(segmenter, texts, protect):
     segmenter.protect = protect

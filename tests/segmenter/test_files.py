@@ -79,6 +79,7 @@ def test_a_number_is_part_of_a_name_in_a_list_with_no_frequencies(saved):
     assert read_word_list(saved("a.txt", "\n".join(words))) == [(word, 1) for word in words]
 
 
+@pytest.mark.slow
 def test_jiebas_own_dictionary_reads_as_jieba_reads_it():
     jieba = pytest.importorskip("jieba")
     with jieba.get_dict_file() as file:

@@ -13,6 +13,7 @@ CORPORA = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", CORPORA)
 def test_training_by_command_takes_no_chinese_words(tmp_path, lang):
     data, output = tmp_path / "train.txt", tmp_path / "out"

@@ -119,6 +119,7 @@ def test_scores_worked_by_hand():
         score_words([["甲"]], [["乙"]])
 
 
+@pytest.mark.slow
 def test_accuracy_on_gsdsimp(corpus):
     train, test = (
         read_sentences(corpus(f"ud_chinese_gsdsimp/zh_gsdsimp-ud-{split}.conllu.gz"))

@@ -41,11 +41,13 @@ def without_decision(record, expected):
 
 
 @pytest.mark.parametrize("stored", folders_with("results.json"), indirect=True)
-def test_a_pipeline_and_its_docs(stored):
+def test_a_pipeline_and_its_docs(stored, request):
+    # Since 0.3, transformers round their inputs to 8 bits, which processors may do differently.
+    rel = 1e-3 if request.node.callspec.id.startswith(("0.1.", "0.2.")) else 0.03
     nlp = spacy.load(stored / "pipeline")
     expected = json.loads((stored / "results.json").read_text())
     found = results(nlp, nlp.pipe(record["text"] for record in expected))
-    assert_close(*(list(map(without_decision, one, expected)) for one in (found, expected)))
+    assert_close(*(list(map(without_decision, one, expected)) for one in (found, expected)), rel)
     assert_close(
         results(nlp, DocBin().from_disk(stored / "docs.spacy").get_docs(nlp.vocab)), expected
     )

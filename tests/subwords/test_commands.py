@@ -50,6 +50,7 @@ def test_errors_are_one_line(arguments, text, message):
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_train_evaluate_and_export(tmp_path):
     data, trained, exported = tmp_path / "a.jsonl", tmp_path / "out", tmp_path / "tokenizer.json"
     data.write_text("\n".join(json.dumps({"text": text}) for text in CORPUS))
@@ -79,6 +80,7 @@ def test_json_lines_are_counted_by_their_text(tmp_path):
     assert "standard input:2: each line" in run("encode", text=f"{line}\n{{}}").stderr
 
 
+@pytest.mark.slow
 def test_train_extends_a_vocabulary(trained, tmp_path):
     base, data, texts = tmp_path / "base.nlpext", tmp_path / "a.txt", ["pembrolizumab"] * 3
     trained["bpe"].to_disk(base)

@@ -147,6 +147,7 @@ def test_replace(pattern):
     assert_same(texts, symbols_of(Program([step]), texts), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:the pattern")
 @pytest.mark.parametrize(
     ("patterns", "normalizer"),

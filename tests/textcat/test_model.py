@@ -125,6 +125,7 @@ def test_scores_equal_scikit_learns():
     assert report.metrics["accuracy"] == pytest.approx(metrics.accuracy_score(truths, found))
 
 
+@pytest.mark.slow
 def test_train_and_evaluate(nlpext, tmp_path):  # noqa: F811
     def scores(*arguments):
         nlpext("evaluate", "out", *arguments, "-o", "scores.json", "--overwrite")
@@ -151,6 +152,7 @@ def test_several_labels_a_text():
     assert [set(doc._.categories) for doc in docs] == [{"sport", "weather"}, {"money"}]
 
 
+@pytest.mark.slow
 def test_chinese(nlpext):  # noqa: F811
     data = ASSETS / "textcat/zh.tsv"
     assert "--lang zh" in nlpext("train", "textcat", data, "-o", "out", status=1).output

@@ -168,6 +168,7 @@ def test_what_a_document_is(tmp_path):
         read(tmp_path)
 
 
+@pytest.mark.slow
 def test_train_and_evaluate(nlpext, tmp_path):  # noqa: F811
     nlpext("train", "keywords", NOTES, "--n-keywords", 2, "-o", "out")
     nlpext("evaluate", "out", NOTES, "-o", "given.json")
@@ -187,6 +188,7 @@ def test_train_and_evaluate(nlpext, tmp_path):  # noqa: F811
     assert json.loads((tmp_path / "halves.json").read_text())["mrr"] == pytest.approx(7 / 9)
 
 
+@pytest.mark.slow
 def test_chinese(nlpext):  # noqa: F811
     nlpext(
         "train",

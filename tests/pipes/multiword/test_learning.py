@@ -37,6 +37,7 @@ def test_bad_arguments():
         Multiwords.train([], threshold=10)
 
 
+@pytest.mark.slow
 def test_train_and_evaluate(nlpext, tmp_path):  # noqa: F811
     (tmp_path / "mine.txt").write_text("Central Park\n")
     nlpext("train", "multiword", ASSETS / "multiword/corpus.txt", "-o", "out")

@@ -164,6 +164,7 @@ def test_mistakes_are_named(gpt2, tmp_path):
         german("Guten Tag")
 
 
+@pytest.mark.slow
 def test_gpt2_itself_equals_transformers(hub_file):
     hub_file("openai-community/gpt2", "config.json")
     network, tokenizer = parts("openai-community/gpt2", "AutoModelForCausalLM")

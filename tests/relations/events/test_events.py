@@ -75,6 +75,7 @@ def test_it_says_what_it_needs():
         _ = doc._.events
 
 
+@pytest.mark.slow
 def test_learnt_roles_give_the_participants():
     nlp = with_events(types={"sale": ["sell"]})
     doc = nlp("Leo gave his sister a book. The baker sold a loaf to the miller on Monday.")
@@ -85,6 +86,7 @@ def test_learnt_roles_give_the_participants():
     assert (doc[:7]._.events, doc[7:]._.events) == ([], [event])
 
 
+@pytest.mark.slow
 def test_varied_sentences_after_spacys_parser():
     nlp = pytest.importorskip("en_core_web_sm").load()
     nlp.add_pipe("nlpext_events", config={"types": TYPES})

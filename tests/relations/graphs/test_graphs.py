@@ -99,6 +99,7 @@ def test_a_word_can_have_no_head():
     ]
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path):
     model, metrics = tmp_path / "model", tmp_path / "metrics.json"
     for command in (

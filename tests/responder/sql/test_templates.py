@@ -147,6 +147,7 @@ def test_columns_by_other_names(tmp_path, header):
     assert read_pairs(tmp_path / "q.csv")[0][:2] == ("How many?", "SELECT 1")
 
 
+@pytest.mark.slow
 def test_geoquery_keeps_its_meaning(corpus):
     path = corpus("geoquery/geography.json.gz")
     database = Database(database_beside(path))

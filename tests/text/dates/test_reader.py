@@ -207,6 +207,7 @@ TOKENS = st.sampled_from(sorted(grammar().vocabulary)) | st.from_regex(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(TOKENS | st.text(st.characters(codec=None), max_size=2)).map(" ".join))
 def test_any_text_gives_mentions_in_order(text):
     end = 0
