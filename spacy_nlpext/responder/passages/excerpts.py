@@ -126,8 +126,8 @@ def describe(
             excerpts.append(excerpt)
     features = np.array(rows, np.float32).reshape(-1, len(FEATURES))
     vectors = static.embed_many([question, *(one.text[:_MAX_READ_LENGTH] for one in excerpts)])
-    shares = features[:, FEATURES.index("in_excerpt_or_section")]
-    features[:, FEATURES.index("coverage_gap")] = shares.max(initial=0) - shares
+    column = features[:, FEATURES.index("in_excerpt_or_section")]
+    features[:, FEATURES.index("coverage_gap")] = column.max(initial=0) - column
     features[:, FEATURES.index("excerpt_cosine")] = vectors[1:] @ vectors[0]
     return excerpts, features
 
