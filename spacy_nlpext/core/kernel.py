@@ -58,7 +58,7 @@ class _CompileNotice(event.Listener):
         if _is_ours(started) and not self.said:
             self.said = True
             logging.getLogger(__name__).warning(
-                "Compiling spacy-nlpext's kernels for this machine. It takes some seconds, the "
+                "Compiling spacy-nlpext's kernels for this machine. That can take a minute, the "
                 "first time only; 'nlpext compile' builds them all."
             )
 
