@@ -45,9 +45,16 @@ def cluster(workers: int = 1, scheduler: str | None = None) -> Iterator[None]:
         if scheduler is None:
             stack.enter_context(require("dask", "dask").config.set(_LOCAL_SETTINGS))
         address = scheduler or stack.enter_context(_local_cluster(distributed, workers))
-        client = stack.enter_context(distributed.Client(address, set_as_default=False))
+        client = distributed.Client(address, set_as_default=False)
+        stack.callback(_close, client)
         stack.callback(_client.reset, _client.set(client))
         yield
+
+
+def _close(client: Any) -> None:
+    """Close a client. If its scheduler was lost that can fail, which must not hide the cause."""
+    with suppress(NlpextError), _scheduler_errors():
+        client.close()
 
 
 def _local_cluster(distributed: Any, workers: int) -> Any:

@@ -48,7 +48,9 @@ def make_biaffine(nlp: Language, name: str) -> Any:
         token.lemma_: The word itself.
         token.head: The word that it depends on.
         token.dep_: Its relation to that word, in Universal Dependencies.
+        doc.sents: The sentences, where the Doc has none.
         doc.ents: The names, labelled ``PER``, ``ORG`` or ``LOC``.
+        token.ent_iob, token.ent_type: The same, for each token.
 
     Example:
         >>> import spacy

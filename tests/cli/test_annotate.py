@@ -93,9 +93,9 @@ def test_shards_and_batches_are_bounded_in_characters(nlpext, monkeypatch):
     monkeypatch.setattr(job, "_BATCH_CHARACTERS", 30)
     sizes, run = [], runner.Runner.run
 
-    def counted(self, texts, *arguments):
+    def counted(self, texts, *arguments, **options):
         sizes.append(len(texts))
-        return run(self, texts, *arguments)
+        return run(self, texts, *arguments, **options)
 
     monkeypatch.setattr(runner.Runner, "run", counted)
     nlpext("annotate", "blank:en", "-o", "out", input="\n".join(TEXTS))
