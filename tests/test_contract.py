@@ -14,6 +14,8 @@ from spacy_nlpext.core.errors import ModelError, NotTrainedError, ResultError
 from spacy_nlpext.pipeline.annotation.runner import Runner, to_json_line
 from tests.recipes import recipe_of
 
+pytestmark = pytest.mark.slow
+
 FACTORIES = sorted(name for name in spacy.registry.factories.get_all() if name.startswith("nlpext"))
 TOKEN_ATTRIBUTES = [
     *("text", "norm_", "lemma_", "tag_", "pos_", "dep_", "head", "is_sent_start"),

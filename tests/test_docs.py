@@ -45,14 +45,10 @@ def run_commands(block):
         assert not shown.strip() or is_as_shown, f"{command}\n{done.stdout}"
 
 
-def pages_with_examples():
-    for page in PAGES:
-        if kinds := {kind for kind, _ in EXAMPLE.findall(text_of(page))}:
-            is_slow = "console" in kinds or page.stem in MODELS
-            yield pytest.param(page, id=page.stem, marks=[pytest.mark.slow] * is_slow)
-
-
-@pytest.mark.parametrize("page", list(pages_with_examples()))
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.stem
+)
 def test_examples_give_the_output_shown(page, example_folder, hub_file, monkeypatch):
     if page.stem in MODELS:
         hub_file(MODELS[page.stem], "config.json")

@@ -46,6 +46,7 @@ def test_a_factory_describes_its_settings_and_extensions(name):
     assert ">>>" in factory.__doc__
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*EXPORTED, *FACTORIES])
 def test_the_examples_give_the_output_shown(name, example_folder, hub_file):
     if name in MODELS:

@@ -9,6 +9,8 @@ from spacy_nlpext.relations.results import Arcs, arcs_of
 from tests.coref.recipe import toy
 from tests.recipes import ASSETS
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("torch")
 
 TEXT = "Ada opened the shop early. She swept it and fed her cat."
@@ -18,7 +20,6 @@ def texts(spans):
     return [span.text for span in spans]
 
 
-@pytest.mark.slow
 def test_clusters_from_raw_text():
     doc = toy()(TEXT)
     assert list(map(texts, doc._.clusters)) == [["Ada", "She", "her"], ["the shop", "it"]]

@@ -7,6 +7,8 @@ from spacy_nlpext import Assistant, Nlu
 from spacy_nlpext.dialogue.model import Dialogue
 from tests.dialogue.helpers import talk
 
+pytestmark = pytest.mark.slow
+
 DOMAIN = """
 slots:
   size: {type: categorical, values: [small, large], mappings: [type: from_dialogue]}
@@ -50,7 +52,6 @@ def test_values_are_learned_from_stories(project, cafe_nlu, request, encoder):
     assert (assistant.slots()["size"], assistant.slots()["bean"]) == ("large", "santos")
 
 
-@pytest.mark.slow
 def test_woz(corpus, tmp_path):
     from scripts.prepare.woz import main
     from spacy_nlpext.dialogue.project.reader import read_tests

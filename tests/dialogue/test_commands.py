@@ -9,6 +9,8 @@ from spacy_nlpext.cli.main import app
 from spacy_nlpext.dialogue.project.reader import read_tests
 from spacy_nlpext.dialogue.replay import replay_stories
 
+pytestmark = pytest.mark.slow
+
 
 def run(*arguments, stdin=None):
     return CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
@@ -47,7 +49,6 @@ def test_chat_without_an_assistant(trained, tmp_path):
     assert "no assistant, responder or NLU" in run("chat", "blank:en", stdin="").stderr
 
 
-@pytest.mark.slow
 def test_code_and_a_project_without_questions(project, tmp_path):
     rules = "rules: [{rule: Pay, steps: [intent: pay, action: action_pay]}]"
     code = "from spacy_nlpext import action\naction('action_pay')(lambda call: 'Paid.')"

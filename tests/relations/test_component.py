@@ -20,6 +20,8 @@ from spacy_nlpext.relations.samples import Link, Mention, Sample
 from spacy_nlpext.relations.scoring import macro_f, micro, predict, tally, tally_sets
 from tests.relations.recipe import COMPANIES, MODEL, TOK2VEC, companies, fit, train
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = list(read_samples(COMPANIES))
 FEW = SAMPLES[:6]
 TEXT = "Mara Quinn founded Tidewell in Leeds. Oakline was founded by Ivo Brandt."
@@ -71,7 +73,6 @@ def test_the_json_is_training_data():
     assert shown(reference_of(nlp, sample_of({"text": TEXT, **record}), "key")) == FOUND
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("mark", ["head", "pair"])
 def test_marked_passages_are_learnt_beside_the_finder(mark):
     nlp = train(FEW, mark=mark, steps=90)
@@ -214,7 +215,6 @@ def test_macro_f_is_semevals():
     assert macro_f(tally_sets(cases)) == pytest.approx((1 / 2 + 2 / 3) / 2)
 
 
-@pytest.mark.slow
 def test_the_commands(tmp_path):
     model, metrics = tmp_path / "model", tmp_path / "metrics.json"
     for command in (

@@ -9,6 +9,8 @@ from spacy_nlpext.responder.held_out import can_generalize
 from spacy_nlpext.responder.model import Responder
 from tests.responder import toy
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def greeter(trainer):

@@ -14,6 +14,8 @@ from spacy_nlpext.responder.model import Responder
 from tests.core.edits import edited
 from tests.responder import toy
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def vocabulary():

@@ -20,6 +20,8 @@ from spacy_nlpext.responder.task import SEQ2SEQ, TASK
 from spacy_nlpext.responder.training import GeneratorTraining
 from tests.responder import toy
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"vars.width": 32, "vars.depth": 1, "vars.rate": 0.01, "vars.steps": 120}
 
 

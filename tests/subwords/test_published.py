@@ -8,6 +8,8 @@ from spacy_nlpext import SubwordModel
 from spacy_nlpext.formats.files import read_lines
 from tests.subwords.samples import CORPUS, assert_same, generated
 
+pytestmark = pytest.mark.slow
+
 tokenizers = pytest.importorskip("tokenizers")
 
 GPT2, ROBERTA = "openai-community/gpt2", "FacebookAI/roberta-base"

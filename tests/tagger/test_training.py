@@ -15,6 +15,8 @@ from spacy_nlpext.tagger.scoring import METRICS
 from spacy_nlpext.tagger.task import text_of
 from tests.recipes import ASSETS
 
+pytestmark = pytest.mark.slow
+
 SAMPLE = ASSETS / "tagger/en.conllu"
 SMALL = ["--width", 48, "--n-layers", 2, "--training.optimizer.learn_rate", 0.01]
 BRIEF = [*SMALL, "--epochs", 2]
@@ -60,7 +62,6 @@ def test_evaluate_reports_las_beside_a_baseline(nlpext, trained, tmp_path, setti
     assert ("sentences" in metrics) == bool(settings)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("blank", "options", "pipes", "headline"),
     [
@@ -92,7 +93,6 @@ def test_having_nothing_to_learn_is_an_error(nlpext, tmp_path, blank, options, m
     assert message in nlpext("train", "tagger", data, "-o", "model", *options, status=1).output
 
 
-@pytest.mark.slow
 def test_a_chinese_sample_is_learned_by_heart_on_the_segmenter(nlpext):
     data = ASSETS / "tagger/zh.conllu"
     options = ["--lang", "zh", "--learn", "upos", *SMALL, "--epochs", 30]
@@ -102,7 +102,6 @@ def test_a_chinese_sample_is_learned_by_heart_on_the_segmenter(nlpext):
     ]
 
 
-@pytest.mark.slow
 def test_the_segmenter_takes_up_the_treebanks_words(nlpext, tmp_path):
     rows = [
         f"{i}\t{word}\t_\tX" for i, word in enumerate(["他", "喜", "欢", "New", "York", "。"], 1)
@@ -112,7 +111,6 @@ def test_the_segmenter_takes_up_the_treebanks_words(nlpext, tmp_path):
     assert [token.text for token in spacy.load("model")("他喜欢。")] == ["他", "喜", "欢", "。"]
 
 
-@pytest.mark.slow
 def test_raw_scores_are_those_of_the_official_script(nlpext, trained, corpus, tmp_path):
     udeval = pytest.importorskip("udtools.udeval")
     text = read_text(corpus("ud_english_ewt/en_ewt-ud-dev.conllu.gz"))
@@ -150,7 +148,6 @@ def as_conllu(sentence):
     return "".join([*lines, "\n"]) if lines else ""
 
 
-@pytest.mark.slow
 def test_patchy_and_tangled_annotations_train(nlpext, tmp_path):
     rng = random.Random(0)
     lines = []
@@ -170,14 +167,12 @@ def test_patchy_and_tangled_annotations_train(nlpext, tmp_path):
     assert spacy.load("model")("a can")[0].tag_ == "NN"
 
 
-@pytest.mark.slow
 def test_one_word_is_enough(nlpext, tmp_path):
     (tmp_path / "one.conllu").write_text("1\tWent\tgo\tVERB\tVBD\t_\t0\troot\t_\t_\n")
     nlpext("train", "tagger", "one.conllu", "--output", "model", *BRIEF)
     assert spacy.load("model")("Went")[0].lemma_ == "go"
 
 
-@pytest.mark.slow
 def test_spacy_train_takes_the_config(nlpext):
     nlpext("init-config", "tagger", "--output", "config.cfg")
     settings = {"paths.train": str(SAMPLE), "vars.epochs": 2, "vars.width": 16}

@@ -12,6 +12,8 @@ from tests.recipes import ASSETS
 from tests.relations.recipe import train
 from tests.relations.roles.recipe import SAMPLE, labeller
 
+pytestmark = pytest.mark.slow
+
 CONLLU = ASSETS / "roles/sample.conllu"
 
 

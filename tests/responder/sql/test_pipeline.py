@@ -12,6 +12,8 @@ from spacy_nlpext.pipeline.task import Evaluation
 from spacy_nlpext.responder.sql.model import SqlAnswerer
 from spacy_nlpext.responder.sql.task import TASK
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("torch")
 
 
@@ -70,7 +72,6 @@ def test_it_follows_the_database_that_it_is_given(nlp, root, tmp_path):
         loaded(question)
 
 
-@pytest.mark.slow
 def test_chinese_with_a_copy_of_the_database(tmp_path):
     path = tmp_path / "城市.db"
     with closing(sqlite3.connect(path)) as connection, connection:
