@@ -15,6 +15,8 @@ from spacy_nlpext.cli.evaluate import _choose_part
 from spacy_nlpext.cli.tasks import TASKS, load_task
 from spacy_nlpext.core.progress import track, tracking
 
+pytestmark = pytest.mark.slow
+
 LINES = "owls hunt mice\ncats hunt birds\n"
 
 
@@ -33,7 +35,6 @@ def error_of(result):
     return line
 
 
-@pytest.mark.slow
 def test_train_then_evaluate(nlpext, corpus_file):
     result = nlpext("train", "ngram", corpus_file, "--dev", corpus_file, "--order=2", "-o", "lm")
     assert result.stdout == ""
@@ -47,7 +48,6 @@ def test_train_then_evaluate(nlpext, corpus_file):
     assert "--overwrite" in error_of(again)
 
 
-@pytest.mark.slow
 def test_only_a_pipeline_is_replaced_and_only_when_told(nlpext, corpus_file):
     nlpext("train", "ngram", corpus_file, "-o", "lm")
     assert "--overwrite" in error_of(nlpext("train", "ngram", corpus_file, "-o", "lm", status=1))
@@ -78,7 +78,6 @@ def test_a_mistake_is_one_line_and_leaves_nothing(nlpext, corpus_file, arguments
     assert list(Path().iterdir()) == [corpus_file]
 
 
-@pytest.mark.slow
 def test_chinese_data_needs_its_language(nlpext, root):
     data = root / "tests/chinese/sentences.txt"
     assert "--lang zh" in error_of(nlpext("train", "ngram", data, "-o", "lm", status=1))
@@ -111,14 +110,12 @@ def test_evaluate_asks_which_component(nlpext, corpus_file):
     assert "neither" in error_of(nlpext("evaluate", "gone", corpus_file, status=1))
 
 
-@pytest.mark.slow
 def test_evaluate_refuses_an_option_that_it_would_ignore(nlpext, corpus_file):
     nlpext("train", "ngram", corpus_file, "-o", "lm")
     for option, value in [("--folds", 5), ("--target", corpus_file)]:
         assert option in error_of(nlpext("evaluate", "lm", corpus_file, option, value, status=1))
 
 
-@pytest.mark.slow
 def test_an_infinite_perplexity_is_still_json(nlpext, corpus_file):
     nlpext("train", "ngram", corpus_file, "--smoothing", "mle", "-o", "lm")
     Path("test.txt").write_text("hunt hunt owls\n")
@@ -170,7 +167,6 @@ def test_the_encoder_may_be_auto_or_none(shipped, asked, chosen):
     assert variables == {"encoder": chosen}
 
 
-@pytest.mark.slow
 def test_a_pipeline_that_would_not_load_is_not_saved(nlpext, corpus_file, monkeypatch):
     nlpext("train", "ngram", corpus_file, "--order", 2, "-o", "lm")
     with monkeypatch.context() as patch:

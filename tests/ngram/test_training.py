@@ -15,6 +15,8 @@ from spacy_nlpext.ngram import training
 from tests.ngram import oracle
 from tests.ngram.oracle import CONTEXTS, CORPORA, OWLS, scores_of, total_probability, zipf_lines
 
+pytestmark = pytest.mark.slow
+
 SMOOTHINGS = [
     {"smoothing": "kneser_ney"},
     {"smoothing": "mle"},

@@ -14,6 +14,8 @@ from spacy_nlpext.pcfg.parseval import parseval
 from spacy_nlpext.pcfg.treebank import clean_trees, read_treebank
 from tests.pcfg.toy import SENTENCE, TREE, toy_trees
 
+pytestmark = pytest.mark.slow
+
 METHODS = ["latent", "parent", "plain", "lexicalized"]
 ATTACHMENTS = [
     "(S (NP (N we)) (VP (V eat) (NP (N rice)) (PP (P with) (NP (N forks)))))",
@@ -148,7 +150,6 @@ def test_an_edited_array_gives_an_error_or_a_tree(trained, method, tmp_path):
     assert refused > 10
 
 
-@pytest.mark.slow
 def test_an_encoder_is_saved_with_the_grammar(hub_file):
     pytest.importorskip("transformers")
     name = "sentence-transformers/all-MiniLM-L6-v2"

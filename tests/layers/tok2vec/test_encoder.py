@@ -11,6 +11,8 @@ from spacy_nlpext.core.errors import ModelError, NlpextError, NotTrainedError
 from spacy_nlpext.layers.tok2vec.cnn import build_cnn
 from spacy_nlpext.layers.tok2vec.factory import make_encoder
 
+pytestmark = pytest.mark.slow
+
 NLP = spacy.blank("en")
 TEXTS = ["Owls hunt mice at night.", "", "owl", " \n", "北京 owls\x00", "mice hunt owls " * 150]
 DOCS = [NLP(text) for text in TEXTS]

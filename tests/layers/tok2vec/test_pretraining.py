@@ -7,6 +7,8 @@ from spacy.training.pretrain import pretrain
 from spacy_nlpext.core.errors import ModelError
 from spacy_nlpext.layers.tok2vec.factory import make_encoder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["cnn", "bilstm"])
 def run(request, root, tmp_path_factory):

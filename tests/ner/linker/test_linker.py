@@ -12,6 +12,8 @@ from spacy_nlpext.pipeline.task import Evaluation
 from tests.core.edits import edited
 from tests.recipes import ASSETS
 
+pytestmark = pytest.mark.slow
+
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
