@@ -20,6 +20,8 @@ def local():
 def drop_clients(local):
     for stream in list(local.scheduler.client_comms.values()):
         stream.abort()
+    # A client may connect again before its shard is sent, and would then rightly wait for ever.
+    local.loop.call_later(0.2, drop_clients, local)
 
 
 def test_a_scheduler_with_no_workers_says_so_and_its_loss_is_one_line(local, caplog):
