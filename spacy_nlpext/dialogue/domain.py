@@ -177,6 +177,10 @@ class Domain:
     #: The intents, entities, slots, forms and actions as the files have them, for action servers.
     written: dict[str, Any] = field(default_factory=dict)
 
+    def own_intents(self) -> list[str]:
+        """Return the intents that are not built in."""
+        return [name for name in self.intents if name not in BUILT_IN_INTENTS]
+
     def add_built_in_slots(self) -> None:
         """Add the slots that Rasa keeps for itself."""
         has_knowledge_base = "action_query_knowledge_base" in self.actions

@@ -37,7 +37,6 @@ from .turns import Turns
 
 #: At shutdown, how long turns may go on after their requests have ended.
 MAX_CLOSING_SECONDS = 1.0
-_BUILT_IN_INTENTS = ("nlu_fallback", "restart", "back", "session_start", "out_of_scope")
 
 router = APIRouter()
 
@@ -202,13 +201,12 @@ async def describe(request: Request) -> dict[str, Any]:
     """Say what is being served. `instance` changes at a restart, and `model_id` with the model."""
     state = request.app.state
     model = state.models.current
-    intents = model.assistant.dialogue.domain.intents if model.assistant else ()
     return {
         "lang": model.nlp.lang,
         "languages": [each.current.nlp.lang for each in (state.models, state.chinese) if each],
         "components": model.nlp.pipe_names,
         "assistant": model.assistant is not None,
-        "intents": [name for name in intents if name not in _BUILT_IN_INTENTS],
+        "intents": model.assistant.dialogue.domain.own_intents() if model.assistant else [],
         "keeps_conversations": state.is_stored,
         "model_id": model.snapshot.id,
         "instance": state.instance,

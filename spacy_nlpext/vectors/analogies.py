@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, unit_length
 from ..core.errors import DataError
 from ..core.paths import PathLike
 from ..formats.files import name_of, read_lines
@@ -48,7 +48,7 @@ def score_analogies(
     kept = [(word.lower(), row) for word, row in zip(words, rows, strict=True) if row < _CANDIDATES]
     firsts = dict(reversed(kept))
     units = np.asarray(table[:_CANDIDATES], np.float32)
-    units = units / np.maximum(np.linalg.norm(units, axis=1, keepdims=True), 1e-12)
+    units = unit_length(units)
     # The row of the first form of each row's word.
     forms = np.arange(len(units))
     for word, row in reversed(kept):

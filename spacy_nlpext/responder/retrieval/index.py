@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Array, unit_length
 from ...core.record import Record
 from ...layers.encoder import Encoder
 from ...text.index import TfidfIndex
@@ -46,7 +46,7 @@ class PairIndex:
             return np.empty((len(texts), self.encoded.shape[2]), np.float32)
         distinct = {text: number for number, text in enumerate(dict.fromkeys(texts))}
         vectors = self.encoder.embed_many(distinct) - self._background
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        vectors = unit_length(vectors)
         return vectors[[distinct[text] for text in texts]]
 
     def add(self, pairs: Sequence[Entry]) -> None:
