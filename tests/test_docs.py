@@ -13,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from spacy_nlpext.segmenter import jieba
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLE = re.compile(r"^```(pycon|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -45,17 +47,27 @@ def run_commands(block):
         assert not shown.strip() or is_as_shown, f"{command}\n{done.stdout}"
 
 
+@pytest.fixture
+def shared_state(monkeypatch):
+    """Undo what examples change for the whole process, which later tests also run in."""
+    # One example puts our module in KenLM's place.
+    monkeypatch.setitem(sys.modules, "kenlm", sys.modules.get("kenlm"))
+    for extractor in jieba.analyse.default_tfidf, jieba.analyse.default_textrank:
+        monkeypatch.setattr(extractor, "stop_words", set())
+    yield
+    jieba.dt.FREQ.reset(None)
+
+
 @pytest.mark.slow
+@pytest.mark.usefixtures("shared_state")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.stem
 )
-def test_examples_give_the_output_shown(page, example_folder, hub_file, monkeypatch):
+def test_examples_give_the_output_shown(page, example_folder, hub_file):
     if page.stem in MODELS:
         hub_file(MODELS[page.stem], "config.json")
     if page.stem in MODULES:
         pytest.importorskip(MODULES[page.stem])
-    # One example puts our module in KenLM's place, but other tests need the real one.
-    monkeypatch.setitem(sys.modules, "kenlm", sys.modules.get("kenlm"))
     names = {}
     for kind, block in EXAMPLE.findall(text_of(page)):
         if kind == "console":
