@@ -46,7 +46,7 @@ def make_responder(
         n_best: The most candidates in ``doc._.responses``.
         attention: Whether to keep a generated answer's attention weights.
         threshold: The probability from which an answer is given. None is 0.5.
-        half_precision: Whether the generator computes in bfloat16 on a processor that has it.
+        half_precision: Whether the generator trains and scores in bfloat16, where that is fast.
         decoding: How the generator searches: ``beam``, ``length_penalty`` and others.
 
     Sets:

@@ -1,3 +1,4 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -96,6 +97,11 @@ def test_threads_and_a_loaded_copy_give_the_same(describer):
     copy = Responder.from_bytes(describer.to_bytes())
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(copy.respond, texts)) == list(map(describer.respond, texts))
+
+
+def test_a_trained_model_generates_without_torch(translator, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert Responder.from_bytes(translator.to_bytes()).respond("zwei eins .").text == "two one ."
 
 
 def test_float32_agrees_with_half_precision(translator):

@@ -7,7 +7,10 @@ torch = pytest.importorskip("torch")
 
 from spacy_nlpext.responder.generator.decoding import Decoding  # noqa: E402
 from spacy_nlpext.responder.generator.network import Network  # noqa: E402
-from spacy_nlpext.responder.generator.runner import score_all, search_all  # noqa: E402
+from spacy_nlpext.responder.generator.packed import PackedNetwork  # noqa: E402
+from spacy_nlpext.responder.generator.products import Linear  # noqa: E402
+from spacy_nlpext.responder.generator.runner import DeviceNetwork, score_all  # noqa: E402
+from spacy_nlpext.responder.generator.search import search_all  # noqa: E402
 from spacy_nlpext.responder.generator.shape import END, Shape  # noqa: E402
 
 SOURCE = np.array([4, 1, 4, END])  # piece 4 can only be copied
@@ -19,9 +22,51 @@ def tiny(seed, cell="gru", n_outputs=4):
     return network.requires_grad_(False)
 
 
+def packed(network):
+    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    return PackedNetwork(network.shape, len(network.table), network.n_outputs, weights)
+
+
 def search(network, limit, seeds=(0,), source=SOURCE, **settings):
-    limits = np.full(len(seeds), limit)
-    return search_all(network, [source] * len(seeds), limits, Decoding(**settings), list(seeds))
+    sources, limits = [source] * len(seeds), np.full(len(seeds), limit)
+    return search_all(packed(network), sources, limits, Decoding(**settings), list(seeds))
+
+
+@pytest.mark.parametrize("size", [(1, 2, 1), (7, 4, 3), (97, 256, 33), (200, 8192, 64)])
+def test_integer_products_are_close_and_cannot_overflow(size):
+    n_rows, n_inputs, n_outputs = size
+    random = np.random.default_rng(0)
+    x, weights = (random.standard_normal((n, n_inputs), np.float32) for n in (n_rows, n_outputs))
+    bias = random.standard_normal(n_outputs, np.float32)
+    x[0] = weights[0] = 1e6  # the greatest sum that there can be
+    x[1:2] = weights[1:2] = 0
+    lengths = np.outer(np.linalg.norm(x, axis=1), np.linalg.norm(weights, axis=1))
+    error = Linear(weights, bias)(x) - (x.astype(float) @ weights.T + bias)
+    assert (abs(error) <= lengths * n_inputs**0.5 / 30_000 + 1e-6).all()
+
+
+@pytest.mark.parametrize(
+    "shape", [Shape(40), Shape(24, 1, 3, "lstm"), Shape(16, 3, 1, copy=False)], ids=str
+)
+@pytest.mark.parametrize("beam", [1, 3])
+def test_the_packed_network_searches_as_torchs_does_in_any_batch(shape, beam):
+    network = Network(shape, 90, 70).requires_grad_(False)
+    network.randomize(0)
+    random = np.random.default_rng(0)
+    for weights in network.parameters():  # biases and gains start out trivial
+        weights += torch.from_numpy(random.normal(0, 0.1, weights.shape))
+    sources = [np.append(random.integers(1, 90, n), END) for n in (9, 1, 30, 4, 4, 0, 17)]
+    limits = np.array([6, 2, 9, 3, 5, 4, 1])
+
+    def best(searchable, rows):
+        batch, seeds = [sources[row] for row in rows], [0] * len(rows)
+        found = search_all(searchable, batch, limits[rows], Decoding(beam), seeds)
+        return [(first.pieces.tolist(), first.log_prob) for first, *_ in found]
+
+    rows = list(range(len(sources)))
+    ours, torchs = best(packed(network), rows), best(DeviceNetwork(network), rows)
+    assert ours == [(pieces, pytest.approx(log_prob, abs=5e-3)) for pieces, log_prob in torchs]
+    assert ours == [best(packed(network), [row])[0] for row in rows]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -33,7 +78,7 @@ def test_a_wide_beam_finds_the_best_of_all_outputs(seed, penalty):
     scores /= np.array([len(output) for output in outputs]) ** penalty
     best = search(network, 4, beam=400, length_penalty=penalty)[0][0]
     assert best.pieces.tolist() == outputs[scores.argmax()][:-1].tolist()
-    assert best.score == pytest.approx(scores.max(), abs=1e-4)
+    assert best.score == pytest.approx(scores.max(), abs=1e-3)
 
 
 def test_greedy_takes_the_likeliest_piece_of_a_large_vocabulary():

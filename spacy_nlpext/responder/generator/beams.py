@@ -34,7 +34,7 @@ def _repeats(history: Array, step: int, piece: int, size: int, source: Array) ->
 @kernel
 def best_continuations(
     probabilities: Array,
-    generating: Array,
+    gates: Array,
     pointer: Array,
     sources: Array,
     histories: Array,
@@ -48,7 +48,8 @@ def best_continuations(
     """Mix generating with copying, and pick each source's best continuations.
 
     probabilities: (B, K, V) float32 over the output vocabulary; overwritten.
-    generating: (B, K) float32, the gate. pointer: (B, K, S) float32. sources: (B, S) int64.
+    gates: (B, K) float32, the log-odds of generating.
+    pointer: (B, K, S) float32. sources: (B, S) int64.
     histories: (B, K, step) int64. log_probs: (B, K) float64, -inf if unused.
     limits: (B,) int64, the step at which only `END` is left. copied: zeros, one for each piece.
 
@@ -66,10 +67,10 @@ def best_continuations(
             so_far = log_probs[b, k]
             if so_far == -np.inf:
                 continue
-            row, gate = probabilities[b, k], max(np.float64(generating[b, k]), 1e-12)
+            row, gate = probabilities[b, k], 1e-12 + 1 / (1 + np.exp(-np.float64(gates[b, k])))
             # Everything is divided by the gate, which leaves most of the row as it is.
             for s in range(len(source)):
-                mass = pointer[b, k, s] * (1 - gate) / gate
+                mass = pointer[b, k, s] * max(1 - gate, 0.0) / gate
                 if source[s] >= n_outputs:
                     copied[source[s]] += mass
                 elif source[s] != PADDING:

@@ -1,4 +1,4 @@
-"""The generator as stored: a vocabulary and arrays. Torch is imported when it first runs."""
+"""The generator as stored: a vocabulary and arrays. Generating on a CPU needs no torch."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -17,6 +17,8 @@ from ...core.storage import Stored
 from .decoding import Decoding
 from .facts import FactChecker
 from .lengths import LengthModel
+from .packed import PackedNetwork
+from .search import Searchable, search_all
 from .shape import Shape
 from .vocabulary import Vocabulary
 
@@ -69,9 +71,10 @@ class Generator(Stored):
         self.checker: FactChecker | None = None
         #: The torch device to compute on. It is not stored: a model loads on any.
         self.device = "cpu"
-        #: Whether to compute in bfloat16 on a CPU that has it.
+        #: Whether to train and score in bfloat16 on a CPU that has it.
         self.half_precision = True
         self._built: tuple[Any, Any, Any] = (None, None, None)
+        self._packed: tuple[Any, Any] = (None, None)
 
     @classmethod
     def untrained(
@@ -152,12 +155,22 @@ class Generator(Stored):
             self._built = network, self.weights, (self.device, self.half_precision)
         return network
 
+    def _searchable(self) -> Searchable:
+        if self.device != "cpu":
+            return _runner().DeviceNetwork(self._network())
+        network, weights = self._packed
+        if weights is not self.weights:
+            sizes = len(self.vocabulary), self.vocabulary.n_outputs
+            network = PackedNetwork(self.shape, *sizes, self.weights)
+            self._packed = network, self.weights
+        return network
+
     def _generate(self, texts: list[str], decoding: Decoding, attend: bool) -> list[list[Output]]:
-        runner, network, vocabulary = _runner(), self._network(), self.vocabulary
+        network, vocabulary = self._searchable(), self.vocabulary
         sources = vocabulary.encode_many(texts)
         limits = np.array([decoding.max_length or self.lengths.limit(len(s)) for s in sources])
         seeds = [xxh3_64_intdigest(utf8(text).data, decoding.seed) for text in texts]
-        found = runner.search_all(network, sources, limits, decoding, seeds)
+        found = search_all(network, sources, limits, decoding, seeds)
         if not all(found):  # weights can be finite and still overflow
             raise ModelError("the generator is damaged: it gives no output any probability")
         checker = self.checker if decoding.beam > 1 and not decoding.temperature else None
@@ -166,7 +179,7 @@ class Generator(Stored):
             sampling = replace(decoding, beam=1, temperature=_SAMPLE_TEMPERATURE)
             own_seeds = [seed ^ number for seed in seeds for number in range(_N_SAMPLES)]
             repeated = [sources[index] for index in copies.tolist()]
-            samples = runner.search_all(network, repeated, limits[copies], sampling, own_seeds)
+            samples = search_all(network, repeated, limits[copies], sampling, own_seeds)
             found = [hypotheses[: decoding.beam] for hypotheses in found]
             for index, sample in zip(copies.tolist(), samples, strict=True):
                 found[index] += sample
@@ -182,7 +195,7 @@ class Generator(Stored):
             results.append(list(outputs.values())[: decoding.beam])
             best.append(hypotheses[order[0]].pieces)
         if attend:
-            for i, weights in enumerate(runner.attend_all(network, sources, best)):
+            for i, weights in enumerate(_runner().attend_all(self._network(), sources, best)):
                 labels = vocabulary.labels(sources[i]), vocabulary.labels(best[i])
                 results[i][0] = replace(results[i][0], attention=Attention(*labels, weights))
         return results

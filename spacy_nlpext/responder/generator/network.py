@@ -4,6 +4,7 @@ Attention is additive (Bahdanau et al. 2015), with several heads over one hidden
 each decoder layer and feeds the next, not the same layer's next step, so training computes it for
 all steps at once. One more head points at a source piece to copy, and a gate mixes that with the
 vocabulary (See et al. 2017). One embedding table serves source, target and output.
+A search on a CPU runs the same network from `packed`.
 
 Shapes: B sequences, S source pieces, T target pieces (in a search, hypotheses), W width.
 """
@@ -16,9 +17,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .recurrence import Recurrent
-from .shape import END, PADDING, Shape
+from .shape import END, N_HEADS, NEVER_COPY, PADDING, Shape
 
-N_HEADS = 4
 Noise = Callable[[Tensor], Tensor]
 
 
@@ -193,7 +193,7 @@ class Network(nn.Module):
         follows = source[..., 1:-1] == last.unsqueeze(-1)
         follows_both = follows & (source[..., :-2] == before_last.unsqueeze(-1))
         pointer = pointer.squeeze(1) + after_one * follows + after_two * follows_both
-        gate = gate.squeeze(-1) if self.shape.copy else torch.full_like(gate[..., 0], 80.0)
+        gate = gate.squeeze(-1) if self.shape.copy else torch.full_like(gate[..., 0], NEVER_COPY)
         return Decoded(hidden, attention, pointer.softmax(-1), gate, next_states)
 
     def logits(self, hidden: Tensor) -> Tensor:

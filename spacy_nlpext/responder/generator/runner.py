@@ -1,4 +1,4 @@
-"""Running a generator's network over lists of pieces, in batches of like length."""
+"""Running a generator's torch network over lists of pieces, in batches of like length."""
 
 from collections.abc import Sequence
 
@@ -10,13 +10,11 @@ from ...core.arrays import Array
 from ...core.errors import LimitError, ModelError
 from ...layers.torch_utils import has_fast_bfloat16, prepare_threads
 from ...learn.batching import by_length
-from .decoding import Decoding
 from .network import Network
-from .search import Hypothesis, search
-from .shape import END, PADDING, Shape
+from .search import padded_rows
+from .shape import END, MISFIT, Shape
 from .vocabulary import Vocabulary
 
-_SEARCH_PIECES = 1 << 13
 _SCORED_CELLS = 1 << 15
 MAX_PAIR_CELLS = 4_000_000
 
@@ -40,7 +38,7 @@ def build_network(
     try:
         network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
     except RuntimeError as error:
-        raise ModelError("the generator is damaged: its weights do not fit its shape") from error
+        raise ModelError(MISFIT) from error
     # A GPU waits on the recurrence, not on the products, so it would gain nothing.
     half = half and device == "cpu" and has_fast_bfloat16()
     return network.to(device, torch.bfloat16 if half else torch.float32).requires_grad_(False)
@@ -48,10 +46,7 @@ def build_network(
 
 def padded(rows: Sequence[Array], device: str | torch.device) -> Tensor:
     """Return rows of pieces as one matrix."""
-    lengths = np.array([len(row) for row in rows])
-    matrix = np.full((len(rows), lengths.max()), PADDING)
-    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = np.concatenate(rows)
-    return torch.from_numpy(matrix).to(device)
+    return torch.from_numpy(padded_rows(rows)).to(device)
 
 
 def attention_cells(sources: Sequence[Array], targets: Sequence[Array]) -> list[int]:
@@ -65,18 +60,42 @@ def attention_cells(sources: Sequence[Array], targets: Sequence[Array]) -> list[
     return [max(len(a), 16) * len(b) for a, b in zip(sources, targets, strict=True)]
 
 
-def search_all(
-    network: Network, sources: list[Array], limits: Array, decoding: Decoding, seeds: list[int]
-) -> list[list[Hypothesis]]:
-    """Return each source's hypotheses, best first."""
-    prepare_threads()
-    found: dict[int, list[Hypothesis]] = {}
-    lengths = [max(len(source), 16) for source in sources]
-    for rows in by_length(lengths, int(_SEARCH_PIECES / decoding.beam**0.75)):
-        batch = padded([sources[row] for row in rows], network.table.device)
-        results = search(network, batch, limits[rows], decoding, [seeds[row] for row in rows])
-        found.update(zip(rows, results, strict=True))
-    return [found[row] for row in range(len(sources))]
+class DeviceNetwork:
+    """A torch network as a `Searchable`, for a GPU."""
+
+    batch_pieces = 1 << 13
+
+    def __init__(self, network: Network) -> None:
+        self._network, self.n_pieces = network, len(network.table)
+
+    def start(self, sources: Sequence[Array]) -> "_DeviceSteps":
+        """Encode the sources."""
+        return _DeviceSteps(self._network, sources)
+
+
+class _DeviceSteps:
+    @torch.inference_mode()
+    def __init__(self, network: Network, sources: Sequence[Array]) -> None:
+        self._network, self._device = network, network.table.device
+        self._memory, self._states = network.encode(padded(sources, self._device))
+
+    @torch.inference_mode()
+    def advance(self, recent: Array, step: int) -> tuple[Array, Array, Array]:
+        before_last, last = torch.from_numpy(recent).to(self._device).unbind(-1)
+        decoded = self._network.decode(self._memory, self._states, last, before_last, step=step)
+        self._states = decoded.states
+        return (
+            self._network.logits(decoded.hidden).softmax(-1).float().cpu().numpy(),
+            decoded.gate.cpu().contiguous().numpy(),
+            decoded.pointer.cpu().contiguous().numpy(),
+        )
+
+    @torch.inference_mode()
+    def keep(self, sources: Array, hypotheses: Array) -> None:
+        kept = torch.from_numpy(hypotheses).to(self._device)
+        self._states = [state[kept] for state in self._states]
+        if len(sources) < len(self._memory.pieces):
+            self._memory = self._memory.select(torch.from_numpy(sources).to(self._device))
 
 
 @torch.inference_mode()

@@ -1,17 +1,15 @@
 """Batched beam search and sampling. Greedy search is a beam of one."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from ...core.arrays import Array
+from ...learn.batching import by_length
 from .beams import best_continuations
 from .decoding import Decoding
-from .network import Network
-from .shape import END
+from .shape import END, PADDING
 
 
 class Hypothesis(NamedTuple):
@@ -20,6 +18,52 @@ class Hypothesis(NamedTuple):
     score: float
     log_prob: float
     pieces: Array
+
+
+class Steps(Protocol):
+    """A network's states for B sources with K hypotheses each. K is 1 at first."""
+
+    def advance(self, recent: Array, step: int) -> tuple[Array, Array, Array]:
+        """Read each one's last two pieces, (B, K, 2); return what `best_continuations` mixes."""
+
+    def keep(self, sources: Array, hypotheses: Array) -> None:
+        """Go on with these sources, from these of the B × K hypotheses."""
+
+
+class Searchable(Protocol):
+    """A network, as a search needs it."""
+
+    n_pieces: int
+    #: How many source pieces a batch of a greedy search should have.
+    batch_pieces: int
+
+    def start(self, sources: Sequence[Array]) -> Steps:
+        """Encode the sources."""
+
+
+def padded_rows(rows: Sequence[Array]) -> Array:
+    """Return rows of pieces as one matrix."""
+    lengths = np.array([len(row) for row in rows])
+    matrix = np.full((len(rows), lengths.max()), PADDING)
+    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = np.concatenate(rows)
+    return matrix
+
+
+def search_all(
+    network: Searchable, sources: list[Array], limits: Array, decoding: Decoding, seeds: list[int]
+) -> list[list[Hypothesis]]:
+    """Return the finished hypotheses of each source, best first.
+
+    `limits` holds the most pieces that each may have before `END`. Each source samples from its
+    own seed, so the batch does not change what it draws.
+    """
+    found: dict[int, list[Hypothesis]] = {}
+    lengths = [max(len(source), 16) for source in sources]
+    for rows in by_length(lengths, int(network.batch_pieces / decoding.beam**0.75)):
+        batch, own_seeds = [sources[row] for row in rows], [seeds[row] for row in rows]
+        results = _search(network, batch, limits[rows], decoding, own_seeds)
+        found.update(zip(rows, results, strict=True))
+    return [found[row] for row in range(len(sources))]
 
 
 def _gumbel(seeds: Array, step: int, pieces: Array) -> Array:
@@ -35,37 +79,27 @@ def _gumbel(seeds: Array, step: int, pieces: Array) -> Array:
     return -np.log(-np.log(((bits >> np.uint64(12)) + 0.5) / 2**52))
 
 
-@torch.inference_mode()
-def search(
-    network: Network, sources: Tensor, limits: Array, decoding: Decoding, seeds: Sequence[int]
+def _search(
+    network: Searchable, sources: list[Array], limits: Array, decoding: Decoding, seeds: list[int]
 ) -> list[list[Hypothesis]]:
-    """Return the finished hypotheses of each of (B, S) sources, best first.
-
-    `limits` holds the most pieces that each may have before `END`. Each source samples from its
-    own seed, so the batch does not change what it draws.
-    """
     sampling = decoding.temperature > 0
     width = 1 if sampling else decoding.beam
     n_candidates = decoding.top_k if sampling else width
     keys = np.array(seeds, np.uint64)
-    memory, states = network.encode(sources)
+    steps = network.start(sources)
     finished: list[list[Hypothesis]] = [[] for _ in range(len(sources))]
     active = np.arange(len(sources))
     best = np.full(len(sources), -np.inf)
     n_finished = np.zeros(len(sources), np.int64)
-    source_pieces = sources.cpu().numpy()
+    source_pieces = padded_rows(sources)
     # Two leading ENDs stand for the pieces before the first.
     histories = np.full((len(sources), 1, 2), END)
     log_probs = np.zeros((len(sources), 1))
-    scratch = np.zeros(len(network.table), np.float32)
+    scratch = np.zeros(network.n_pieces, np.float32)
     while len(active):
         step = histories.shape[2] - 2
-        recent = torch.from_numpy(histories[:, :, -2:]).to(sources.device)
-        decoded = network.decode(memory, states, recent[..., 1], recent[..., 0], step=step)
         parents, pieces, scores, endings = best_continuations(
-            network.logits(decoded.hidden).softmax(-1).float().cpu().numpy(),
-            decoded.gate.sigmoid().cpu().contiguous().numpy(),
-            decoded.pointer.cpu().contiguous().numpy(),
+            *steps.advance(histories[:, :, -2:], step),
             source_pieces[active],
             histories[:, :, 2:].copy(),
             log_probs,
@@ -98,15 +132,8 @@ def search(
         leads = (scores[:, 0] / norm > best[active]) & (not sampling)
         could_lead = scores[:, 0] / (limits[active] + 1) ** decoding.length_penalty > best[active]
         goes_on = ((n_finished[active] < width) | leads) & could_lead
-        scores[~goes_on] = -np.inf
-        # Dropping sources copies the memory, and each new shape compiles torch's products anew.
-        n_kept = int(goes_on.sum())
-        n_kept += -n_kept % (1 << max(n_kept.bit_length() - 3, 0))
-        rows = np.sort(np.argsort(~goes_on, kind="stable")[:n_kept])
-        parents, log_probs = parents[rows], scores[rows]
-        flat = (rows[:, None] * histories.shape[1] + parents).ravel()
-        states = [state[torch.from_numpy(flat).to(sources.device)] for state in decoded.states]
+        rows = np.flatnonzero(goes_on)
+        active, parents, log_probs = active[rows], parents[rows], scores[rows]
+        steps.keep(rows, (rows[:, None] * histories.shape[1] + parents).ravel())
         histories = np.dstack([histories[rows[:, None], parents], pieces[rows]])
-        if len(rows) < len(active):
-            active, memory = active[rows], memory.select(torch.from_numpy(rows).to(sources.device))
     return [sorted(found, key=lambda one: -one.score) for found in finished]

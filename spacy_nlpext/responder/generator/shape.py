@@ -9,6 +9,11 @@ from .checks import check_number
 END = 0
 #: Fills a batch's shorter rows.
 PADDING = -1
+#: The heads of attention. One more points at the piece to copy.
+N_HEADS = 4
+#: The gate's log-odds in a network that does not copy.
+NEVER_COPY = 80.0
+MISFIT = "the generator is damaged: its weights do not fit its shape"
 
 
 @dataclass(frozen=True)

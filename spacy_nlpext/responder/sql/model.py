@@ -204,8 +204,6 @@ class SqlAnswerer(Stored):
         notation = Notation.from_json(record.meta["notation"])
         numbers = range(max(record.meta["networks"], 1))
         generators = [Generator.from_record(record.part(f"generator{n}")) for n in numbers]
-        for generator in generators:
-            generator.half_precision = False  # as in training
         texts = record.strings("examples")
         examples = list(zip(texts[::2], texts[1::2], strict=True))
         return cls(notation, generators, Database(record.meta["path"], image), examples)

@@ -33,7 +33,7 @@ def train_generator(
     generator = Generator.untrained(pairs, Shape(width, 1, 1), _VOCAB_SIZE, seed)
     # With growth, a long question would be cut into parts as a text to translate is.
     generator.lengths, generator.device = replace(generator.lengths, growth=0.0), device
-    # For so small a network bfloat16 is slower, and the batch could tip a word.
+    # For so small a network bfloat16 is slower.
     generator.half_precision = False
     trainer = Trainer(generator, seed)
     trainer.label_smoothing = 0.0  # a query's probability is its score
