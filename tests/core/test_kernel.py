@@ -109,6 +109,24 @@ def test_a_kernel_is_called_from_python_and_from_others():
         outer(-1)
 
 
+def test_new_arrays_are_numpys():
+    def make(like, n):
+        kind = np.int16
+        for _ in range(2):  # the second time, in memory that has been used
+            made = np.zeros((n, len(like)), like.dtype), np.ones(n, np.bool_), np.zeros(n)
+            dirty = np.full((n, len(like)), 7.5, like.dtype)
+        left_to_numba = np.full(n, 3), np.zeros(n, kind), np.ones(n, dtype=np.int8)
+        return *made, dirty, np.full(n, -np.inf, np.float32), np.empty((0, n)), *left_to_numba
+
+    compiled, like = kernel(make), np.zeros(5, np.uint8)
+    for ours, numpys in zip(compiled(like, np.int32(3)), make(like, 3), strict=True):
+        np.testing.assert_array_equal(ours, numpys, strict=True)
+    with pytest.raises(ValueError, match="negative"):
+        compiled(like, np.int32(-1))
+    with pytest.raises(ValueError, match="too big"):
+        kernel(lambda n: np.zeros((n, n)))(1 << 40)
+
+
 def test_recorded_types_are_numbas_own():
     matrix = np.zeros((2, 3), np.float32)
     rows = Rows(matrix, matrix.T, np.frombuffer(b"ab", np.uint8))
