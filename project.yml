@@ -36,10 +36,9 @@ commands:
     deps: [configs, training/assistant-en, training/assistant-zh, training/science-en, training/science-zh]
     outputs: [training/en, training/zh]
   - name: show
-    help: Show every layer of the ready pipelines, then intents, answers and a conversation
+    help: Show every layer of the ready pipelines while demo-models runs, then what those models do
     script:
       - python -m scripts.demo training
-    deps: [training/en, training/zh]
   - name: build-wheels
     help: Build both pipelines' wheels under packages/, each with a card of its scores
     script:
@@ -507,7 +506,8 @@ commands:
 
 workflows:
   zh-pipeline: [zh-corpus, zh-lexicon, zh-train, zh-package]
-  demo: [demo-assistant, demo-responder, assemble, show]
+  demo: [show]
+  demo-models: [demo-assistant, demo-responder, assemble]
   package: [demo-assistant, demo-responder, assemble, build-wheels]
   all: [segmenter, subwords, ngram, pcfg, nlu, translation]
   more: [segmenter-th, segmenter-ja, nlu-hwu64, nlu-clinc150, nlu-crosswoz, faq, science, arc, chat, data-to-text, translation-long, woz, demo-assistant, assistant]

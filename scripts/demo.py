@@ -1,13 +1,18 @@
 """Shows the ready pipelines' layers, then the small assistant and responder that the demo trains.
 
-Usage: python -m scripts.demo TRAINING_FOLDER
+Usage, in the project's folder: python -m scripts.demo TRAINING_FOLDER
+
+The training runs meanwhile, in another process: a first run spends most of its time compiling
+kernels, and the two share those that they have finished.
 
 With NLPEXT_DEMO_TEXT set, it shows that text, in the pipelines of its language.
 """
 
 import os
+import subprocess
 import sys
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -94,12 +99,26 @@ def show(rows: Iterable[tuple[str, Iterable[str]]]) -> None:
         print(f"{name:13}{indented or 'none'}", flush=True)
 
 
+def train() -> None:
+    """Run the workflow that makes the demo's own models. Its output is shown only if it fails."""
+    command = [sys.executable, "-m", "spacy", "project", "run", "demo-models"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if done.returncode:
+        sys.stderr.buffer.write(done.stdout)
+        sys.exit(done.returncode)
+
+
 def main(folder: Path) -> None:
     own_text = os.environ.get("NLPEXT_DEMO_TEXT", "").strip()
     load = cache(spacy.load)
-    for text in [own_text] if own_text else NEWS:
-        nlp = load("zh_nlpext_sm" if is_mostly_chinese(text) else "en_nlpext_sm")
-        show([("Text", [text]), *layers(nlp, nlp(text)).items()])
+    with ThreadPoolExecutor(1) as pool:
+        training = pool.submit(train)
+        for text in [own_text] if own_text else NEWS:
+            nlp = load("zh_nlpext_sm" if is_mostly_chinese(text) else "en_nlpext_sm")
+            show([("Text", [text]), *layers(nlp, nlp(text)).items()])
+        if not training.done():
+            print("\nTraining an assistant and a responder from assets/ …", flush=True)
+        training.result()
     for text in [own_text] if own_text else REQUESTS:
         nlp = load(folder / ("zh" if is_mostly_chinese(text) else "en"))
         show([("Text", [text]), *understanding(nlp(text)).items()])
