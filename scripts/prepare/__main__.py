@@ -70,6 +70,8 @@ def _compress(name: str, content: bytes) -> bytes:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
     try:
         for corpus in sys.argv[2:] or CORPORA:
             prepare(Path(sys.argv[1]), corpus)
