@@ -40,10 +40,13 @@ def seconds(work: Callable[[], object]) -> float:
     return processor_seconds() - start
 
 
-def command_cost(*command: object) -> tuple[float, float]:
-    """Run a command, and return its processor seconds and its peak memory in MB (on Linux)."""
+def command_cost(*command: object, given: str = "") -> tuple[float, float]:
+    """Run a command on an input. Return its processor seconds and peak memory in MB (on Linux)."""
     done = subprocess.run(
-        [sys.executable, "-c", _COST, *map(str, command)], capture_output=True, text=True
+        [sys.executable, "-c", _COST, *map(str, command)],
+        input=given,
+        capture_output=True,
+        text=True,
     )
     if done.returncode:
         raise OSError(done.stderr)

@@ -21,7 +21,7 @@ _PAYLOADS = (
     *("/greet", "/join", "/thanks", "/order", '/order{"drink": "tea"}'),
     *('/inform{"drink": "cocoa"}', '/inform{"number": 2}', "/affirm", "/deny"),
 )
-_BOOKING = (
+BOOKING = (
     *("Help me book a flight to Beijing tomorrow", "how many suitcases am I allowed?", "Tromsø"),
     *("what's the weather in Rome?", "actually make it two tickets", "yes", "thanks", "xkqzvw"),
 )
@@ -83,10 +83,10 @@ def turn_times() -> dict[str, float]:
             assistant = Assistant(*models, store=store)
 
             def run(turns: int, sender: str, assistant: Assistant = assistant) -> float:
-                texts = _BOOKING * (turns // len(_BOOKING))
+                texts = BOOKING * (turns // len(BOOKING))
                 return 1000 * seconds(lambda: [assistant.reply(t, sender) for t in texts]) / turns
 
-            run(len(_BOOKING), "warming up")
+            run(len(BOOKING), "warming up")
             times[f"{kind}, turns 1 to 200"] = run(200, "one")
             run(4600, "one")
             times[f"{kind}, turns 4,801 to 5,000"] = run(200, "one")

@@ -3,7 +3,7 @@
     python -m benchmarks.interfaces [FEATURE ...]
 
 The neural tasks are timed on the pipelines that their workflows left in ``training``, and are
-left out until those have run. The tagger's and the recogniser's peer is ``en_core_web_sm``, and the
+left out until those have run. Some peers are ``en_core_web_sm`` and ``zh_core_web_sm``, and the
 n-grams' needs KenLM's ``build_binary`` on PATH.
 """
 

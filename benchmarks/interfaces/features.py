@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from spacy_nlpext.formats.files import read_jsonl, read_lines
+from spacy_nlpext.responder.reading.squad import read_squad
 from spacy_nlpext.text.sentences import split_sentences
 
 from ..harness import CORPORA
@@ -27,11 +28,17 @@ def requests() -> list[str]:
     return [record["text"] for _, record in read_jsonl(CORPORA / "hwu64/train.jsonl.gz")]
 
 
+def questions() -> list[str]:
+    return [asked.question for asked in read_squad(CORPORA / "xquad/xquad.en.json.gz")[1]]
+
+
 @dataclass(frozen=True)
 class Feature:
-    """A pipeline to time. It is a factory, or is trained here, or else is a workflow's."""
+    """A pipeline to time: a factory, a package, one trained here, or else a workflow's."""
 
     factory: str | None = None
+    #: An installed pipeline, to which the factory is added if there is one.
+    package: str | None = None
     #: The arguments of ``nlpext train``.
     training: tuple = ()
     lang: str = "en"
@@ -116,6 +123,29 @@ FEATURES = {
     ),
     "tagger": Feature(n_characters=20_000, peer_name="en_core_web_sm", peer=peers.small_tagger),
     "ner": Feature(n_characters=20_000, peer_name="en_core_web_sm", peer=peers.small_ner),
+    "en_nlpext_sm": Feature(
+        package="en_nlpext_sm",
+        n_characters=10_000,
+        peer_name="en_core_web_sm",
+        peer=peers.small_english,
+    ),
+    "zh_nlpext_sm": Feature(
+        package="zh_nlpext_sm",
+        texts=news,
+        n_characters=5_000,
+        peer_name="zh_core_web_sm",
+        peer=peers.small_chinese,
+    ),
+    "events": Feature(
+        "nlpext_events",
+        package="en_core_web_sm",
+        n_characters=10_000,
+        peer_name="the same pipeline without it",
+        peer=peers.small_english,
+    ),
+    "reading": Feature(
+        texts=questions, n_characters=500, direct=lambda pipe: pipe.engine.respond_many
+    ),
     "linker": Feature(n_characters=20_000),
     "senses": Feature(n_characters=40_000),  # few sentences have one of its words
     "sql": Feature(texts=requests, n_characters=1_000),

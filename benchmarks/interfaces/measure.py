@@ -1,24 +1,20 @@
 """Timing one pipeline through the class, spaCy, the command and HTTP."""
 
-import json
 import pickle
-import subprocess
 import sys
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from http.client import HTTPConnection
 from itertools import cycle
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import psutil
 import spacy
 from spacy.language import Language
 
 from ..harness import NLPEXT, Row, command_cost, processor_seconds, seconds
-from . import plain
+from . import assistant, plain
 from .features import FEATURES, Feature
+from .serving import serving
 
 PLAIN = [sys.executable, "-m", plain.__name__]
 SHORT, CORPUS, LONG = "a short text", "a corpus", "one long document"
@@ -33,10 +29,13 @@ Samples = list[list[str]]
 
 def all_rows(names: Sequence[str]) -> list[Row]:
     rows = []
-    for name in names or FEATURES:
+    for name in names or [*FEATURES, "assistant"]:
         with tempfile.TemporaryDirectory() as folder:
             print(f"Timing {name}", file=sys.stderr)
-            rows += _rows(name, FEATURES[name], Path(folder))
+            if name == "assistant":
+                rows += assistant.rows(Path(folder))
+            else:
+                rows += _rows(name, FEATURES[name], Path(folder))
     return rows
 
 
@@ -44,7 +43,9 @@ def _rows(name: str, feature: Feature, folder: Path) -> Iterator[Row]:
     ours: Costs = {}
     path = folder / "ours"
     if feature.factory:
-        _blank(feature).to_disk(path)
+        _with_factory(feature).to_disk(path)
+    elif feature.package:
+        path = feature.package
     elif feature.training:
         ours["training"], _ = command_cost(*NLPEXT, "train", *feature.training, "-o", path)
     elif not (path := Path("training", name)).is_dir():
@@ -72,11 +73,11 @@ def _rows(name: str, feature: Feature, folder: Path) -> Iterator[Row]:
     yield Row(f"{name}, ten times the length", "in proportion", whole, linear, target=0.7)
 
 
-def _blank(feature: Feature) -> Language:
+def _with_factory(feature: Feature) -> Language:
     if feature.factory.startswith("spacy-nlpext."):
         tokenizer = {"@tokenizers": feature.factory}
         return spacy.blank(feature.lang, config={"nlp": {"tokenizer": tokenizer}})
-    nlp = spacy.blank(feature.lang)
+    nlp = spacy.load(feature.package) if feature.package else spacy.blank(feature.lang)
     nlp.add_pipe(feature.factory)
     return nlp
 
@@ -124,7 +125,7 @@ def _sizes(one: Callable, many: Callable, samples: Samples, clock=processor_seco
 
 
 def _costs(
-    path: Path, direct: Callable | None, samples: Samples, program: list[str], folder: Path
+    path: Path | str, direct: Callable | None, samples: Samples, program: list[str], folder: Path
 ) -> Costs:
     nlp, texts = spacy.load(path), samples[0]
     nlp(texts[0])
@@ -146,26 +147,10 @@ def _costs(
 
 def _served(command: list[str], samples: Samples) -> Costs:
     """Return the processor time of the server and its worker, under one patient client."""
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            while not (line := server.stderr.readline()).startswith("Serving"):
-                if not line:
-                    raise OSError(f"{' '.join(command)} did not start")
-            url = line.split()[-1]
-            connection, process = HTTPConnection(urlsplit(url).netloc), psutil.Process(server.pid)
-
-            def post(route: str, **body: object) -> None:
-                content = json.dumps(body, ensure_ascii=False).encode()
-                connection.request("POST", route, content, {"Content-Type": "application/json"})
-                reply = connection.getresponse()
-                if (answer := reply.read()) and reply.status != 200:
-                    raise OSError(f"{route} answered {reply.status}: {answer[:200]!r}")
-
-            return _sizes(
-                lambda text: post("/annotate", text=text),
-                lambda some: post("/annotate/batch", texts=some),
-                samples,
-                lambda: sum(sum(p.cpu_times()[:2]) for p in [process, *process.children()]),
-            )
-        finally:
-            server.terminate()
+    with serving(command) as (post, clock):
+        return _sizes(
+            lambda text: post("/annotate", text=text),
+            lambda some: post("/annotate/batch", texts=some),
+            samples,
+            clock,
+        )

@@ -38,6 +38,14 @@ def sentencizer(pipe, folder):
     return nlp
 
 
+def small_english(pipe, folder):
+    return spacy.load("en_core_web_sm")
+
+
+def small_chinese(pipe, folder):
+    return spacy.load("zh_core_web_sm")
+
+
 def small_tagger(pipe, folder):
     return spacy.load("en_core_web_sm", exclude=["ner", "senter"])
 
