@@ -69,3 +69,22 @@ def test_a_saved_copy_has_its_own_bundled_models(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     assert (FOLDER / "nlpext_pcfg/bundled").exists()
     assert [file.suffix for file in (tmp_path / "nlpext_pcfg").iterdir()] == [".nlpext"]
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("Maria sold the bakery on Monday.", "2027-03-01"),
+        ("The bridge has been closed since Monday.", "2027-03-01/.."),
+        ("Officials say that the road was empty on Monday.", "2027-03-01"),
+        ("Maria will sell the bakery on Monday.", "2027-03-08"),
+        ("He said that the shop would open on Monday.", "2027-03-08"),
+        ("They agreed to meet on Monday.", "2027-03-08"),
+        ("We booked a table for Monday.", "2027-03-08"),
+        ("The report was due on Monday.", "2027-03-08"),
+    ],
+)
+def test_a_date_is_read_in_the_tense_of_its_clause(nlp, text, day):
+    doc = nlp.make_doc(text)
+    doc._.reference_time = "2027-03-03"  # a Wednesday
+    assert [found["value"] for found in nlp(doc)._.dates] == [day]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -12,6 +13,9 @@ from ...pipeline.base import Annotator
 from ...pipeline.reference import reference_of, register_reference
 from ...pipeline.results import ResultKind
 from ...text.dates.reader import DateReader, Mention
+from .tense import is_past
+
+_IN_TIME = ("date", "time", "date_range", "time_range")
 
 
 def _as_dicts(mentions: Sequence[Any], _: Doc | Span) -> list[dict[str, Any]]:
@@ -37,13 +41,18 @@ class DateAnnotator(Annotator):
     results = RESULTS
     uses_blas = False
 
-    def __init__(self, nlp: Language, name: str, reader: DateReader, spans_key: str | None) -> None:
+    def __init__(
+        self, nlp: Language, name: str, reader: DateReader, spans_key: str | None, reads_tense: bool
+    ) -> None:
         super().__init__(nlp, name, spans_key)
         self.reader = reader
+        self.reads_tense = reads_tense
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         for doc in docs:
             mentions = self.reader.find(doc.text, *reference_of(doc))
+            if self.reads_tense and mentions and doc.has_annotation("DEP"):
+                mentions = self._in_their_tense(doc, mentions)
             RESULTS.store(doc, self.name, [tuple(mention) for mention in mentions])
             if self.spans_key is not None:
                 spans = (
@@ -51,6 +60,19 @@ class DateAnnotator(Annotator):
                     for found in mentions
                 )
                 doc.spans[self.spans_key] = [span for span in spans if span is not None]
+
+    def _in_their_tense(self, doc: Doc, mentions: list[Mention]) -> list[Mention]:
+        """Return the mentions, with those of past clauses read as the latest such day."""
+        past = set()
+        for found in mentions:
+            span = doc.char_span(found.start, found.end, alignment_mode="expand")
+            if found.kind in _IN_TIME and span and is_past(span.root):
+                past.add((found.start, found.end))
+        if not past:
+            return mentions
+        again = replace(self.reader, prefer="past").find(doc.text, *reference_of(doc))
+        latest = {place: found for found in again if (place := (found.start, found.end)) in past}
+        return [latest.get((found.start, found.end), found) for found in mentions]
 
     def _register(self) -> None:
         super()._register()

@@ -11,7 +11,7 @@ from spacy.language import Language
     default_config={
         "reference": None,
         "timezone": None,
-        "prefer": "future",
+        "prefer": "tense",
         "day_first": None,
         "lang": None,
         "spans_key": "dates",
@@ -32,7 +32,8 @@ def make_dates(
     Args:
         reference: The ISO time or date from which "tomorrow" is counted. By default, now.
         timezone: A zone's name, or an offset. By default the reference's, or else the machine's.
-        prefer: Whether a bare "Tuesday" is in the ``future`` or the ``past``.
+        prefer: Whether a bare "Tuesday" is in the ``future`` or the ``past``. With ``tense`` it is
+            in the past if its clause is, which takes an English parse, and else in the future.
         day_first: Whether 3/4/2027 is 3 April. By default, as in the language.
         lang: A code such as ``pt`` or ``en-GB``. By default the pipeline's.
         spans_key: The key in ``doc.spans``, or None for no spans.
@@ -49,8 +50,12 @@ def make_dates(
         >>> nlp("See you tomorrow.")._.dates[0]["value"]
         '2027-03-02'
     """
+    from ...core.errors import NlpextError
     from ...text.dates.reader import DateReader
     from .component import DateAnnotator
 
-    reader = DateReader(reference, timezone, prefer, day_first, lang or nlp.lang)
-    return DateAnnotator(nlp, name, reader, spans_key)
+    if prefer not in ("tense", "future", "past"):
+        raise NlpextError(f"prefer must be 'tense', 'future' or 'past', got {prefer!r}")
+    side = "past" if prefer == "past" else "future"
+    reader = DateReader(reference, timezone, side, day_first, lang or nlp.lang)
+    return DateAnnotator(nlp, name, reader, spans_key, prefer == "tense" and nlp.lang == "en")
