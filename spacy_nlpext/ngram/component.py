@@ -1,12 +1,12 @@
 """The ``nlpext_ngram`` pipe."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IDX, LENGTH, ORTH, SPACY
+from spacy.attrs import IDX, LENGTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -24,9 +24,8 @@ from .corpus import read_sentences, read_words
 from .model import NgramModel, is_model_file
 
 _COLUMNS = [*STAMPED, LENGTH, SPACY]
-_ORTH, _START, _LENGTH, _SPACY = map(_COLUMNS.index, (ORTH, IDX, LENGTH, SPACY))
+_START, _LENGTH = map(_COLUMNS.index, (IDX, LENGTH))
 _STAMP_BYTES = 8 * len(STAMPED)
-_NO_TOKENS = np.empty((0, len(_COLUMNS)), np.uint64)
 
 
 class NgramScorer(EnginePipe[NgramModel]):
@@ -40,7 +39,7 @@ class NgramScorer(EnginePipe[NgramModel]):
 
     def __init__(self, nlp: Language, name: str) -> None:
         super().__init__(nlp, name)
-        self._texts = TokenTexts(nlp.vocab)
+        self._texts = TokenTexts(nlp.vocab, _COLUMNS)
 
     def initialize(
         self,
@@ -97,12 +96,10 @@ class NgramScorer(EnginePipe[NgramModel]):
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Score the Docs. A word's score goes to the token in which the word starts."""
-        model, tokenizer = self.engine, self.engine.tokenizer
-        tables = [doc.to_array(_COLUMNS) for doc in docs]
-        table = tables[0] if len(tables) == 1 else np.concatenate([_NO_TOKENS, *tables])
-        ranges = list(pairwise([0, *accumulate(map(len, tables))]))
-        pieces = self._texts.of(docs, table[:, _ORTH], table[:, _SPACY])
-        texts, sentences = _sentences(docs, pieces, ranges, whole=bool(tokenizer.normalization))
+        model = self.engine
+        tokenizer = model.tokenizer
+        table, bounds, pieces = self._texts.read(docs)
+        texts, sentences = _sentences(docs, pieces, bounds, whole=bool(tokenizer.normalization))
         tokens = tokenizer.split_one(texts[0]) if len(texts) == 1 else tokenizer.split(texts)
         data, places = tokens.data, tokens.starts
         if not tokenizer.keeps_characters:
@@ -111,7 +108,8 @@ class NgramScorer(EnginePipe[NgramModel]):
         scores = model.marked_scores(tokens)
         _assign_scores(sentences, table, data, places, tokens.firsts, scores, rows, totals)
         stamps = table[:, : len(STAMPED)].tobytes()
-        for doc, (start, end), (total, size) in zip(docs, ranges, totals.tolist(), strict=True):
+        for i, (total, size) in enumerate(totals.tolist()):
+            doc, start, end = docs[i], bounds[i], bounds[i + 1]
             if not size:
                 total, size = model.score(""), 1
             result = total, int(size), rows[start:end].copy()
@@ -135,17 +133,18 @@ def read_examples(nlp: Language, *, path: Path | None, encoding: str) -> Iterato
 
 
 def _sentences(
-    docs: Sequence[Doc], pieces: list[str], ranges: list[tuple[int, int]], whole: bool
+    docs: Sequence[Doc], pieces: list[str], bounds: list[int], whole: bool
 ) -> tuple[list[str], Array]:
     """Return the sentences of all Docs, which join to their texts, and a row (int64) for each.
 
-    `pieces` are all tokens with their spaces, and `ranges` each Doc's part of them. A row holds
+    `pieces` are all tokens with their spaces, and `bounds` each Doc's part of them. A row holds
     the sentence's Doc, where that starts in the joined texts, and the sentence's first and last
     token. If `whole`, as for CCNet's models, each Doc is one sentence.
     """
     texts, n_characters = [], 0
     rows: list[int] = []
-    for number, (doc, (start, end)) in enumerate(zip(docs, ranges, strict=True)):
+    for number, doc in enumerate(docs):
+        start, end = bounds[number], bounds[number + 1]
         text = "".join(pieces[start:end])
         firsts = [0] if whole and text else first_tokens(doc, text)
         if len(firsts) == 1:

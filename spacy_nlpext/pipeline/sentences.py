@@ -3,9 +3,9 @@
 Most Docs are short, and a NumPy call costs as much as ten tokens do, so this works on lists.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from spacy.attrs import IDX, SENT_START
@@ -15,7 +15,11 @@ from spacy.util import get_lang_class
 from ..core.arrays import Array
 from ..text.sentences import Abbreviations, sentence_starts
 
+_MARKED: Any = [SENT_START]
 _NO_START = np.array([-1]).view(np.uint64)
+#: The marks of a Doc that is one sentence, by its length.
+_ONE_SENTENCE = np.array([[1]] + [[-1]] * 127).view(np.uint64)
+_ONE_SENTENCE_OF = [_ONE_SENTENCE[:length] for length in range(len(_ONE_SENTENCE))]
 #: These write an ordinal with a full stop: am 3. April.
 _ORDINAL_STOPS = ("cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "nb", "sk", "sl", "tr")
 
@@ -63,11 +67,12 @@ def set_sentences(doc: Doc, text: str | None = None) -> list[int]:
 
 def tokens_at(doc: Doc, text: str, starts: list[int]) -> list[int]:
     """Return the token at which each sentence starts, given the characters at which they do."""
-    firsts = [0] if len(doc) else []
-    offsets = doc.to_array(IDX).tolist() if len(starts) > 1 else []
-    for start in starts[1:]:
-        first = bisect_left(offsets, start)
-        if offsets[first : first + 1] != [start] and text[start].isalnum():
+    if len(starts) == 1:
+        return [0] if text else []
+    firsts, array = [0], doc.to_array(IDX).view(np.int64)
+    offsets, later = array.data, starts[1:]
+    for start, first in zip(later, array.searchsorted(later).tolist(), strict=True):
+        if first == len(offsets) or (offsets[first] != start and text[start].isalnum()):
             continue  # the next token would be the sentence's second word
         while first < len(offsets) and text[offsets[first]].isspace():
             first += 1
@@ -78,7 +83,10 @@ def tokens_at(doc: Doc, text: str, starts: list[int]) -> list[int]:
 
 def mark_sentences(doc: Doc, firsts: list[int]) -> None:
     """Set ``is_sent_start`` on every token."""
-    marks = _NO_START.repeat(len(doc))
-    for first in firsts:
-        marks[first] = 1
-    doc.from_array([SENT_START], marks)  # type: ignore[arg-type]
+    if firsts == [0] and (length := len(doc)) < len(_ONE_SENTENCE_OF):
+        marks = _ONE_SENTENCE_OF[length]
+    else:
+        marks = _NO_START.repeat(len(doc))
+        for first in firsts:
+            marks[first] = 1
+    doc.from_array(_MARKED, marks)  # type: ignore[arg-type]

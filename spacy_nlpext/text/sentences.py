@@ -19,8 +19,10 @@ _CANDIDATE = re.compile(
     rf"""[.!?…{_STOPS}\n\r\u2029)•⁃]
         (?! (?<=[A-Za-z0-9]\.) [a-z0-9] )  # within a number or an address
         (?<! [^\s:：。；•⁃*]{{5}}\) )  # too long for a list's marker
-        # The usual end, after a word and before a space and a capital, sets the empty group.
-        (?: (?<=[A-Za-z]{{2}}[.?!]) (?<![ivxIVX]{{2}}.) (?=\ [A-Z]) () )?""",
+        (?! (?: (?<=(?<![\w.°])[MD]r\.) | (?<=(?<![\w.°])Mrs\.) ) \ [A-Z] )  # the commonest titles
+        # The usual end, after a word and before a space and a capital, perhaps with quotation
+        # marks. Its empty group lies where the next sentence would start.
+        (?: (?<=[A-Za-z]{{2}}[.?!]) (?<![ivxIVX]{{2}}.) (?=["”’']?\ () ["“‘']?[A-Z]) )?""",
     re.VERBOSE,
 )
 _ENDING = re.compile(
@@ -54,6 +56,7 @@ _CHINESE_GOES_ON = re.compile(
 # After "Thm.", a number and then what goes on with the sentence.
 _REFERENCE = re.compile(r"\d{1,3}(?:\.\d+)*[a-z]?(?:[,;)]\s|[.)]?\Z| ([a-z]+)\b)")
 _CHINESE_BRACKETS = ("《》", "（）", "〈〉", "【】")
+_QUOTED_ENDS = frozenset(mark + quote for mark in ".!?" for quote in "\"'”’")
 _REACH = 32
 _MAX_ABBREVIATION_LENGTH = 6
 _SHORT_WEEKDAYS = ("Mon", "Wed", "Sat", "Sun")
@@ -88,8 +91,10 @@ def sentence_starts(text: str, abbreviations: Iterable[str] = _NO_MORE) -> list[
         space = text.rfind(" ", position, at) if found.lastindex else -1
         word = text[space + 1 : at].lower() if space >= 0 else ""
         if not word.isalpha() or word in _NOT_PLAIN or word in abbreviations:
+            if at + 1 == last and text[at:] in _QUOTED_ENDS:
+                break
             return _Splitter(text, abbreviations, starts).run(at)
-        starts.append(position := at + 2)
+        starts.append(position := found.start(1))
     return starts
 
 
@@ -116,7 +121,7 @@ class _Splitter:
         while found := _CANDIDATE.search(text, position, last):
             at, mark = found.start(), found[0]
             if found.lastindex and self._follows_a_plain_word(at):
-                self._start(position := at + 2)
+                self._start(position := found.start(1))
             elif mark in "\n\r\u2029":
                 position = self._line_break(at)
             elif mark in "•⁃":

@@ -2,8 +2,9 @@
 
 import os
 import warnings
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ...core.arrays import Array, batches
+from ...core.arrays import batches
 from ...core.errors import NlpextWarning
 from ...core.paths import PathLike
 from ...core.progress import track
@@ -49,7 +50,7 @@ class MultiwordPipe(EnginePipe[Multiwords]):
     ) -> None:
         super().__init__(nlp, name)
         self.numbers, self.emails = numbers, emails
-        self._texts = TokenTexts(nlp.vocab)
+        self._texts = TokenTexts(nlp.vocab, [LENGTH, SPACY, ORTH])
         if not builtin or nlp.lang != self.bundled_lang:
             self.engine = Multiwords()
         if phrases is not None:
@@ -96,37 +97,34 @@ class MultiwordPipe(EnginePipe[Multiwords]):
         self.engine = Multiwords(self.engine.listed, learned)
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        for doc, ranges in zip(docs, self.find(docs), strict=True):
-            if ranges:
-                merge_ranges(doc, ranges)
+        for i, ranges in self._find(docs).items():
+            merge_ranges(docs[i], ranges)
 
     def find(self, docs: Sequence[Doc]) -> list[list[tuple[int, int]]]:
         """Return the ranges of tokens that are multiwords in each Doc, and merge nothing."""
-        engine, firsts = self.engine, [0, *accumulate(map(len, docs))]
-        found: list[list[tuple[int, int]]] = [[] for _ in docs]
-        if not firsts[-1]:
-            return found
-        ranges = engine.find(*self._joined(docs, firsts), numbers=self.numbers, emails=self.emails)
-        owner = 0
-        for first, after in ranges:
-            while firsts[owner + 1] <= first:
-                owner += 1
-            found[owner].append((first - firsts[owner], after - firsts[owner]))
-        return found
+        found = self._find(docs)
+        return [found.get(i, []) for i in range(len(docs))]
 
-    def _joined(self, docs: Sequence[Doc], firsts: list[int]) -> tuple[str, Array, Array]:
-        """Return the Docs as one text, with each token's start and end."""
-        tables = [doc.to_array([ORTH, SPACY, LENGTH]) for doc in docs]
-        table = tables[0] if len(docs) == 1 else np.concatenate(tables)
-        pieces = self._texts.of(docs, table[:, 0], table[:, 1])
+    def _find(self, docs: Sequence[Doc]) -> dict[int, list[tuple[int, int]]]:
+        """Search the Docs as one text, and return the ranges of those that have any."""
+        table, bounds, pieces = self._texts.read(docs)
+        found: dict[int, list[tuple[int, int]]] = {}
+        if not pieces:
+            return found
         signed = table.view(np.int64)
-        gaps, lengths = signed[:, 1], signed[:, 2]
-        if lasts := [first - 1 for first in set(firsts[1:-1]) if first]:
+        lengths, gaps = signed[:, 0], signed[:, 1]
+        if len(docs) > 1:
+            lasts = [first - 1 for first in set(bounds[1:-1]) if first]
             gaps[lasts] += len(BREAK)
             for last in lasts:
                 pieces[last] += BREAK
-        ends = (lengths + gaps).cumsum() - gaps
-        return "".join(pieces), ends - lengths, ends
+        ends = np.add.accumulate(lengths + gaps) - gaps
+        text, starts = "".join(pieces), ends - lengths
+        ranges = self.engine.find(text, starts, ends, numbers=self.numbers, emails=self.emails)
+        for first, after in ranges:
+            owner = bisect_right(bounds, first) - 1
+            found.setdefault(owner, []).append((first - bounds[owner], after - bounds[owner]))
+        return found
 
 
 def _words(nlp: Language, texts: Iterable[str]) -> Iterator[list[str]]:

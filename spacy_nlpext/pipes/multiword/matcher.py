@@ -45,9 +45,12 @@ class PhraseMatcher:
         """
         if self._trie is None:
             return []
-        trie, matches = self._trie, []
-        found = _find(trie.codes, trie.nodes, code_points(_folded(text)), starts, ends)
-        for first, after, rank, start, end, is_glued in found.tolist():
+        trie, points, matches = self._trie, code_points(_folded(text)), []
+        room, n_found = 0, len(starts) // 8 + 8
+        while n_found > room:
+            room, found = n_found, np.empty((n_found, 6), np.int64)
+            n_found = _find(trie.codes, trie.nodes, points, starts, ends, found)
+        for first, after, rank, start, end, is_glued in found[:n_found].tolist() if n_found else ():
             key = self._keys[rank]
             spellings, written = self._spellings[key], text[start:end]
             # "no one-way street" holds no "no one", but "New York-based" holds "New York".
@@ -65,14 +68,14 @@ def _folded(text: str) -> str:
     return text.replace("\u0130", "i").replace("\u2019", "'").lower()
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def _is_space(point: int) -> bool:
     if point < 0x85:
         return point == _SPACE or _TAB <= point <= 13
     return point in (0x85, 0xA0, 0x202F, 0x3000) or 0x2000 <= point <= 0x200A
 
 
-@kernel
+@kernel(_nrt=False)
 def _is_glued(points: Array, hyphen: int, beyond: int) -> bool:
     """Say whether a hyphen at this place joins a match to another word."""
     if not 0 <= beyond < len(points) or points[hyphen] != _HYPHEN:
@@ -80,15 +83,21 @@ def _is_glued(points: Array, hyphen: int, beyond: int) -> bool:
     return points[beyond] != _HYPHEN and not _is_space(points[beyond])
 
 
-@kernel
-def _find(codes: Array, nodes: Array, points: Array, starts: Array, ends: Array) -> Array:
-    """Return rows of: first token, token after, phrase, start, end, whether it is glued."""
-    found = []
+@kernel(_nrt=False)
+def _find(
+    codes: Array, nodes: Array, points: Array, starts: Array, ends: Array, found: Array
+) -> int:
+    """Return the number of matches, and write those that fit to `found`.
+
+    A row holds: first token, token after, phrase, start, end, whether it is glued.
+    """
+    n_found = 0
     for first in range(len(starts) - 1):
         start = at = starts[first]
-        node, last = ROOT, first
+        node, last = int(np.int64(ROOT)), first
         while node != NONE and at < len(points):
-            if _is_space(points[at]):
+            point = points[np.uint64(at)]
+            if _is_space(point):
                 gap, breaks = at, 0
                 while gap > start and at < len(points) and _is_space(points[at]):
                     breaks += (points[at] == _NEWLINE) + 2 * (points[at] == _TAB)
@@ -99,17 +108,15 @@ def _find(codes: Array, nodes: Array, points: Array, starts: Array, ends: Array)
                 if not (_WIDE_START <= left < _WIDE_END or _WIDE_START <= right < _WIDE_END):
                     node = step(nodes, node, code_of(codes, _SPACE))
                 continue
-            node = step(nodes, node, code_of(codes, points[at]))
+            node = step(nodes, node, code_of(codes, point))
             at += 1
             if node != NONE and value_at(nodes, node) != NONE:
                 while last < len(ends) - 1 and ends[last] < at:
                     last += 1
                 if last > first and ends[last] == at:
+                    row = found[min(n_found, len(found) - 1)]
+                    row[0], row[1], row[2] = first, last + 1, value_at(nodes, node)
                     glued = _is_glued(points, at, at + 1) or _is_glued(points, start - 1, start - 2)
-                    phrase = np.int64(value_at(nodes, node))
-                    found.append((first, last + 1, phrase, start, at, np.int64(glued)))
-    rows = np.empty((len(found), 6), np.int64)
-    for i in range(len(found)):
-        for column in range(6):
-            rows[i, column] = found[i][column]
-    return rows
+                    row[3], row[4], row[5] = start, at, glued
+                    n_found += 1
+    return n_found

@@ -24,20 +24,19 @@ def merge_ranges(doc: Doc, ranges: Sequence[tuple[int, int]]) -> None:
     digits, without spaces.
     """
     marks = doc.to_array([SENT_START, ENT_IOB])
-    spans = [doc[a:b] for a, b in ranges if _crosses_nothing(*marks[a:b].T.tolist())]
+    if np.count_nonzero(marks[1:]) or marks[0, 1]:
+        ranges = [(a, b) for a, b in ranges if _crosses_nothing(*marks[a:b].T.tolist())]
+    spans = [Span(doc, first, after) for first, after in ranges]
     if not spans:
         return
-    removed = 0
-    places = []
-    for span in spans:
-        places.append(span.start - removed)
-        removed += len(span) - 1
-    groups = {key: list(group) for key, group in doc.spans.items()}
+    groups = {key: list(group) for key, group in doc.spans.items()} if doc.spans else {}
     renumber = _renumbering(len(doc), spans) if groups else []
     _merge(doc, [(span, {}) for span in spans])
-    for place in places:
-        if _NUMBER.fullmatch((token := doc[place]).text):
+    removed = 0
+    for first, after in ranges:
+        if _NUMBER.fullmatch((token := doc[first - removed]).text):
             token.norm_ = "".join(token.text.split())
+        removed += after - first - 1
     for key, members in groups.items():
         for i, member in enumerate(members):
             doc.spans[key][i] = _moved(member, renumber)

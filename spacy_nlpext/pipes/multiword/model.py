@@ -82,14 +82,15 @@ class Multiwords(Stored):
         :meta private:
         """
         matches = self._matcher.find(text, starts, ends)
-        patterns = [
-            *(find_numbers(text) if numbers else ()),
-            *(find_emails(text) if emails else ()),
-        ]
+        patterns = find_numbers(text) if numbers else []
+        if emails and "@" in text:
+            patterns += find_emails(text)
         for start, end in patterns:
             first, last = int(starts.searchsorted(start)), int(ends.searchsorted(end))
             if first < last < len(ends) and starts[first] == start and ends[last] == end:
                 matches.append((first, last + 1, -1))
+        if not matches:
+            return []
         taken, ranges = bytearray(len(starts)), []
         for first, after, _ in sorted(matches, key=lambda match: (match[0] - match[1], match[2])):
             # What was taken before is no shorter, so an overlap covers one of the two ends.

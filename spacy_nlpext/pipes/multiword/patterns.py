@@ -43,19 +43,22 @@ _MAILBOX = re.compile(r"\w[\w.+'-]*\Z", re.ASCII)
 _MAX_MAILBOX_LENGTH = 64
 
 
-def find_numbers(text: str) -> Iterator[tuple[int, int]]:
-    """Yield the start and end of each number that is written in groups of three digits.
+def find_numbers(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each number that is written in groups of three digits.
 
     One with a minus sign comes with it and without, since tokenizers differ.
     """
-    for start, end in _unsigned_numbers(text):
-        yield start, end
-        if start and _MINUS.match(text, start - 1):
-            yield start - 1, end
+    found: list[tuple[int, int]] = []
+    if first := _RUN.search(text):
+        for start, end in _unsigned_numbers(text, first.start()):
+            found.append((start, end))
+            if start and _MINUS.match(text, start - 1):
+                found.append((start - 1, end))
+    return found
 
 
-def _unsigned_numbers(text: str) -> Iterator[tuple[int, int]]:
-    for run in _RUN.finditer(text):
+def _unsigned_numbers(text: str, position: int) -> Iterator[tuple[int, int]]:
+    for run in _RUN.finditer(text, position):
         start, end = run.span()
         before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + 8]
         first, _, rest = run[0].partition(" ")

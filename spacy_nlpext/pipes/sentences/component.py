@@ -1,9 +1,9 @@
 """The ``nlpext_sentences`` pipe."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,11 +19,6 @@ from ...pipeline.sentences import abbreviations_of, mark_sentences, tokens_at
 from ...pipeline.texts import TokenTexts
 from ...text.sentences import Abbreviations, sentence_starts
 
-_COLUMNS = [ORTH, SPACY, SENT_START]
-_MARKS = [SENT_START]
-#: With fewer, a batch's NumPy calls cost more than they save.
-_MIN_BATCH_TOKENS = 100
-
 
 class SentenceSplitter(Annotator):
     """Sets ``token.is_sent_start`` wherever it is unset, or with `overwrite`, everywhere."""
@@ -36,43 +31,26 @@ class SentenceSplitter(Annotator):
         super().__init__(nlp, name)
         self.overwrite = overwrite
         self.abbreviations = Abbreviations([*abbreviations_of(nlp.lang or ""), *abbreviations])
-        self._texts = TokenTexts(nlp.vocab)
+        self._texts = TokenTexts(nlp.vocab, [SENT_START, ORTH, SPACY])
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        if sum(map(len, docs)) < _MIN_BATCH_TOKENS or not self._split_batch(docs):
-            for doc in docs:
-                self._split(doc)
-
-    def _split_batch(self, docs: Sequence[Doc]) -> bool:
-        """Split Docs together, unless one has sentences already. Say whether it was done."""
-        bounds = [0, *accumulate(map(len, docs))]
-        table = np.concatenate([doc.to_array(_COLUMNS) for doc in docs])  # type: ignore[arg-type]
-        orths, spaces, earlier = table.T
+        table, bounds, pieces = self._texts.read(docs)
         # spaCy marks the first token of every Doc, and a parser marks them all.
-        if np.count_nonzero(earlier) > len(set(bounds)) - 1:
-            return False
-        pieces, abbreviations = self._texts.of(docs, orths, spaces), self.abbreviations
-        marks = np.full((len(table), 1), -1, np.int64).view(np.uint64)
-        marks[bounds[: bisect_left(bounds, len(table))]] = 1
-        for doc, (first, end) in zip(docs, pairwise(bounds), strict=True):
-            starts = sentence_starts(text := "".join(pieces[first:end]), abbreviations)
-            offsets = doc.to_array(IDX).tolist() if len(starts) > 1 else []
-            for start in starts[1:]:
-                token = bisect_right(offsets, start) - 1
-                if offsets[token] != start:  # inside a token
-                    _mark_afresh(doc, text, starts)
-                    break
-                marks[first + token, 0] = 1
+        are_unmarked = np.count_nonzero(table[:, 0]) < len(set(bounds))
+        for i, doc in enumerate(docs):
+            text = "".join(pieces[bounds[i] : bounds[i + 1]])
+            if not are_unmarked:
+                self._split(doc, text)
+            elif len(starts := sentence_starts(text, self.abbreviations)) == 1 and text:
+                mark_sentences(doc, starts)
             else:
-                doc.from_array(_MARKS, marks[first:end])  # type: ignore[arg-type]
-        return True
+                _mark_afresh(doc, text, starts)
 
-    def _split(self, doc: Doc) -> None:
+    def _split(self, doc: Doc, text: str) -> None:
         if doc.has_annotation("DEP"):  # its trees are its sentences
             if self.overwrite:
                 raise NlpextError(f"put {self.name!r} before the parser, to overwrite sentences")
             return
-        text = doc.text
         starts = sentence_starts(text, self.abbreviations)
         if self.overwrite or not doc.has_annotation("SENT_START"):
             _mark_afresh(doc, text, starts)
