@@ -51,9 +51,12 @@ def code_points_many(texts: Sequence[str]) -> tuple[Array, Array]:
 def utf8_many(texts: Sequence[str]) -> tuple[Array, Array]:
     """Return the UTF-8 bytes of all texts, and their offsets in bytes."""
     try:
-        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
-    except AttributeError as error:
-        raise TypeError(f"each text must be a string, got {error.obj!r:.60}") from None
+        encoded = list(map(str.encode, texts))
+    except (TypeError, UnicodeEncodeError):
+        try:
+            encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+        except AttributeError as error:
+            raise TypeError(f"each text must be a string, got {error.obj!r:.60}") from None
     return np.frombuffer(bytearray().join(encoded), np.uint8), offsets_of(encoded)
 
 

@@ -53,11 +53,11 @@ def _empty_cache(n_entries: int) -> Array:
 class _Workspace:
     """One thread's cache and buffers. Memory that it never touches costs nothing."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, is_large: bool) -> None:
         self._tables = tables
         #: How many more bytes of text it takes before the cache gets its full size.
-        self.allowance: float = _SMALL_JOB_BYTES
-        self._cache = _empty_cache(CACHE_ENTRIES // 8)
+        self.allowance: float = math.inf if is_large else _SMALL_JOB_BYTES
+        self._cache = _empty_cache(CACHE_ENTRIES if is_large else CACHE_ENTRIES // 8)
         self.resize(_USUAL_CELLS)
         self.text = np.zeros(_SHORT_TEXT_BYTES + PADDING, np.uint8)
         self.segments = np.array([[0, 0, 1, 0, 0]], np.int64)
@@ -181,7 +181,7 @@ class Encoder:
         try:
             work = self._idle.pop()
         except IndexError:
-            work = _Workspace(self.tables)
+            work = _Workspace(self.tables, n_bytes > _SMALL_JOB_BYTES)
         work.allowance -= n_bytes
         if work.allowance < 0:
             work.enlarge_cache()

@@ -10,6 +10,7 @@ from .kernels import words
 from .kernels.calls import ALGORITHM, address_of
 from .kernels.cells import BOUNDARY, END_OF_WORD
 from .kernels.encode import ALWAYS_WHOLE
+from .kernels.wholes import add_wholes
 from .program import Program
 from .spec import BYTE_ALPHABET, BYTE_PIECES, MAX_VOCABULARY, Spec, unsupported
 
@@ -71,15 +72,15 @@ class Tables:
                 ).all()
                 inside_words = has_bytes and not spec.ignore_merges and not spec.prefix
                 cuts = chunking.character_cuts(program, symbols, offsets, bool(inside_words))
-        vocabulary = self.trie.codes, self.trie.nodes, self._merges, self.scores, shortcuts
-        #: The arguments of `encode_segments` from ``classes`` to ``settings``.
-        self.arrays = (
-            *program.arrays,
-            *vocabulary,
-            cuts,
-            chunking.one_word_automaton(program),
-            settings,
+        wholes = np.zeros(
+            (2 * len(ids) + 1 if spec.byte_level and len(shortcuts) else 0, 2), np.uint64
         )
+        if len(wholes):
+            add_wholes(symbols, offsets, np.where(shortcuts[ids], ids, NONE), wholes)
+        one_word = chunking.one_word_automaton(program)
+        vocabulary = self.trie.codes, self.trie.nodes, self._merges, self.scores, shortcuts, wholes
+        #: The arguments of `encode_segments` from ``classes`` to ``settings``.
+        self.arrays = (*program.arrays, *vocabulary, cuts, one_word, settings)
 
     def encode_words(self, symbols: Array, offsets: Array) -> tuple[Array, Array]:
         """Return the paths (see `kernels.words`) of words end to end, and their bounds."""
@@ -167,14 +168,18 @@ def _scores(spec: Spec, usable: Array) -> Array:
 
 
 def _merge_table(merges: Array) -> Array:
-    """Hash the merges into the first half of a table; the second takes any overflow."""
+    """Hash the merges into the first half of a table; the second takes overflow and the filter."""
     left, right, result, rank = merges.astype(np.int64).T
     keys, latest = np.unique((left << 32 | right)[::-1], return_index=True)
-    bits = (2 * len(keys) + 1).bit_length()
-    homes = (keys.astype(np.uint64) * words.MERGE_HASH >> np.uint64(64 - bits)).astype(np.int64)
+    bits = max(2 * len(keys) + 1, words.FILTER_SHARE).bit_length()
+    hashes = keys.astype(np.uint64) * words.MERGE_HASH
+    homes = (hashes >> np.uint64(64 - bits)).astype(np.int64)
     order, counting = np.argsort(homes << 32 | len(merges) - latest), np.arange(len(keys))
     slots = np.maximum.accumulate(homes[order] - counting) + counting  # linear probing
     table = np.full((2 << bits, 2), words.EMPTY, np.int64)
     table[slots, 0], table[slots, 1] = keys[order], (rank << 32 | result)[::-1][latest][order]
     table[homes[order][slots > homes[order] + 1], 0] |= words.CROWDED
+    is_set = np.zeros(128 * len(table) // words.FILTER_SHARE, np.bool_)
+    is_set[hashes >> np.uint64(65 - len(is_set).bit_length())] = True
+    table[-len(is_set) // 128 :] = np.packbits(is_set, bitorder="little").view("<i8").reshape(-1, 2)
     return table

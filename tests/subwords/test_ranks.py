@@ -50,6 +50,15 @@ def check(model, encode, **options):
         assert_same(TEXTS, model.encode_many(TEXTS, **options), list(map(encode, TEXTS)))
 
 
+def test_whole_words_are_told_apart_by_every_byte(tmp_path):
+    # No merges make these, so only a look-up of the whole word finds them.
+    words = [unit * n for unit in ("a", "\0", "é") for n in range(3, 17, 2)] + ["a" * 12 + "b"]
+    pieces = [bytes([byte]) for byte in range(256)] + [word.encode() for word in words]
+    model = SubwordModel.from_file(write_ranks(tmp_path / "ranks", pieces), pattern=CL100K)
+    texts = [unit * n + end for unit in ("a", "\0", "é") for n in range(18) for end in ("", "b")]
+    assert model.encode_many(texts) == list(map(encoding(pieces, CL100K).encode_ordinary, texts))
+
+
 @pytest.mark.parametrize(
     "pattern", [CL100K, published.O200K, published.QWEN3_5, r"\pL+|[^\pL\s]{1,2}+|\s$"]
 )

@@ -22,6 +22,7 @@ from ...core.kernel import kernel
 from ...core.machine import bytes_within, load_word, prefetch, scale_hash, trailing_zeros
 from ...text.characters import character_at
 from .cells import BOUNDARY, inlined, inner, int64
+from .wholes import expect_whole
 from .wide import copy_fields, equals_filled
 
 PADDING = 68
@@ -120,9 +121,19 @@ def _find_cuts(text: Array, at: int, end: int, cuts: Array, ends: Array, n: int)
 
 @inner()
 def queue_chunks(
-    text: Array, at: int, end: int, at_marks: int, cuts: Array, cache: Array, queue: Array
+    text: Array,
+    at: int,
+    end: int,
+    at_marks: int,
+    cuts: Array,
+    cache: Array,
+    wholes: Array,
+    queue: Array,
 ) -> int:
-    """Find the next chunks, and start fetching their entries: the wait for them then overlaps."""
+    """Find the next chunks, and start fetching their entries: the wait for them then overlaps.
+
+    Their rows of `wholes` are fetched too, unless that is empty.
+    """
     limit = min(end, at + _MAX_SCAN) if len(cuts) else end
     n = find_ends(text, at, limit, at_marks, queue[0])
     n -= n > 1 and queue[0, n - 1] == limit and limit < end
@@ -134,6 +145,8 @@ def queue_chunks(
             continue
         queue[1, np.uint64(i)] = entry = _home(text, at, length, cache)
         prefetch(cache, entry)
+        if len(wholes):
+            expect_whole(text, at, length, wholes)
         at, i = at + length, i + 1
     return n
 

@@ -13,6 +13,7 @@ from .cache import MIN_LENGTH, find_ends, queue_chunks, read_cached, remember
 from .calls import call_algorithm
 from .cells import NO_ROOM, START_SHIFT, SYMBOL, end_of, inner, int64, utf8_of, word_end
 from .steps import FIRST, LAST, OPENING, is_one_word, run_steps
+from .wholes import NOT_HELD, find_whole
 from .words import (
     ALGORITHM,
     AT_PUNCTUATION,
@@ -40,9 +41,11 @@ ALWAYS_WHOLE = 2
 # The spacing of single-precision numbers at SentencePiece's highest running score. A path that
 # wins by less than this for each symbol depends on the text before it, so it is not cached.
 _ROUNDING = 2.0**-7
-# After this many misses in a call, reading the tables through is quicker than waiting for their
-# rows one by one, provided that they fit in the processor's cache.
-_MANY_MISSES, _MAX_FETCHED_ROWS = 500, 1 << 18
+# After a call's misses reach one for so many rows, reading a table through is quicker than
+# waiting for its rows one by one, provided that it fits in the processor's cache.
+_ROWS_A_MISS, _MAX_FETCHED_ROWS = 200, 1 << 19
+# `wholes` is fetched ahead while there is a miss for every so many pieces.
+_PIECES_A_MISS = 64
 
 
 @inner()
@@ -51,7 +54,7 @@ def _fetch_tables(nodes: Array, merges: Array) -> int:
     total = 0
     for i in range(0, len(nodes) if len(nodes) <= _MAX_FETCHED_ROWS else 0, 5):
         total += nodes[i, 0]
-    for i in range(0, len(merges) // 2 if len(merges) <= 2 * _MAX_FETCHED_ROWS else 0, 4):
+    for i in range(0, len(merges) if len(merges) <= _MAX_FETCHED_ROWS else 0, 4):
         total += merges[i, 0]
     return total
 
@@ -98,6 +101,7 @@ def encode_segments(
     merges: Array,
     scores: Array,
     shortcuts: Array,
+    wholes: Array,
     cuts: Array,
     one_word: Array,
     settings: Array,
@@ -117,6 +121,7 @@ def encode_segments(
     n, n_misses, at_marks = int64(0), 0, settings[AT_PUNCTUATION]
     float32_sums = settings[FLOAT32_SUMS] != 0 and not sampling
     cuts = cuts[: 0 if sampling else len(cuts)]  # dropout acts on whole words
+    walked, homes = nodes[: 0 if len(wholes) else len(nodes)], merges[: len(merges) // 2]
     for segment in range(len(segments)):
         begin, end = segments[segment, START], segments[segment, END]
         chunked = end - begin <= settings[MAX_CHUNKED]
@@ -125,10 +130,9 @@ def encode_segments(
         chunk = n_queued = int64(0)
         while at < end:
             if chunk == n_queued and chunked:
-                chunk, n_queued = (
-                    int64(0),
-                    queue_chunks(text, at, end, at_marks, cuts, cache, queue),
-                )
+                ahead = wholes[: len(wholes) if n_misses * _PIECES_A_MISS > n else 0]
+                n_queued = queue_chunks(text, at, end, at_marks, cuts, cache, ahead, queue)
+                chunk = int64(0)
             # A cached chunk is known to be a text's first one by its lack of a space.
             cached = chunked and not sampling
             if at == begin:
@@ -142,8 +146,8 @@ def encode_segments(
 
             stop, entry = queue[0, chunk] if chunked else end, queue[1, chunk]
             chunk, n_misses = chunk + 1, n_misses + 1
-            if n_misses == _MANY_MISSES:
-                scratch[0] = _fetch_tables(nodes, merges)
+            if n_misses == (len(walked) + len(homes)) // _ROWS_A_MISS:
+                scratch[0] = _fetch_tables(walked, homes)
             row, n_cells, n_characters = int64(0), stop - at, stop - at
             is_ready = is_one_word(text[at:stop], one_word, cells)
             while not is_ready:
@@ -172,8 +176,11 @@ def encode_segments(
                 start += len(word) + 1
                 if not len(word):
                     continue
-                piece = whole_piece(word, codes, nodes) if len(shortcuts) else -1
-                if piece >= 0 and shortcuts[piece] > (sampling > 0):
+                piece = NOT_HELD if sampling else find_whole(word, wholes)
+                if piece == NOT_HELD:
+                    piece = whole_piece(word, codes, nodes) if len(shortcuts) else -1
+                    piece = piece if piece >= 0 and shortcuts[piece] > (sampling > 0) else -1
+                if piece >= 0:
                     m, path[0] = 1, piece << 32 | len(word)
                 else:
                     for i in range(summed if float32_sums else n, n):

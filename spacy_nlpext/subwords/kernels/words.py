@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
-from ...core.machine import bit_length, choose, scale_hash
+from ...core.machine import bit_length, choose, load_word, scale_hash
 from ...core.trie import NONE, ROOT, code_of, step, value_at
 from .calls import call_algorithm
 from .cells import END_OF_WORD, SYMBOL, inlined, inner, int64, uniform
@@ -30,7 +30,10 @@ AT_PUNCTUATION, FALLBACK, BYTE_IDS = range(8, 11)
 TOTAL, MARGIN = 0, 1
 
 #: A row of the merge table is ``left << 32 | right`` (or `EMPTY`) and ``rank << 32 | result``.
-#: A pair lies in its home row or the next, unless the key at home is marked `CROWDED`.
+#: A pair lies in its home row or the next, unless the key at home is marked `CROWDED`. Homes lie
+#: in the first half. The last of `FILTER_SHARE` parts has a bit set for each pair, by its hash:
+#: that is small enough to stay in the processor's cache, and turns away most other pairs.
+FILTER_SHARE = 64
 EMPTY, CROWDED = 1 << 61, 1 << 62
 MERGE_HASH = np.uint64(0x9E3779B97F4A7C15)
 _NO_MERGE = (1 << 63) - 1
@@ -42,7 +45,10 @@ _REBASE_ABOVE = 100_000.0  # where SentencePiece brings its running score back t
 def _merge_of(merges: Array, left: int, right: int) -> int:
     """Look a pair up. Whether it merges follows no pattern, so most look-ups take no jump."""
     key = left << 32 | right
-    slot = np.uint64(scale_hash(np.uint64(key) * MERGE_HASH, len(merges) // 2))
+    hashed, n_filter_rows = np.uint64(key) * MERGE_HASH, len(merges) // FILTER_SHARE
+    bit, vacant = scale_hash(hashed, 128 * n_filter_rows), len(merges) - n_filter_rows - 2
+    may_merge = int64(load_word(merges, 2 * (vacant + 2) + (bit >> 6))) >> (bit & 63) & 1
+    slot = np.uint64(choose(may_merge != 0, scale_hash(hashed, len(merges) // 2), vacant))
     if merges[slot, 0] & CROWDED:
         while merges[slot, 0] & ~CROWDED != key and merges[slot, 0] != EMPTY:
             slot += np.uint64(1)
