@@ -83,14 +83,16 @@ def command(
         raise NlpextError("--no-scores writes lines as they are: leave out --json and --words")
     if model and lang:
         raise NlpextError("--lang chooses a bundled model: leave it out with --model")
-    from ..ngram.filtering import Filter, Selector, TextReader, language_of
+    from ..ngram.filtering import Filter, Selector, TextReader
     from ..ngram.model import NgramModel
+    from ..text.languages import is_mostly_chinese
 
     reader = TextReader(True if jsonl is None and field is not None else jsonl, field or "text")
     batches = read_batches(files, encoding)
     if not (model or lang):
         first = list(islice(batches, 1))
-        lang, batches = language_of(_texts(reader, first)), chain(first, batches)
+        lang = "zh" if is_mostly_chinese("\n".join(_texts(reader, first))) else "en"
+        batches = chain(first, batches)
     path = model or bundled_model("ngram", str(lang))
     scorer = NgramModel.from_file(
         path, tokenizer=tokenizer, lowercase=lowercase, normalize=normalize

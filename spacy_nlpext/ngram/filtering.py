@@ -15,7 +15,6 @@ from ..core.arrays import Array
 from ..core.errors import DataError
 from ..formats.files import parse_json, suffix_of
 from ..formats.texts import JSON_LINES
-from ..text.chinese import HAN_RUN
 from .model import NgramModel
 from .quality import KEPT, ScoredTexts, score_texts
 from .quality import Selector as Selector
@@ -25,7 +24,6 @@ from .vocabulary import EOS, MARKERS
 
 _SPOOLED_LINES = 1 << 10
 _RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
-_LATIN_RUN = re.compile("[A-Za-z]+")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -148,13 +146,6 @@ class Filter:
         if "log10_prob" in record or "perplexity" in record or (self.words and "words" in record):
             return _encode(record | json.loads(f"{{{added}}}"))
         return f"{line.strip()[:-1]}, {added}}}"
-
-
-def language_of(texts: Iterable[str]) -> str:
-    """Return ``zh`` if texts have more Chinese characters than Latin letters, or else ``en``."""
-    joined = "".join(texts)
-    n_chinese, n_latin = (sum(map(len, run.findall(joined))) for run in (HAN_RUN, _LATIN_RUN))
-    return "zh" if n_chinese > n_latin else "en"
 
 
 def _number(value: float, decimals: int) -> str:

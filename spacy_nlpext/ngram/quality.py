@@ -28,8 +28,11 @@ VERDICTS = (
 KEPT, EMPTY, REPETITIVE, OUT_OF_RANGE, UNLIKE, REPEATED = range(len(VERDICTS))
 
 _BATCH = 1 << 17
-_SHARE_OF_SAMPLE_DROPPED = 0.03
+# The bar drops between these shares of the sample. Within them it lies at a multiple of the lower
+# quartile's deviation, so that the junk in a noisy sample does not set it.
+_SHARES_DROPPED, _FENCE = (0.03, 0.045), 2.75
 _UNKNOWN_PENALTY = 0.4  # in log10, for a word that the model does not know
+_WORD_BYTES = 10  # a longer unknown word, such as a hash or Base64, counts as several
 _STEADY_LENGTH = 50  # words, past which texts differ more by subject than by chance
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
@@ -76,25 +79,33 @@ class FluencyTest:
                 f"a sample of good text needs {MIN_SAMPLE} texts or more, got {len(chosen)}"
             )
         scored = (score_texts(model, batch) for batch in batches(chosen, _BATCH))
-        odds, sizes = np.hstack([(self._log_odds(batch), batch.sizes) for batch in scored])
+        odds, sizes = np.hstack([self._log_odds(batch) for batch in scored])
         self._typical = np.median(odds)
         deviations = np.sort(self._deviations(odds, sizes))
-        self._lowest = deviations[max(int(_SHARE_OF_SAMPLE_DROPPED * (len(odds) + 1)) - 1, 0)]
+        low, high = (deviations[max(int(s * (len(odds) + 1)) - 1, 0)] for s in _SHARES_DROPPED)
+        self._lowest = np.clip(_FENCE * deviations[len(odds) // 4], low, high)
 
     def __call__(self, batch: ScoredTexts) -> Array:
         """Say (bool) which texts pass."""
-        return self._deviations(self._log_odds(batch), batch.sizes) >= self._lowest
+        return self._deviations(*self._log_odds(batch)) >= self._lowest
 
-    def _log_odds(self, batch: ScoredTexts) -> Array:
-        scored = batch.sentences
+    def _log_odds(self, batch: ScoredTexts) -> tuple[Array, Array]:
+        """Return each text's mean for a word, and its number of words."""
+        scored, tokens = batch.sentences, batch.tokens
         # A model that is not smoothed finds some words impossible, with or without context.
         with np.errstate(invalid="ignore"):
             odds = scored.log10_probs - self._model.unigram_scores(scored)
-        odds = (
-            np.nan_to_num(odds, nan=0, neginf=-10) - np.float32(_UNKNOWN_PENALTY) * scored.unknown
-        )
+        is_unknown = scored.unknown
+        odds = np.nan_to_num(odds, nan=0, neginf=-10) - np.float32(_UNKNOWN_PENALTY) * is_unknown
         totals = scored._replace(log10_probs=odds, sums_in_float32=False).totals()
-        return np.add.reduceat(totals, batch.bounds[:-1]) / batch.sizes
+        lengths = tokens.ends - tokens.starts
+        long = np.flatnonzero(lengths > _WORD_BYTES)
+        sentences = tokens.firsts.searchsorted(long, "right") - 1
+        places = scored.starts[sentences] + long - tokens.firsts[sentences]
+        more = (lengths[long] / _WORD_BYTES - 1) * is_unknown[places]
+        n_more = np.add.reduceat(np.bincount(sentences, more, len(totals)), batch.bounds[:-1])
+        totals = np.add.reduceat(totals, batch.bounds[:-1]) - _UNKNOWN_PENALTY * n_more
+        return totals / (batch.sizes + n_more), batch.sizes + n_more
 
     def _deviations(self, odds: Array, sizes: Array) -> Array:
         return (odds - self._typical) / np.sqrt(1 / sizes + 1 / _STEADY_LENGTH)

@@ -1,3 +1,4 @@
+import base64
 import json
 import random
 
@@ -44,6 +45,19 @@ def model():
 
 def test_a_sample_keeps_good_text_and_drops_each_kind_of_junk(model):
     assert model.filter([*JUNK, *GOOD, GOOD[0].upper()], like=SAMPLE) == GOOD
+
+
+def test_a_little_junk_in_the_sample_lets_none_through(model):
+    sample = [f"{opening}{text}" for opening in ("", "Today ", "Last week ") for text in SAMPLE]
+    encoded = base64.b32encode(random.Random(0).randbytes(200)).decode()
+    noisy = [*sample, *JUNK[3:]]
+    assert model.filter([encoded, "Wir haben morgen keine Zeit.", *GOOD], like=noisy) == GOOD
+
+
+def test_a_long_unknown_word_counts_as_several(model):
+    name, digest = "qzxvk", random.Random(0).randbytes(200).hex()
+    texts = [f"{GOOD[0]} {word}" for word in (name, digest)]
+    assert model.filter(texts, like=SAMPLE) == texts[:1]
 
 
 def test_boilerplate_goes_whatever_its_perplexity(model):
