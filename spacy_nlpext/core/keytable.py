@@ -4,8 +4,10 @@ import numpy as np
 
 from .arrays import Array
 from .kernel import kernel
+from .machine import choose, prefetch
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_BLOCK = 256
 
 
 class KeyTable:
@@ -41,13 +43,20 @@ class KeyTable:
 
     def find(self, keys: Array) -> Array:
         """Return the id of each key (int32), or -1."""
+        if not len(self):
+            return np.full(len(keys), -1, np.int32)
         return _find(keys, self.keys, self._slots)
+
+
+@kernel
+def _home(key: np.uint64) -> np.int64:
+    return np.int64((key * _GOLDEN) >> np.uint64(32))
 
 
 @kernel
 def probe(key: np.uint64, keys: Array, slots: Array, mask: int) -> int:
     """Return the slot that holds the place of `key` in `keys`, or the free one (-1) for it."""
-    slot = np.int64((key * _GOLDEN) >> np.uint64(32)) & mask
+    slot = _home(key) & mask
     while slots[slot] >= 0 and keys[slots[slot]] != key:
         slot = (slot + 1) & mask
     return slot  # type: ignore[return-value]
@@ -55,9 +64,24 @@ def probe(key: np.uint64, keys: Array, slots: Array, mask: int) -> int:
 
 @kernel
 def _find(wanted: Array, keys: Array, slots: Array) -> Array:
-    ids = np.empty(len(wanted), np.int32)
-    for i in range(len(wanted)):
-        ids[i] = slots[probe(wanted[i], keys, slots, len(slots) - 1)]
+    """Probe for a block of keys in rounds, with no branch, so that the waits for memory overlap."""
+    ids, pending = np.empty(len(wanted), np.int32), np.empty(_BLOCK, np.uint64)
+    for start in range(0, len(wanted), _BLOCK):
+        n_pending, distance = min(len(wanted) - start, _BLOCK), 0
+        for j in range(n_pending):
+            pending[j] = start + j
+            prefetch(slots, _home(wanted[start + j]) & (len(slots) - 1))
+        while n_pending:
+            for j in range(n_pending):
+                i = pending[j]
+                ids[i] = slots[np.uint64((_home(wanted[i]) + distance) & (len(slots) - 1))]
+                prefetch(keys, ids[i])
+            n_left = 0
+            for j in range(n_pending):
+                i = pending[np.uint64(n_left)] = pending[j]
+                is_taken = ids[i] >= 0
+                n_left += is_taken & (keys[np.uint64(choose(is_taken, ids[i], 0))] != wanted[i])
+            n_pending, distance = n_left, distance + 1
     return ids
 
 

@@ -14,10 +14,10 @@ from numba.extending import intrinsic
 _I32, _I64, _I128 = ir.IntType(32), ir.IntType(64), ir.IntType(128)
 
 
-def _element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Return the address of the flat element ``args[1]`` of the array ``args[0]``."""
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.gep(array.data, [args[1]])
+def _element(context: Any, builder: Any, signature: Any, args: Any, n: int = 0) -> Any:
+    """Return the address of the flat element ``args[n + 1]`` of the array ``args[n]``."""
+    array = context.make_array(signature.args[n])(context, builder, args[n])
+    return builder.gep(array.data, [args[n + 1]])
 
 
 @intrinsic
@@ -29,6 +29,22 @@ def load_word(typing_context: Any, array: Any, index: Any) -> Any:
         return builder.load(builder.bitcast(address, _I64.as_pointer()), align=1)
 
     return types.uint64(array, types.int64), generate
+
+
+@intrinsic
+def add_four(typing_context: Any, target: Any, i: Any, source: Any, j: Any) -> Any:
+    """``add_four(target, i, source, j)``: add four float32s, from those flat elements on."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        four = ir.VectorType(ir.FloatType(), 4).as_pointer()
+        sums, added = (
+            builder.bitcast(_element(context, builder, signature, args, n), four) for n in (0, 2)
+        )
+        total = builder.fadd(builder.load(sums, align=4), builder.load(added, align=4))
+        builder.store(total, sums, align=4)
+        return context.get_dummy_value()
+
+    return types.none(target, types.int64, source, types.int64), generate
 
 
 @intrinsic

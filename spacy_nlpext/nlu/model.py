@@ -11,20 +11,20 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from ..core.arrays import batches
+from ..core.arrays import Array, batches
 from ..core.errors import DataError, LimitError, NlpextError
 from ..core.record import Record
 from ..core.storage import Stored
 from ..core.threads import map_batches, one_blas_thread
 from ..layers.choice import AUTO
 from ..learn.linear import Classifier
-from ..text.dates.reader import DateReader
+from ..text.dates.reader import BatchReader, DateReader
 from ..text.dates.reference import TimeLike, ZoneLike
 from .calibration import Calibration
 from .data import Frame, TrainingData
 from .domains import Domains
 from .embedders import Embedded, Embedder, embedder_from_record, make_embedder
-from .joint import JointModel
+from .joint import Evidence, JointModel
 from .preparation import MAX_LENGTH, Example, prepared
 from .quantities import slot_kinds as judge_slot_kinds
 from .slots.matcher import Matcher
@@ -198,9 +198,11 @@ class Nlu(Stored):
         dates = self._dates(reference, timezone)
         read = partial(self.values.read, dates=dates)
         slots = [
-            slot
-            for (_, *place), confidence in zip(found.slots.tolist(), confidences, strict=True)
-            for slot in self._slots(text, place, confidence, read)
+            self._slot(text, start, end, entity, confidence, read)
+            for (_, start, end, label), confidence in zip(
+                found.slots.tolist(), confidences, strict=True
+            )
+            for entity in self.joint.tagger.labels[label]
         ]
         return read_in_context(text, slots, self.values, dates)
 
@@ -246,25 +248,43 @@ class Nlu(Stored):
                     "slots": [],
                 }
             )
-        # Dates are slow to read, and a batch has the same ones again and again.
-        read = cache(self.values.read)
         if len(evidence.slots):
-            winners = orders[:, 0].tolist()
-            slot_odds = self.calibration.slot_confidences(evidence.certainties).tolist()
-            for (i, rank, *place), p in zip(evidence.slots.tolist(), slot_odds, strict=True):
-                if rank == winners[i] and frames[i]["intent"] is not None:
-                    frames[i]["slots"] += self._slots(
-                        texts[i], place, p, partial(read, dates=dates[i])
-                    )
-            if not {"date", "time"}.isdisjoint(self.values.kinds.values()):
-                for text, frame, reader in zip(texts, frames, dates, strict=True):
-                    frame["slots"] = read_in_context(text, frame["slots"], self.values, reader)
+            self._add_slots(frames, texts, dates, evidence, orders[:, 0])
         if self.listed_entities:
             self._add_listed(frames, batch, dates)
         return frames
 
     def _dates(self, reference: TimeLike, timezone: ZoneLike) -> DateReader:
         return DateReader(reference, timezone, lang=self.settings.get("lang"))
+
+    def _add_slots(
+        self,
+        frames: Sequence[Frame],
+        texts: Sequence[str],
+        dates: Sequence[DateReader],
+        evidence: Evidence,
+        winners: Array,
+    ) -> None:
+        """Give each frame that has an intent the slots found under the rank that won."""
+        won = evidence.slots[:, 1] == winners[evidence.slots[:, 0]]
+        confidences = self.calibration.slot_confidences(evidence.certainties[won]).tolist()
+        found = zip(evidence.slots[won].tolist(), confidences, strict=True)
+        labels = self.joint.tagger.labels
+
+        @cache  # dates are slow to read, and a batch has the same ones again and again
+        def readers(settings: DateReader) -> tuple[DateReader, _ValueReader]:
+            reader = BatchReader.like(settings)
+            return reader, cache(partial(self.values.read, dates=reader))
+
+        for i, own in groupby(found, lambda pair: pair[0][0]):
+            if frames[i]["intent"] is not None:
+                text, (reader, read) = texts[i], readers(dates[i])
+                slots = [
+                    self._slot(text, start, end, entity, confidence, read)
+                    for (_, _, start, end, label), confidence in own
+                    for entity in labels[label]
+                ]
+                frames[i]["slots"] = read_in_context(text, slots, self.values, reader)
 
     def _add_listed(
         self, frames: Sequence[Frame], batch: Embedded, dates: Sequence[DateReader]
@@ -280,13 +300,6 @@ class Nlu(Stored):
                     slots.append(self._slot(text, start, end, (name, None, None), 1.0, read))
                     reach = end
             slots.sort(key=itemgetter("start"))
-
-    def _slots(
-        self, text: str, place: Sequence[int], confidence: float, read: _ValueReader
-    ) -> list[dict[str, Any]]:
-        start, end, label = place
-        entities = self.joint.tagger.labels[label]
-        return [self._slot(text, start, end, entity, confidence, read) for entity in entities]
 
     def _slot(
         self,

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
+from ...core.machine import add_four, prefetch
 from ...learn.chain import FAST_SUMS, forward_backward, viterbi
 from ...learn.crf import is_kept, update_transitions
 from .features import BEGIN, LAST, ONLY
@@ -19,6 +20,8 @@ from .features import BEGIN, LAST, ONLY
 # A smaller gradient is not worth an update.
 _MIN_GRADIENT = 5e-3
 _BEAM_WIDTH = 12
+# A feature's weights are fetched from memory this many features before they are added.
+_AHEAD = 16
 # The labels that a path has used are the bits of one number.
 _MAX_TRACKED_LABELS = 63
 
@@ -82,13 +85,15 @@ def _score(
         for i in range(len(sums)):
             sums[i] = 0
         for i in range(batch.starts[first + t], batch.starts[first + t + 1]):
+            if i + 2 * _AHEAD < len(ids):
+                prefetch(feature_starts, ids[np.uint64(i + 2 * _AHEAD)])
+                coming = feature_starts[np.uint64(max(ids[np.uint64(i + _AHEAD)], 0))]
+                prefetch(entry_blocks, coming)
+                prefetch(sparse, 4 * coming)
             feature = ids[np.uint64(i)]
             if feature >= 0 and (not dropout or is_kept(salt, i, threshold)):
                 for entry in range(feature_starts[feature], feature_starts[feature + 1]):
-                    at = np.uint64(entry)
-                    row = np.uint64(4 * entry_blocks[at])
-                    for place in range(4):
-                        sums[row + np.uint64(place)] += sparse[at, place]
+                    add_four(sums, 4 * entry_blocks[np.uint64(entry)], sparse, 4 * entry)
         unit = batch.vector_starts[sequence] + t
         vector = vectors[unit]
         for label in range(len(labels)):

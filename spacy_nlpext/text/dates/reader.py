@@ -1,10 +1,11 @@
 """Finding and normalising the dates, times and quantities of a text."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
+from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ...core.errors import NlpextError
 from .anaphora import Discourse
@@ -171,6 +172,24 @@ class DateReader:
         now = Reference.of(reference or self.reference, timezone or self.timezone)
         day_first = is_day_first(self.lang) if self.day_first is None else self.day_first
         return Resolver(now, self.prefer == "future", day_first, self.default_day)
+
+
+class BatchReader(DateReader):
+    """A reader for one batch: it looks at the clock once, and resolves each date once."""
+
+    @classmethod
+    def like(cls, reader: DateReader) -> Self:
+        """Return one with a reader's settings."""
+        return cls(*(getattr(reader, setting.name) for setting in fields(reader)))
+
+    @cached_property
+    def _own_resolver(self) -> Resolver:
+        return super()._resolver(None, None)
+
+    def _resolver(self, reference: TimeLike, timezone: ZoneLike) -> Resolver:
+        return (
+            super()._resolver(reference, timezone) if reference or timezone else self._own_resolver
+        )
 
 
 def _best(

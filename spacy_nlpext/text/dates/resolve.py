@@ -1,6 +1,6 @@
 """Turning what the words state into a kind and a plain value, given the reference time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -39,13 +39,16 @@ class Resolver:
     day_first: bool
     #: The day of a time that names none.
     default_day: date | None = None
+    _known: dict[When, Resolved] = field(default_factory=dict, init=False, compare=False)
 
     def resolve(self, value: Any) -> Resolved | None:
         """Return a value's normal form, or None if it names no real day."""
         try:
             match value:
                 case When():
-                    return self._when(value)
+                    if (known := self._known.get(value)) is None:
+                        known = self._known[value] = self._when(value)
+                    return known
                 case Interval():
                     return self._interval(value)
                 case Repeat():

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nlpext.core.errors import NlpextError
-from spacy_nlpext.text.dates.reader import KINDS, DateReader
+from spacy_nlpext.text.dates.reader import KINDS, BatchReader, DateReader
 from spacy_nlpext.text.dates.rules import grammar
 from spacy_nlpext.text.dates.tokens import split
 
@@ -283,3 +283,11 @@ def test_traditional_text_is_read_as_simplified_text_is():
     # Alone, a character gets its commonest Traditional form.
     traditional = "".join(map(opencc.OpenCC("s2tw").convert, simplified))
     assert split(traditional) == split(simplified)
+
+
+def test_a_batch_reader_reads_as_the_reader_that_it_is_like():
+    reader = DateReader("2027-03-01T09:00", "Asia/Shanghai", "past", day_first=True)
+    batch = BatchReader.like(reader)
+    for text in ["Friday at 5", "on 3/4", "Friday at 5", "30 February", "Friday"]:
+        assert batch.find(text) == reader.find(text)
+        assert batch.find(text, "2020-01-01") == reader.find(text, "2020-01-01")
