@@ -1,6 +1,6 @@
 """Reading Hugging Face's ``tokenizer.json``."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -57,11 +57,13 @@ def pieces_by_id(vocabulary: dict[str, int]) -> list[str]:
     return pieces
 
 
-def merges_by_id(pairs: Sequence[Sequence[str]], ids: dict[str, int], prefix: str = "") -> Array:
+def merges_by_id(pairs: Iterable[Sequence[str]], ids: dict[str, int], prefix: str = "") -> Array:
     """Return `Spec.merges` for pairs of pieces, best first."""
+    skip = len(prefix)
+    rows: list[int] = []  # flat, as a tuple kept for each merge would set off garbage collections
     try:
-        skip = len(prefix)
-        rows = [(ids[left], ids[right], ids[left + right[skip:]]) for left, right in pairs]
+        for left, right in pairs:
+            rows += ids[left], ids[right], ids[left + right[skip:]]
     except KeyError as error:
         raise ValueError(f"a merge needs the piece {error}, which the vocabulary lacks") from None
     merges = np.array(rows, np.int32).reshape(-1, 3)
@@ -150,7 +152,7 @@ def _read_model(model: Settings) -> Settings:
             raise unsupported("dropout in the file (give it to encode instead)")
         if ignore and suffix:
             raise unsupported("ignore_merges with end_of_word_suffix")
-        pairs = [merge.split(" ") if isinstance(merge, str) else merge for merge in merges]
+        pairs = (merge.split(" ") if isinstance(merge, str) else merge for merge in merges)
         settings = {
             "merges": merges_by_id(pairs, vocabulary, prefix or ""),
             "prefix": prefix or "",

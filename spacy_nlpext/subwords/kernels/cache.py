@@ -32,6 +32,9 @@ ENTRY_WORDS = 16
 QUEUE_LENGTH = 512
 #: The least room in which `find_ends` finds anything.
 MIN_LENGTH = 72
+#: Starts and ends that only the cache needs go round the first columns of `out`, by this mask.
+#: Writing them in their places would wait for memory at each new word.
+RING = 15
 #: What starts a chunk after an ASCII letter, if the model allows. `_chunk_starts` finds these.
 #: The apostrophe is not among them, as some patterns keep it in the word.
 CHUNK_MARKS = '\t\n!"#$%&()*+,-./:;?' + "".join(map(chr, range(0x2010, 0x2028)))
@@ -199,6 +202,7 @@ def remember(
     last: int,
     position: int,
     n_characters: int,
+    ring: int,
 ) -> None:
     """Cache the pieces from `first` to `last` as those of a chunk, if they fit."""
     if len(chunk) > _MAX_BYTES or last - first > _MAX_PIECES:
@@ -207,7 +211,8 @@ def remember(
     for i in range(_PIECES):
         cache[entry + i] = load_word(chunk, 4 * i) | load_word(_FILL, 32 * len(chunk) + 4 * i)
     for i in range(last - first):
-        span = (out[2, first + i] - position) << _POSITION_BITS | out[1, first + i] - position
+        column = first + i & ring
+        span = (out[2, column] - position) << _POSITION_BITS | out[1, column] - position
         cache[entry + _PIECES + i] = span << ID_BITS | out[0, first + i]
     cache[entry + _COUNTS] = n_characters << 8 | last - first
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
-from .cache import MIN_LENGTH, find_ends, queue_chunks, read_cached, remember
+from .cache import MIN_LENGTH, RING, find_ends, queue_chunks, read_cached, remember
 from .calls import call_algorithm
 from .cells import NO_ROOM, START_SHIFT, SYMBOL, end_of, inner, int64, utf8_of, word_end
 from .steps import FIRST, LAST, OPENING, is_one_word, run_steps
@@ -60,8 +60,13 @@ def _fetch_tables(nodes: Array, merges: Array) -> int:
 
 
 @inner()
-def write_path(word: Array, path: Array, settings: Array, out: Array, n: int, position: int) -> int:
-    """Add a word's pieces to the `n` in `out`, replacing its unknowns. Return the new number."""
+def write_path(
+    word: Array, path: Array, settings: Array, out: Array, n: int, position: int, ring: int
+) -> int:
+    """Add a word's pieces to the `n` in `out`, replacing its unknowns. Return the new number.
+
+    The start and end of piece i go to column ``i & ring``.
+    """
     start, after_unknown = 0, False
     for entry in path:
         piece, end = entry >> 32, entry & POSITION
@@ -74,13 +79,13 @@ def write_path(word: Array, path: Array, settings: Array, out: Array, n: int, po
         if n + width > out.shape[1]:
             return OUT_FULL
         if piece < 0 and packed < 0 and after_unknown and settings[FUSE]:
-            out[2, n - 1] = position + end_of(word[end - 1])
+            out[2, n - 1 & ring] = position + end_of(word[end - 1])
             width = 0
         for i in range(width):
             stand_in = UNK_ID if packed < 0 else BYTE_IDS + (packed >> 8 * i & 0xFF)
             out[0, n] = piece if piece >= 0 else settings[stand_in]
-            out[1, n] = position + (word[start] >> START_SHIFT)
-            out[2, n] = position + end_of(word[end - 1])
+            out[1, n & ring] = position + (word[start] >> START_SHIFT)
+            out[2, n & ring] = position + end_of(word[end - 1])
             n += 1
         start, after_unknown = end, piece < 0
     return n
@@ -122,6 +127,7 @@ def encode_segments(
     float32_sums = settings[FLOAT32_SUMS] != 0 and not sampling
     cuts = cuts[: 0 if sampling else len(cuts)]  # dropout acts on whole words
     walked, homes = nodes[: 0 if len(wholes) else len(nodes)], merges[: len(merges) // 2]
+    ring = -1 if spans else RING
     for segment in range(len(segments)):
         begin, end = segments[segment, START], segments[segment, END]
         chunked = end - begin <= settings[MAX_CHUNKED]
@@ -192,11 +198,11 @@ def encode_segments(
                     )  # fmt: skip
                     if float32_sums and floats[MARGIN] <= _ROUNDING * len(word):
                         cached = False
-                n = summed = write_path(word, path[:m], settings, out, n, position)
+                n = summed = write_path(word, path[:m], settings, out, n, position, ring)
                 if n < 0:
                     return n
             if cached:
-                remember(text[at:stop], cache, entry, out, first, n, position, n_characters)
+                remember(text[at:stop], cache, entry, out, first, n, position, n_characters, ring)
             at, position = stop, position + n_characters
         segments[segment, N_PIECES] = n
     return n

@@ -59,6 +59,6 @@ def read_path(
         path[i] -= start
         stop = start + (path[i] & 0xFFFFFFFF)
         if cells[stop - 1] == BOUNDARY and n >= 0:
-            n = write_path(cells[start:stop], path[first:i], settings, out, n, int64(0))
+            n = write_path(cells[start:stop], path[first:i], settings, out, n, int64(0), int64(-1))
             first, start = i + 1, stop
     return n
