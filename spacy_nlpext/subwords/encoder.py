@@ -106,6 +106,8 @@ class Encoder:
         means that the text needs `encode`.
         """
         try:
+            if type(text) is str and len(text) > _SHORT_TEXT_BYTES:
+                return None
             data = text.encode()
         except UnicodeEncodeError:
             return None
