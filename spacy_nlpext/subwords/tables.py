@@ -76,7 +76,8 @@ class Tables:
             (2 * len(ids) + 1 if spec.byte_level and len(shortcuts) else 0, 2), np.uint64
         )
         if len(wholes):
-            add_wholes(symbols, offsets, np.where(shortcuts[ids], ids, NONE), wholes)
+            whole_ids = np.where(shortcuts[ids], ids, NONE)
+            add_wholes(symbols.astype(np.int64), offsets, whole_ids, wholes)
         one_word = chunking.one_word_automaton(program)
         vocabulary = self.trie.codes, self.trie.nodes, self._merges, self.scores, shortcuts, wholes
         #: The arguments of `encode_segments` from ``classes`` to ``settings``.

@@ -71,7 +71,7 @@ def _chunk_starts(text: Array, at: int, at_marks: int) -> Any:
     return found
 
 
-@inlined()
+@inner()
 def find_ends(text: Array, at: int, end: int, at_marks: int, ends: Array) -> int:
     """Write where the next chunks end, as many as fit, and return their number."""
     n = 0

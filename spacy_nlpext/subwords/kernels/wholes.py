@@ -13,7 +13,7 @@ from ...core.arrays import Array
 from ...core.kernel import kernel
 from ...core.machine import load_word, prefetch, scale_hash
 from ...core.trie import NONE
-from .cells import SYMBOL, inlined, int64
+from .cells import SYMBOL, inlined, inner, int64
 
 #: The answer for a word of a kind that the table does not hold.
 NOT_HELD = -2
@@ -37,7 +37,7 @@ def expect_whole(text: Array, at: int, length: int, wholes: Array) -> None:
     prefetch(wholes, 2 * _home(head, tail, wholes))
 
 
-@inlined()
+@inner()
 def _search(word: Array, wholes: Array) -> tuple[int, Any, Any]:
     """Return the row that holds a word, the empty one for it or `NOT_HELD`, and its two halves."""
     head = tail = np.uint64(0)
