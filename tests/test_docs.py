@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -66,8 +67,9 @@ def shared_state(monkeypatch):
 def test_examples_give_the_output_shown(page, example_folder, hub_file):
     if page.stem in MODELS:
         hub_file(MODELS[page.stem], "config.json")
-    if page.stem in MODULES:
-        pytest.importorskip(MODULES[page.stem])
+    # Not imported here: a page may prepare for the import.
+    if page.stem in MODULES and not find_spec(MODULES[page.stem]):
+        pytest.skip(f"needs {MODULES[page.stem]}")
     names = {}
     for kind, block in EXAMPLE.findall(text_of(page)):
         if kind == "console":
