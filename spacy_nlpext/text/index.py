@@ -152,15 +152,20 @@ class TfidfIndex(Stored):
         """Move the waiting entries into `_by_term`, and return it."""
         # An `add` that failed may have left new terms, and no entry.
         if self._waiting or len(self._by_term.indptr) <= len(self._table):
-            counts, keys = Rows.stack(self._waiting, np.int32), self._table.keys
+            keys, df = self._table.keys, np.zeros(len(self._table), np.int64)
             without_idf = Tfidf(self.settings, self._table, np.zeros(len(keys), np.int32), 0)
-            weights = without_idf.weigh_columns(counts, keys[counts.indices])
-            df = np.bincount(counts.indices, minlength=len(keys))
-            df[: len(self._by_term.indptr) - 1] += np.diff(self._by_term.indptr)
+            df[: len(self._by_term.indptr) - 1] = np.diff(self._by_term.indptr)
+            # Batch by batch: joining them first would take several times the postings' memory.
+            for counts in self._waiting:
+                np.add.at(df, counts.indices, 1)
             starts = np.append(0, np.cumsum(df))
-            first = self._size - (len(counts.indptr) - 1)
-            self._by_term = Rows(*_extend(*self._by_term, *weights, first, starts), starts)
-            self._waiting = []
+            weights, entries, filled = _spread(*self._by_term, starts)
+            first = self._size - sum(len(counts.indptr) - 1 for counts in self._waiting)
+            for counts in self._waiting:
+                rows = without_idf.weigh_columns(counts, keys[counts.indices])
+                _fill(weights, entries, filled, *rows, first)
+                first += len(counts.indptr) - 1
+            self._by_term, self._waiting = Rows(weights, entries, starts), []
         return self._by_term
 
 
@@ -199,17 +204,10 @@ def _filter(
 
 
 @kernel
-def _extend(
-    old_weights: Array,
-    old_entries: Array,
-    old_starts: Array,
-    data: Array,
-    terms: Array,
-    offsets: Array,
-    first: int,
-    starts: Array,
-) -> tuple[Array, Array]:
-    """Return the weights and entries by term, with these rows as the entries from `first` on."""
+def _spread(
+    old_weights: Array, old_entries: Array, old_starts: Array, starts: Array
+) -> tuple[Array, Array, Array]:
+    """Return the weights and entries by term with room for more, and where each term's room is."""
     weights, entries = np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32)
     filled = starts.copy()
     for term in range(len(old_starts) - 1):
@@ -217,12 +215,25 @@ def _extend(
         filled[term] += old_starts[term + 1] - old_starts[term]
         for i in range(np.uint64(old_starts[term + 1]) - old):
             weights[new + i], entries[new + i] = old_weights[old + i], old_entries[old + i]
+    return weights, entries, filled
+
+
+@kernel
+def _fill(
+    weights: Array,
+    entries: Array,
+    filled: Array,
+    data: Array,
+    terms: Array,
+    offsets: Array,
+    first: int,
+) -> None:
+    """Post some rows as the entries from `first` on."""
     for row in range(len(offsets) - 1):
         for i in range(offsets[row], offsets[row + 1]):
             place = filled[terms[i]]
             weights[place], entries[place] = data[i], first + row
             filled[terms[i]] += 1
-    return weights, entries
 
 
 @kernel
