@@ -27,6 +27,8 @@ from spacy_nlpext.responder.retrieval.retriever import Retriever
 from .harness import CORPORA, Row, command_cost, compare, print_rows
 
 REFUSED_SHARE, N_LARGE = 0.9, 200_000
+#: An encoder that the weights were not fitted with.
+LARGER = "all-mpnet-base-v2"
 
 
 def test_sets() -> Iterator[tuple[str, str, list[Store]]]:
@@ -105,12 +107,14 @@ def accuracy() -> None:
         "| Refused | Answered or suggested | Calibration error |\n|---|---|---|---|---|---|---|"
     )
     encoders = {lang: CachedEncoder(default_name(lang)) for lang in ("en", "zh")}
+    larger = CachedEncoder(LARGER)
     for name, lang, stores in test_sets():
         is_answerable = np.array([gold is not None for one in stores for _, gold in one.queries])
         for label, method, encoder in (
             ("cosine", nearest, encoders[lang]),
             ("`auto`", ours, encoders[lang]),
             ("`none`", ours, None),
+            *([(f"`{LARGER}`", ours, larger)] if lang == "en" else []),
         ):
             results = [row for store in stores for row in method(store, encoder)]  # type: ignore[operator]
             print(

@@ -17,12 +17,12 @@ from spacy_nlpext.layers.encoder import Encoder, default_name
 from spacy_nlpext.responder.confidence import ConfidenceModel
 from spacy_nlpext.responder.retrieval.index import PairIndex
 from spacy_nlpext.responder.retrieval.search import Searcher
+from spacy_nlpext.responder.retrieval.weights import static_vectors
 from spacy_nlpext.responder.retrieval.words import (
     FUNCTION_WORDS,
     WordTable,
     specificity_inputs,
     split,
-    static_vectors,
 )
 
 from .faq_stores import Domain, Store, random_store, small_stores, training_domains
@@ -30,11 +30,16 @@ from .faq_stores import Domain, Store, random_store, small_stores, training_doma
 #: FAQs whose questions answer none of another's, and so can be stored beside any.
 UNRELATED = ("knowledge", "kitchen")
 N_STORES = {"clinc150": 80, "zh-CN": 12, "de-DE": 12, "zh_service": 32, "contrasts": 20}
+#: FAQs that are made of look-alikes.
+CONTRASTING = ("contrasts", "frames", "zh_frames")
+#: Under half of the sampled questions have an answer, which would leave every probability too low.
+#: So outside `CONTRASTING` those weigh more.
+ANSWERABLE_WEIGHT = 1.25
 #: Each FAQ is also cut into stores of these sizes.
 SMALL_SIZES = (2, 3, 5)
 #: Fits from different starts differ by some points, so their logits are averaged.
 N_FITS = 4
-N_UNITS, L2, SPECIFICITY_L2, N_ITERATIONS = 8, 5e-3, 0.1, 100
+N_UNITS, L2, SPECIFICITY_L2, N_ITERATIONS = 8, 7e-3, 0.1, 100
 
 
 class CachedEncoder:
@@ -59,7 +64,8 @@ class Sample(NamedTuple):
     #: ``[queries, candidates, features]``.
     features: Array
     is_right: Array
-    is_answerable: Array
+    #: What each query weighs in the loss.
+    weights: Array
 
 
 def fit_specificity(domains: Sequence[Domain]) -> ConfidenceModel:
@@ -74,21 +80,24 @@ def fit_specificity(domains: Sequence[Domain]) -> ConfidenceModel:
     words, labels, weights = zip(*labelled, strict=True)
     names = (*(f"vector_{d}" for d in range(static_vectors().width)), "length", "is_common")
     blank = ConfidenceModel(names, np.zeros((len(names) + 1, 1), "f4"), np.zeros(0, "f4"))
-    table = WordTable.of(words, blank)
+    table = WordTable.of(words, static_vectors(), blank)
     rows = specificity_inputs(table.vectors, table.lengths, table.flags)
     return ConfidenceModel.fit(names, rows, np.array(labels), np.array(weights), l2=SPECIFICITY_L2)
 
 
-def sample(store: Store, encoder: Any, specificity: ConfidenceModel) -> Sample:
+def sample(
+    store: Store, encoder: Any, specificity: ConfidenceModel, answerable_weight: float
+) -> Sample:
     """Search a store as the responder does, and label the candidates."""
     index = PairIndex(encoder)
     index.add(store.entries)
-    searcher = Searcher(index, specificity)
+    searcher = Searcher(index, static_vectors(), specificity)
     texts, gold = zip(*store.queries, strict=True)
     rows, features = searcher.search(texts)
     answers = np.array([entry.answer for entry in store.entries], object)[rows[..., 0]]
     is_right = answers == np.array(gold, object)[:, None]
-    return Sample(searcher.features, features, is_right, np.array([g is not None for g in gold]))
+    weights = np.array([1 if answer is None else answerable_weight for answer in gold], float)
+    return Sample(searcher.features, features, is_right, weights)
 
 
 def training_samples(
@@ -102,7 +111,7 @@ def training_samples(
             topic
             for other in domains
             if other.name in UNRELATED and domain.is_faq and domain.lang == "en"
-            if domain.name not in (*UNRELATED, "contrasts", "frames")
+            if domain.name not in (*UNRELATED, *CONTRASTING)
             for topic in other.topics
         ]
         n_stores = N_STORES.get(domain.name, 16 if domain.is_faq else 32)
@@ -110,20 +119,24 @@ def training_samples(
         stores = [random_store(domain, padding, n_queries, random) for _ in range(n_stores)]
         if domain.is_faq:
             stores += [store for size in SMALL_SIZES for store in small_stores(domain, size)]
-        samples[domain.name] = [sample(one, encoders[domain.lang], specificity) for one in stores]
+        weight = 1 if domain.name in CONTRASTING else ANSWERABLE_WEIGHT
+        samples[domain.name] = [
+            sample(one, encoders[domain.lang], specificity, weight) for one in stores
+        ]
     return samples
 
 
-def fit(samples: Sequence[Sample], names: Sequence[str]) -> ConfidenceModel:
-    """Fit a model to some of the features."""
-    columns = [samples[0].names.index(name) for name in names]
-    rows = np.concatenate([one.features[..., columns].reshape(-1, len(names)) for one in samples])
+def fit(samples: Sequence[Sample]) -> ConfidenceModel:
+    """Fit the model that gives a candidate's logit."""
+    names = samples[0].names
+    rows = np.concatenate([one.features.reshape(-1, len(names)) for one in samples])
     sizes = np.concatenate([[one.is_right.shape[1]] * len(one.is_right) for one in samples])
     fits = [
         ConfidenceModel.fit(
             names,
             rows,
             np.concatenate([one.is_right.ravel() for one in samples]),
+            np.concatenate([one.weights for one in samples]),
             groups=np.repeat(np.arange(len(sizes)), sizes),
             n_units=N_UNITS,
             l2=L2,
@@ -146,7 +159,7 @@ def main(corpora: str, output: str) -> None:
     encoders = {domain.lang: english if domain.lang == "en" else other for domain in domains}
     for name, chosen in (("encoder", encoders), ("static", dict.fromkeys(encoders))):
         samples = [one for own in training_samples(domains, chosen).values() for one in own]
-        fit(samples, samples[0].names).to_disk(folder / f"confidence-faq-{name}.nlpext")
+        fit(samples).to_disk(folder / f"confidence-faq-{name}.nlpext")
 
 
 if __name__ == "__main__":

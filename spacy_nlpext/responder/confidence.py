@@ -94,6 +94,14 @@ class ConfidenceModel(Stored):
         weights[-1] -= mean @ weights[:-1]
         return cls(tuple(features), weights, output)
 
+    def for_features(self, features: Sequence[str]) -> Self:
+        """Return the same model for rows with these columns, which must include its own."""
+        if missing := set(self.features).difference(features):
+            raise ValueError(f"the weights need a feature that this release lacks: {min(missing)}")
+        weights = np.zeros((len(features) + 1, self.weights.shape[1]), np.float32)
+        weights[[*map(features.index, self.features), -1]] = self.weights
+        return type(self)(tuple(features), weights, self.output)
+
     def logits(self, rows: Array) -> Array:
         """Return the log-odds of rows whose last axis holds the `features`, in their order."""
         sums = rows @ self.weights[:-1] + self.weights[-1]

@@ -15,6 +15,7 @@ from .generator.model import Attention
 THRESHOLD = 0.5
 MAX_SUGGESTIONS = 3
 MIN_SUGGESTION_PROBABILITY = 0.05
+_PROBABILITY = attrgetter("probability")
 
 
 class Candidate(NamedTuple):
@@ -33,15 +34,15 @@ class Candidate(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """Return the candidate as an item of `Response.ranking`."""
-        entry = self.entry
+        text, probability, source, entry, details, _ = self
         item = {
-            "text": self.text,
-            "score": float(self.probability),
-            "source": self.source,
-            "id": entry.id if entry else None,
-            "meta": _copy(entry.meta) if entry and entry.meta else {},
+            "text": text,
+            "score": float(probability),
+            "source": source,
+            "id": None if entry is None else entry.id,
+            "meta": _copy(entry.meta) if entry is not None and entry.meta else {},
         }
-        return {**item, **self.details} if self.details else item
+        return item | dict(details) if details else item
 
 
 def decide(candidates: Iterable[Candidate], threshold: float, n_best: int) -> Response:
@@ -49,19 +50,17 @@ def decide(candidates: Iterable[Candidate], threshold: float, n_best: int) -> Re
 
     Candidates of equal probability keep their order.
     """
-    ranked = sorted(candidates, key=attrgetter("probability"), reverse=True)
-    ranking = [candidate.to_json() for candidate in ranked[:n_best]]
+    ranked = sorted(candidates, key=_PROBABILITY, reverse=True)
+    ranking = list(map(Candidate.to_json, ranked[:n_best]))
     if ranked and ranked[0].probability >= threshold:
         return Response(ranked[0].text, ranking, ranked[0].attention)
-    questions = dict.fromkeys(
-        one.entry.question
-        for one in ranked
-        if one.probability >= MIN_SUGGESTION_PROBABILITY
-        and one.source == "retrieved"
-        and one.entry is not None
-        and one.entry.question is not None
-    )
-    return Response(None, ranking, None, tuple(questions)[:MAX_SUGGESTIONS])
+    questions: dict[str, None] = {}
+    for _, probability, source, entry, _, _ in ranked:
+        if probability < MIN_SUGGESTION_PROBABILITY or len(questions) == MAX_SUGGESTIONS:
+            break
+        if source == "retrieved" and entry is not None and entry.question is not None:
+            questions[entry.question] = None
+    return Response(None, ranking, None, tuple(questions))
 
 
 def _copy(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The responder: retrieval, a generator, and the policy that chooses between them and silence."""
+"""The responder as its users see it: building one, asking it, changing it and saving it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +22,7 @@ from .generator.schedule import check_steps
 from .generator.shape import Shape
 from .held_out import wants_generator
 from .passages.search import PassageSearch, load_reranker
+from .proposals import propose
 from .reading import stage
 
 if TYPE_CHECKING:
@@ -29,8 +30,9 @@ if TYPE_CHECKING:
     from .reading.reader import Reader
     from .retrieval.retriever import Retriever
 
-_BATCH_CHARACTERS = 1 << 18
-_CERTAIN = 0.95
+#: Retrieval takes small batches, whose candidates are freed before the garbage collector has to
+#: keep track of them. A generator gains from large ones.
+_BATCH_CHARACTERS, _GENERATOR_BATCH_CHARACTERS = 1 << 14, 1 << 18
 
 
 class Responder(Stored):
@@ -225,7 +227,8 @@ class Responder(Stored):
         if n_best < 1:
             raise NlpextError(f"n_best must be at least 1, got {n_best}")
         responses: list[Response] = []
-        for batch in batches(questions, _BATCH_CHARACTERS, lambda q: len(getattr(q, "text", q))):
+        size = _BATCH_CHARACTERS if self.generation is None else _GENERATOR_BATCH_CHARACTERS
+        for batch in batches(questions, size, lambda q: len(getattr(q, "text", q))):
             asked = [one if isinstance(one, Question) else Question(one) for one in batch]
             open_ones = [question for question in asked if not question.choices]
             answers = iter(self._answer(open_ones, n_best, threshold, decoding, attention))
@@ -351,38 +354,8 @@ class Responder(Stored):
             outputs = self.generate_many(questions, decoding, attention=attention)
             return [_generated(ranked[:n_best]) for ranked in outputs]
         limit = THRESHOLD if threshold is None else threshold
-        found = self.retriever.search_many(questions, n_best)
-        pools = [
-            self._with_passages(question, stored, limit)
-            for question, stored in zip(questions, found, strict=True)
-        ]
-        if self.generation is not None:
-            # The generator is slow, so it is asked only where no other source is sure.
-            unsure = [
-                i
-                for i, pool in enumerate(pools)
-                if questions[i].passage is None and all(one.probability < limit for one in pool)
-            ]
-            asked, near = [questions[i] for i in unsure], [pools[i] for i in unsure]
-            generated = self.generation.candidates_many(asked, near, decoding, attention)
-            for i, more in zip(unsure, generated, strict=True):
-                pools[i] += more
+        pools = propose(self, questions, n_best, limit, decoding, attention)
         return [decide(pool, limit, n_best) for pool in pools]
-
-    def _with_passages(
-        self, question: Question, stored: list[Candidate], limit: float
-    ) -> list[Candidate]:
-        """Add the passages' candidates, unless a stored question is all but certain."""
-        assert self.passages is not None
-        if question.passage is not None:
-            stored = []
-        if stored and stored[0].probability >= max(limit, _CERTAIN):
-            return stored
-        if self.reader is None:
-            return (
-                stored + self.passages.candidates(question) if len(self.passages.index) else stored
-            )
-        return stored + stage.candidates(self.reader, question, self.passages, limit)
 
     def _choose(self, questions: list[Question]) -> list[Response]:
         """Rank choices by the stored entries' support, or with none by their likelihood."""

@@ -8,13 +8,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scripts.bundle.faq_stores import faq_domains, small_stores, thirds
+from spacy_nlpext.core.arrays import unit_length
 from spacy_nlpext.core.errors import DataError, LimitError, NlpextError
 from spacy_nlpext.formats.files import read_lines
 from spacy_nlpext.responder.confidence import ConfidenceModel
 from spacy_nlpext.responder.entries import Entry
 from spacy_nlpext.responder.model import Responder
+from spacy_nlpext.responder.retrieval import cosines
 from spacy_nlpext.responder.retrieval.numbers import numbers_of
 from spacy_nlpext.responder.retrieval.search import _shortlist
+from spacy_nlpext.responder.retrieval.weights import Weights
+from spacy_nlpext.responder.retrieval.words import split
+from spacy_nlpext.subwords.vectors import StaticVectors
 
 FAQ = [
     ("What is the boiling point of water?", "100 degrees."),
@@ -148,6 +153,53 @@ def test_the_shortlist_agrees_with_sorting():
             by_answer.setdefault(answers[row], []).append(row)
         del by_answer[-1]
         assert rows.tolist() == [[*best, -1, -1, -1][:4] for best in by_answer.values()][:5]
+
+
+def test_the_cosines_agree_with_their_definitions():
+    random = np.random.default_rng(0)
+    asked, stored, answers, mean = (
+        random.normal(0.3, size=(*shape, 8)).astype(np.float32)
+        for shape in ((1,), (1, 3, 2), (1, 3), ())
+    )
+    sizes, shares = np.array([[2, 1, 2]]), np.float32([[0.6, 0, 0.3]])
+    found = cosines.centred_cosines(asked, stored, sizes, answers, shares, mean, 2)[0]
+    [ours], answers = unit_length(asked - mean), unit_length(answers[0] - mean)
+    own = [unit_length(rows[:size] - mean) for rows, size in zip(stored[0], sizes[0], strict=True)]
+    sums = np.stack([rows.sum(0) for rows in own])
+    topics = unit_length(sums + shares.T * answers)
+    left = unit_length(ours - (topics @ ours)[:, None] * topics) @ topics[:2].T
+    expected = {
+        "nearest": [max(rows @ ours) for rows in own],
+        "centroid": unit_length(sums) @ ours,
+        "answer": answers @ ours,
+        "topic": topics @ ours,
+        "tightness": [rows[0] @ rows[1] if len(rows) == 2 else 0.5 for rows in own],
+        "residual": left.max(1, initial=0),
+    }
+    for name, column in zip(cosines.FEATURES, found.T, strict=True):
+        assert column == pytest.approx(expected[name], abs=1e-5), name
+
+
+@given(st.text("abnt ?!.,'"))
+def test_plain_text_is_split_as_any_other(text):
+    if any(map(str.isalpha, text)):
+        assert [*split(text), "é"] == split(f"{text} é")
+
+
+def test_a_saved_responder_does_not_depend_on_what_is_bundled(monkeypatch):
+    responder = Responder.from_entries([*FAQ, Entry(None, "Parcels are sent within two days.")])
+    asked = ["when are you open", "change my password", "how soon are parcels sent"]
+    saved, expected = responder.to_bytes(), responder.respond_many(asked)
+    monkeypatch.delattr(Weights, "bundled")
+    monkeypatch.delattr(StaticVectors, "default")
+    assert Responder.from_bytes(saved).respond_many(asked) == expected
+
+
+def test_stored_weights_find_their_features_by_name():
+    model = ConfidenceModel(("a", "b"), np.float32([[2], [-1], [0.5]]), np.empty(0, np.float32))
+    assert model.for_features(("b", "new", "a")).logits(np.float32([3, 100, 5])) == 7.5
+    with pytest.raises(ValueError, match="lacks: b"):
+        model.for_features(("a", "new"))
 
 
 def test_a_removed_pair_leaves_no_word_in_the_file():

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
+from .similarity import MIN_STEM, SYNONYM, shared_letters, write_similarities
 from .words import (
     COMMON,
     CONJUNCTION,
@@ -19,8 +20,6 @@ from .words import (
     FUNCTION,
     HOW,
     NEGATION,
-    NOUN_SHIFT,
-    NUMBER,
     TO,
     UNSPACED,
     WHEN,
@@ -61,11 +60,11 @@ FEATURES = (
 _N_SIDE, _N_FEATURES = len(_OF_A_SIDE), len(FEATURES)
 _ORDER, _CONTRASTS, _REST = map(FEATURES.index, ("same_words", "co_hyponyms", "asked_recall"))
 _FRAME = _N_FEATURES - len(_OF_FRAME)
-#: From this similarity up two words count as one, and from `_UNRELATED` down as unrelated.
-SYNONYM, _UNRELATED = 0.8, 0.3
-_MIN_SHARED_LETTERS, _MIN_STEM, _LONG_ANSWER = 0.7, 4, 12
+#: From this similarity down, two words are unrelated.
+_UNRELATED = 0.3
+_LONG_ANSWER = 12
 _STATE, _DEGREE = -1, -2
-_WITH_NOUNS = WHEN | WHERE | WHY
+_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 class Side(NamedTuple):
@@ -85,41 +84,69 @@ def align(asked: Side, stored_ids: Array, stored: Side, answers: Texts, rows: Ar
     each candidate answer's nearest stored questions, best first and padded with -1.
     """
     out = np.zeros((rows.shape[0], rows.shape[1], _N_FEATURES), np.float32)
+    height = width = 0
+    for n in range(len(rows)):
+        height = max(height, len(_text(asked.texts, n)))
+    for row in rows.ravel():
+        if row >= 0:
+            width = max(width, len(_text(stored.texts, row)), len(_text(answers, row)))
+    tables = np.empty((2, height, width), np.float32)
+    space = tables, np.empty((7, max(height, width) + 1), np.float32)
+    _align(asked, stored_ids, stored, answers, rows, space, out)
+    return out
+
+
+# The kernels below allocate nothing, so they need not count references to their many arrays.
+@kernel(_nrt=False)
+def _align(
+    asked: Side, ids: Array, stored: Side, answers: Texts, rows: Array, space: tuple, out: Array
+) -> None:
     for n in range(len(rows)):
         ours = _text(asked.texts, n)
         for k in range(rows.shape[1]):
             if len(ours):
-                _features(asked, ours, stored_ids, stored, answers, rows[n, k], out[n, k])
-    return out
+                _features(asked, ours, ids, stored, answers, rows[n, k], space, out[n, k])
 
 
-@kernel
+@kernel(inline="always")
 def _text(texts: Texts, row: int) -> Array:
     return texts.ids[texts.offsets[row] : texts.offsets[row + 1]]
 
 
-@kernel
+@kernel(_nrt=False)
 def _features(
-    asked: Side, ours: Array, ids: Array, stored: Side, answers: Texts, rows: Array, out: Array
+    asked: Side,
+    ours: Array,
+    ids: Array,
+    stored: Side,
+    answers: Texts,
+    rows: Array,
+    space: tuple,
+    out: Array,
 ) -> None:
     theirs, answer = _text(stored.texts, rows[0]), _text(answers, rows[0])
-    table, best, back = similarities(asked.words, ours, ids, stored.words, theirs)
-    in_answer = similarities(asked.words, ours, ids, stored.words, answer)[1]
-    pooled, kept = in_answer.copy(), np.ones(len(theirs), np.float32)
-    for row in rows:
+    tables, lines = space
+    table, best, back, in_answer, pooled = tables[0], lines[0], lines[1], lines[2], lines[3]
+    kept, near, spare = lines[4], lines[5], lines[6]
+    write_similarities(asked.words, ours, ids, stored.words, theirs, table, best, back)
+    write_similarities(asked.words, ours, ids, stored.words, answer, tables[1], in_answer, spare)
+    for i in range(len(ours)):
+        pooled[i] = max(best[i], in_answer[i])
+    for j in range(len(theirs)):
+        kept[j] = 1
+    for row in rows[1:]:
         if row >= 0:
-            other, near = _text(stored.texts, row), best
-            if row != rows[0]:
-                near = similarities(asked.words, ours, ids, stored.words, other)[1]
-                for j in range(len(theirs)):
-                    kept[j] *= _has(other, theirs[j])
+            other = _text(stored.texts, row)
+            write_similarities(asked.words, ours, ids, stored.words, other, tables[1], near, spare)
+            for j in range(len(theirs)):
+                kept[j] *= _has(other, theirs[j])
             for i in range(len(ours)):
                 pooled[i] = max(pooled[i], near[i])
     _side(stored, theirs, back, out)
     _side(asked, ours, pooled, out[_N_SIDE:])
-    _word_order(ours, ids, theirs, table, out[_ORDER:])
+    _word_order(ours, ids, theirs, table, spare, out[_ORDER:])
     _contrasts(asked.words, ours, stored.words, theirs, table, best, back, out[_CONTRASTS:])
-    _frame(_same_slots(asked.words.flags, ours, ids, stored.words.flags, theirs), out)
+    _frame(_same_slots(asked.words.flags, ours, ids, stored.words.flags, theirs, spare), out)
     recall = answer_recall = in_own_answer = in_all = unspaced = common = 0.0
     flags, total, weakest = asked.words.flags, 1e-6, 1.0
     for i, word in enumerate(ours):
@@ -142,7 +169,7 @@ def _features(
     out[6], out[7] = unspaced / len(ours), common / len(ours)
 
 
-@kernel
+@kernel(_nrt=False)
 def _frame(same_slots: float, features: Array) -> None:
     """Write `_OF_FRAME`, as products of the features of each side and of word order."""
     stored, pooled, out = features, features[_N_SIDE:], features[_FRAME:]
@@ -155,23 +182,25 @@ def _frame(same_slots: float, features: Array) -> None:
     out[6], out[7] = frame * pooled[12], frame * stored[12]
 
 
-@kernel
-def _same_slots(flags: Array, ours: Array, ids: Array, other_flags: Array, theirs: Array) -> float:
+@kernel(_nrt=False)
+def _same_slots(
+    flags: Array, ours: Array, ids: Array, other_flags: Array, theirs: Array, lengths: Array
+) -> float:
     """Return the share of words in the longest common subsequence, if any content word fits any.
 
     It is 1 for "How do I reset my password?" and "How do I close my account?".
     """
-    lengths = np.zeros(len(theirs) + 1, np.int32)
+    lengths[: len(theirs) + 1] = 0
     for word in ours:
-        diagonal = 0
+        diagonal = _ZERO
         for j, other in enumerate(theirs):
             fits = ids[word] == other or not (flags[word] | other_flags[other]) & FUNCTION
-            longest = diagonal + 1 if fits else max(lengths[j], lengths[j + 1])
+            longest = diagonal + _ONE if fits else max(lengths[j], lengths[j + 1])
             diagonal, lengths[j + 1] = lengths[j + 1], longest
-    return lengths[-1] / max(len(ours), len(theirs))
+    return lengths[len(theirs)] / max(len(ours), len(theirs))
 
 
-@kernel
+@kernel(_nrt=False)
 def _has(words: Array, word: int) -> bool:
     found = False
     for other in words:
@@ -179,70 +208,12 @@ def _has(words: Array, word: int) -> bool:
     return found
 
 
-@kernel
+@kernel(_nrt=False)
 def _missed(similarity: float) -> float:
     return min(max((SYNONYM - similarity) / (SYNONYM - _UNRELATED), 0.0), 1.0)
 
 
-@kernel(fastmath=True)
-def similarities(
-    asked: WordTable, ours: Array, stored_ids: Array, stored: WordTable, theirs: Array
-) -> tuple[Array, Array, Array]:
-    """Return each asked word's similarity with each stored one, and the rows' and columns' maxima.
-
-    It is the cosine, or for a rare word that looks like a slip or an inflection, the share of
-    letters in common. A function word matches only itself, but "when" also matches "hours".
-    """
-    table = np.zeros((len(ours), len(theirs)), np.float32)
-    best, back = np.zeros(len(ours), np.float32), np.zeros(len(theirs), np.float32)
-    vectors, others = asked.vectors, stored.vectors
-    for i in range(len(ours)):
-        word = ours[i]
-        same, is_function = stored_ids[word], asked.flags[word] & FUNCTION
-        if is_function and same < 0 and not asked.flags[word] & _WITH_NOUNS:
-            continue
-        for j in range(len(theirs)):
-            other, value = theirs[j], np.float32(0)
-            if same == other:
-                value = np.float32(1)
-            elif _asks_for(asked.flags[word], stored.flags[other]):
-                value = np.float32(SYNONYM)
-            elif not (is_function or stored.flags[other] & FUNCTION):
-                for d in range(vectors.shape[1]):
-                    value += vectors[word, d] * others[other, d]
-                if asked.letters[word, 0] == stored.letters[other, 0] and not asked.flags[word] & (
-                    stored.flags[other] & COMMON | NUMBER
-                ):
-                    start, end, longer = _shared(asked.letters[word], stored.letters[other])
-                    if start + end >= max(_MIN_SHARED_LETTERS * longer, _MIN_STEM):
-                        value = max(value, np.float32((start + end) / (longer + 0.1)))
-                scale, place = asked.contrasts[word, 0], asked.contrasts[word, 1]
-                if scale == stored.contrasts[other, 0] > 0 and place == stored.contrasts[other, 1]:
-                    value = np.float32(1)  # largest and biggest
-            table[i, j], best[i], back[j] = value, max(best[i], value), max(back[j], value)
-    return table, best, back
-
-
-@kernel
-def _asks_for(one: int, other: int) -> bool:
-    """Tell from two words' flags whether either is a question word that asks for the other."""
-    return (one & other >> NOUN_SHIFT | other & one >> NOUN_SHIFT) & _WITH_NOUNS > 0
-
-
-@kernel
-def _shared(one: Array, other: Array) -> tuple[int, int, int]:
-    """Return how many letters two words share at the start and at the end, and the longer's."""
-    n = m = start = end = 0
-    for i in range(len(one)):
-        n, m = n + (one[i] > 0), m + (other[i] > 0)
-    while start < min(n, m) and one[start] == other[start]:
-        start += 1
-    while start + end < min(n, m) and one[n - 1 - end] == other[m - 1 - end]:
-        end += 1
-    return start, end, max(n, m)
-
-
-@kernel
+@kernel(_nrt=False)
 def _side(side: Side, ids: Array, best: Array, out: Array) -> None:
     """Write `_OF_A_SIDE`, given each word's similarity with its best counterpart."""
     flags, total, content = side.words.flags, 1e-6, 1e-6
@@ -275,15 +246,17 @@ def _side(side: Side, ids: Array, best: Array, out: Array) -> None:
     out[2], out[7] = np.log1p(out[2]), np.log1p(out[7])
 
 
-@kernel
-def _word_order(ours: Array, ids: Array, theirs: Array, table: Array, out: Array) -> None:
+@kernel(_nrt=False)
+def _word_order(
+    ours: Array, ids: Array, theirs: Array, table: Array, lengths: Array, out: Array
+) -> None:
     """Measure the longest common subsequence, and a lone replacement of one or two words."""
     n, m = len(ours), len(theirs)
-    lengths = np.zeros(m + 1, np.int32)
+    lengths[: m + 1] = 0
     for word in ours:
-        diagonal = 0
+        diagonal = _ZERO
         for j in range(m):
-            longest = diagonal + 1 if ids[word] == theirs[j] else max(lengths[j], lengths[j + 1])
+            longest = diagonal + _ONE if ids[word] == theirs[j] else max(lengths[j], lengths[j + 1])
             diagonal, lengths[j + 1] = lengths[j + 1], longest
     out[0], out[1], out[2] = lengths[m] == n == m, lengths[m] / n, lengths[m] / max(m, 1)
     start = end = 0
@@ -298,7 +271,7 @@ def _word_order(ours: Array, ids: Array, theirs: Array, table: Array, out: Array
                 out[4] = max(out[4], table[i, j])
 
 
-@kernel
+@kernel(_nrt=False)
 def _contrasts(
     asked: WordTable,
     ours: Array,
@@ -311,17 +284,19 @@ def _contrasts(
 ) -> None:
     """Write the `CONTRASTS`."""
     for i in range(len(ours)):
-        word = ours[i]
+        word = np.uint32(ours[i])
+        if best[i] == 1 and asked.flags[word] & FUNCTION:
+            continue
         for j in range(len(theirs)):
-            other = theirs[j]
+            other = np.uint32(theirs[j])
             if best[i] < 1 and back[j] < 1:
                 specific = asked.specificity[word] * stored.specificity[other]
                 out[0] = max(out[0], specific * min(2 * table[i, j], 1))
                 if asked.contrasts[word, 0] == stored.contrasts[other, 0] > 0:
                     out[1] = max(out[1], asked.contrasts[word, 1] != stored.contrasts[other, 1])
                 if table[i, j] > _UNRELATED:
-                    start, end, longer = _shared(asked.letters[word], stored.letters[other])
-                    has_stem = end >= max(_MIN_STEM, longer / 2)
+                    start, end, longer = shared_letters(asked.letters[word], stored.letters[other])
+                    has_stem = end >= max(MIN_STEM, longer / 2)
                     out[2] = max(out[2], has_stem and start + end < longer - 1)
             elif table[i, j] == 1 and not asked.flags[word] & FUNCTION:
                 both = _direction(asked.flags, ours, i) | _direction(stored.flags, theirs, j)
@@ -338,14 +313,14 @@ def _contrasts(
         out[6 if kind == other_kind else 5 if kind == HOW or other_kind == HOW else 4] = 1
 
 
-@kernel
+@kernel(_nrt=False)
 def _direction(flags: Array, ids: Array, place: int) -> int:
     if place and flags[ids[place - 1]] & DETERMINER:
         place -= 1
     return flags[ids[place - 1]] & (TO | FROM) if place else 0
 
 
-@kernel
+@kernel(_nrt=False)
 def _is_negated(flags: Array, ids: Array) -> bool:
     """A negation that only makes a question does not count: "or not", 能不能, or one at the end."""
     for i in range(len(ids) - 1):
@@ -355,7 +330,7 @@ def _is_negated(flags: Array, ids: Array) -> bool:
     return False
 
 
-@kernel
+@kernel(_nrt=False)
 def _question_word(flags: Array, ids: Array) -> int:
     """Return the first one's flag, or 0. "How is" and "how long" are kinds of their own."""
     for i in range(len(ids)):

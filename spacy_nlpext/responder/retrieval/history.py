@@ -4,9 +4,9 @@ import numpy as np
 
 from ...core.arrays import Array
 from ..entries import Entry, Question
-from .alignment import SYNONYM, similarities
 from .search import Searcher
-from .words import FUNCTION, static_vectors
+from .similarity import SYNONYM, best_matches
+from .words import FUNCTION
 
 _N_TURNS, _MAX_TURN_CHARACTERS = 2, 400
 
@@ -26,8 +26,8 @@ def complete(searcher: Searcher, question: Question) -> Entry | None:
         if row >= 0:
             wanted = stored.ids[stored.offsets[row] : stored.offsets[row + 1]]
             wanted = _content(wanted, stored_words.flags)
-            has_own = similarities(words, own, ids, stored_words, wanted)[1]
-            is_given = similarities(words, whole, ids, stored_words, wanted)[2]
+            has_own = best_matches(words, own, ids, stored_words, wanted)[0]
+            is_given = best_matches(words, whole, ids, stored_words, wanted)[1]
             # Unless the turns add a word, the question was whole, and has been judged as it is.
             if len(wanted) > len(own) and min(*has_own, *is_given) >= SYNONYM:
                 return searcher.index.pairs[row]
@@ -41,7 +41,7 @@ def after_like_turn(searcher: Searcher, row: int, last_turn: str) -> Entry:
     if len(pairs) == 1:
         return pairs[0]
     turns = [pair.history[-1] if pair.history else "" for pair in pairs]
-    vectors = static_vectors().embed_many([last_turn, *turns])
+    vectors = searcher.static.embed_many([last_turn, *turns])
     return pairs[int(np.argmax(vectors[1:] @ vectors[0]))]
 
 

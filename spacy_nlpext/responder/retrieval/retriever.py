@@ -14,13 +14,13 @@ from ...core.paths import PathLike
 from ...core.record import Record
 from ...layers.choice import choose_vectors
 from ...layers.encoder import Encoder
-from ..confidence import ConfidenceModel
+from ...subwords.vectors import StaticVectors
 from ..decision import Candidate
 from ..entries import Entry, Question
 from .index import PairIndex
 from .ranking import measure_offset, rank
 from .search import Searcher
-from .words import static_vectors
+from .weights import Weights
 
 # The offset is measured again once this share of the entries has changed.
 _STALE_SHARE = 0.1
@@ -29,8 +29,8 @@ _STALE_SHARE = 0.1
 class Retriever:
     """Holds all entries, and finds the pairs whose question is the one asked."""
 
-    def __init__(self, encoder: Encoder | None = None) -> None:
-        self.static, self.encoder = static_vectors(), encoder
+    def __init__(self, encoder: Encoder | None = None, weights: Weights | None = None) -> None:
+        self.encoder, self.weights = encoder, weights or Weights.bundled(encoder is not None)
         self.entries: tuple[Entry, ...] = ()
         self._index = PairIndex(encoder)
         self._searcher: Searcher | None = None
@@ -46,6 +46,11 @@ class Retriever:
         """Make a store, with an encoder if `choose_vectors` picks one for so many pairs."""
         chosen = choose_vectors(encoder, lang, n_pairs)
         return cls(chosen if isinstance(chosen, Encoder) else None)
+
+    @property
+    def static(self) -> StaticVectors:
+        """The static vectors that the store was built with."""
+        return self.weights.static
 
     def add(
         self, entries: Sequence[Entry], parts: Callable[[Entry], Iterable[Entry]] | None = None
@@ -85,16 +90,18 @@ class Retriever:
         with self.lock:
             if not self._index.pairs:
                 return [[] for _ in questions]
-            return rank(self._current_searcher(), questions, n_best, self._current_offset())
+            searcher, offset = self._current_searcher(), self._current_offset()
+            return rank(searcher, self.weights.ranker, questions, n_best, offset)
 
     def to_record(self) -> Record:
-        """Return the entries, their index and any encoder."""
+        """Return the entries, their index, the weights and any encoder."""
         with self.lock:
             offset = self._current_offset() if self._index.pairs else 0.0
             record = Record({"offset": offset, "counts": [self._n_numbered, self._n_changed]})
             rows = [[e.question, e.answer, e.id, e.meta, e.history] for e in self.entries]
             record.add_strings("entries", [json.dumps(rows, ensure_ascii=False)])
             record.add_part("index", self._index.to_record())
+        record.add_part("weights", self.weights.to_record())
         if self.encoder is not None:
             record.add_part("encoder", self.encoder.to_record())
         return record
@@ -102,8 +109,12 @@ class Retriever:
     @classmethod
     def from_record(cls, record: Record) -> Self:
         """Undo `to_record`. The entries of a file from before release 0.3 are indexed afresh."""
-        has_encoder = "encoder" in record.meta
-        self = cls(Encoder.from_record(record.part("encoder")) if has_encoder else None)
+        encoder = weights = None
+        if "encoder" in record.meta:
+            encoder = Encoder.from_record(record.part("encoder"))
+        if "weights" in record.meta:
+            weights = Weights.from_record(record.part("weights"), encoder is not None)
+        self = cls(encoder, weights)
         rows = json.loads(record.strings("entries")[0])
         self.entries = tuple(
             Entry(q, a, id_, meta, tuple(turns)) for q, a, id_, meta, turns in rows
@@ -124,12 +135,13 @@ class Retriever:
 
     def _current_searcher(self) -> Searcher:
         if self._searcher is None:
-            self._searcher = Searcher(self._index, ConfidenceModel.bundled("words"))
+            self._searcher = Searcher(self._index, self.static, self.weights.specificity)
         return self._searcher
 
     def _current_offset(self) -> float:
         if self._offset is None or self._n_changed > _STALE_SHARE * len(self.entries):
-            self._offset, self._n_changed = measure_offset(self._current_searcher()), 0
+            self._offset = measure_offset(self._current_searcher(), self.weights.ranker)
+            self._n_changed = 0
         return self._offset
 
     def _number(self, taken: set[str]) -> str:

@@ -1,15 +1,16 @@
 """The words of questions and answers, as arrays for the alignment kernel."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
 import regex
 from xxhash import xxh3_64_intdigest
 
-from ...core.arrays import Array, offsets_of, utf8
+from ...core.arrays import Array, batches
 from ...subwords.vectors import StaticVectors
 from ...text.chinese import FIRST_CJK
 from ...text.terms import fold
@@ -55,7 +56,9 @@ _WORD = word_pattern(
 _CONTRACTION = regex.compile(
     r"\b(?:(can)(?:['’]?t|not)|(?:won|(do|does|did|is|are|was|has|have|[cw]ould)n)['’]?t)\b"
 )
+_PLAIN, _LETTERS = re.compile("[a-z ?!.,']*"), re.compile("[a-z]+")
 _THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)")
+_BATCH_CHARACTERS, _BATCH_WORDS = 1 << 16, 1 << 11
 _HASHED_LENGTH, _MAX_LENGTH, _FUNCTION_WEIGHT = 0.7, 1.1, 0.4
 
 
@@ -64,6 +67,8 @@ def split(text: str) -> list[str]:
     folded = fold(text).replace("\u2044", "/")  # the slash of a folded ½
     if "nt" in folded or "'t" in folded or "’t" in folded or "nnot" in folded:
         folded = _CONTRACTION.sub(r"\1\2 not", folded)
+    if _PLAIN.fullmatch(folded):  # most questions are, and this is three times as fast
+        return _LETTERS.findall(folded) or text.split()[:1]
     if "," in folded:
         folded = _THOUSANDS.sub("", folded)
     return _WORD.findall(folded) or text.split()[:1]
@@ -80,11 +85,15 @@ class Texts(NamedTuple):
     @classmethod
     def of(cls, texts: Iterable[str], numbers: dict[str, int], n_words: int = MAX_WORDS) -> Self:
         """Read each text's first `n_words`. A new word gets the next number in `numbers`."""
-        rows = [
-            [numbers.setdefault(word, len(numbers)) for word in split(text)[:n_words]]
-            for text in texts
-        ]
-        return cls(np.fromiter(chain.from_iterable(rows), np.int32), offsets_of(rows))
+        ids, lengths = [np.empty(0, np.int32)], [0]
+        for batch in batches(texts, _BATCH_CHARACTERS):
+            rows = [split(text)[:n_words] for text in batch]
+            words = list(chain.from_iterable(rows))
+            for word in dict.fromkeys(words):
+                numbers.setdefault(word, len(numbers))
+            ids.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
+            lengths += map(len, rows)
+        return cls(np.concatenate(ids), np.cumsum(lengths, dtype=np.int64))
 
     def followed_by(self, more: "Texts") -> "Texts":
         """Return these texts, and then `more`."""
@@ -114,35 +123,33 @@ class WordTable(NamedTuple):
     letters: Array
 
     @classmethod
-    def of(cls, words: Sequence[str], specificity: ConfidenceModel) -> Self:
+    def of(cls, words: Sequence[str], static: StaticVectors, specificity: ConfidenceModel) -> Self:
         """Describe words. A number, or a word with no vector, gets one that matches only itself."""
-        static = static_vectors()
         pieces, bounds = static.piece_ids(words)
         vectors = static.pool(pieces, bounds, unit=False)
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-        vectors /= np.maximum(lengths, 1e-9)[:, None]
         letters = np.array(words, f"U{MAX_LETTERS}").view(np.uint32).reshape(-1, MAX_LETTERS)
         is_number = (letters[:, 0] >= ord("0")) & (letters[:, 0] <= ord("9"))
-        if len(hashed := np.flatnonzero(is_number | (lengths == 0))):
-            keys = np.array(
-                [xxh3_64_intdigest(utf8(words[i]).data) for i in hashed.tolist()], np.uint64
-            )
-            bits = np.unpackbits((keys[:, None] * _multipliers()).view(np.uint8), axis=1)
-            vectors[hashed] = (bits * np.float32(2) - 1) / np.float32(static.width**0.5)
-            lengths[hashed] = _HASHED_LENGTH
-        # A word of many pieces is no weightier than one rare piece.
-        lengths = np.minimum(lengths, _MAX_LENGTH)
-        is_common = np.diff(bounds) == 1
-        closed, scales = _closed_classes(), _scales()
-        flags = np.fromiter((closed.get(word, 0) for word in words), np.int32, len(words))
-        flags |= NUMBER * is_number | COMMON * is_common
+        is_hashed = is_number | (lengths == 0)
+        flags, values = (
+            np.fromiter(map(table.get, words, repeat(0)), np.int32, len(words))
+            for table in (_closed_classes(), _scales())
+        )
+        flags |= NUMBER * is_number | COMMON * (np.diff(bounds) == 1)
         flags |= UNSPACED * (letters[:, 0] >= ord(FIRST_CJK))
+        # A word of many pieces is no weightier than one rare piece.
+        weights = np.where(is_hashed, np.float32(_HASHED_LENGTH), np.minimum(lengths, _MAX_LENGTH))
         # A small store's IDF cannot tell that these say little.
-        lengths[flags & FUNCTION > 0] *= _FUNCTION_WEIGHT
-        values = np.fromiter((scales.get(word, 0) for word in words), np.int32, len(words))
-        scores = specificity.predict(specificity_inputs(vectors, lengths, flags))
+        weights[flags & FUNCTION > 0] *= _FUNCTION_WEIGHT
+        scores = np.empty(len(words), np.float32)
+        for start in range(0, len(words), _BATCH_WORDS):  # a batch stays in the processor's cache
+            some = slice(start, start + _BATCH_WORDS)
+            own, hashed = vectors[some], np.flatnonzero(is_hashed[some])
+            own /= np.maximum(lengths[some], 1e-9)[:, None]
+            own[hashed] = _hashed([words[i] for i in (hashed + start).tolist()], static.width)
+            scores[some] = specificity.predict(specificity_inputs(own, weights[some], flags[some]))
         contrasts = np.column_stack(np.divmod(values, 100))
-        return cls(vectors, lengths, scores, flags, contrasts, letters)
+        return cls(vectors, weights, scores, flags, contrasts, letters)
 
 
 def specificity_inputs(vectors: Array, lengths: Array, flags: Array) -> Array:
@@ -150,15 +157,17 @@ def specificity_inputs(vectors: Array, lengths: Array, flags: Array) -> Array:
     return np.column_stack([vectors, lengths, flags & COMMON > 0])
 
 
-@cache
-def static_vectors() -> StaticVectors:
-    """Load the bundled vectors, once. The bundled weights were fitted to these."""
-    return StaticVectors.default()
+def _hashed(words: Sequence[str], width: int) -> Array:
+    """Return a unit vector of pseudo-random signs for each word."""
+    hashes = [xxh3_64_intdigest(word.encode(errors="surrogatepass")) for word in words]
+    keys = np.array(hashes, np.uint64)[:, None] * _multipliers(width)
+    bits = np.unpackbits(keys.view(np.uint8), axis=1, count=width)
+    return (bits.view(np.int8) * 2 - 1) * np.float32(width**-0.5)
 
 
 @cache
-def _multipliers() -> Array:
-    return np.random.PCG64(0).random_raw(static_vectors().width // 64) | np.uint64(1)
+def _multipliers(width: int) -> Array:
+    return np.random.PCG64(0).random_raw(-(-width // 64)) | np.uint64(1)
 
 
 @cache
