@@ -55,7 +55,11 @@ def shared_state(monkeypatch):
     monkeypatch.setitem(sys.modules, "kenlm", sys.modules.get("kenlm"))
     for extractor in jieba.analyse.default_tfidf, jieba.analyse.default_textrank:
         monkeypatch.setattr(extractor, "stop_words", set())
+    imported = set(sys.modules)
     yield
+    for name in sys.modules.keys() - imported:
+        if name.startswith("pyctcdecode"):  # it holds on to the module that it found
+            del sys.modules[name]
     jieba.dt.FREQ.reset(None)
 
 
