@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from ..dialogue.assistant import Assistant
 
 _TURNS_KEPT = 16
+# A refusal names so many sections at most, each with at least this probability.
+_MAX_CLOSE, _MIN_CLOSE = 2, 0.1
 
 
 def command(
@@ -107,6 +109,7 @@ def _with_components(nlp: "Language", name: str) -> Callable[[str], list[str]]:
 
     def answer(text: str) -> list[str]:
         nonlocal offered
+        closest: list[str] = []
         if responder is not None:
             earlier = [] if responder.engine.always_generates else list(history)
             text = offered.get(text, text)
@@ -117,10 +120,12 @@ def _with_components(nlp: "Language", name: str) -> Callable[[str], list[str]]:
             history.extend([text, response.text or ""])
             if response.text is not None:
                 return [response.text, *([f"  [{response.citation}]"] if response.citation else [])]
+            near = (one.get("citation") for one in response.ranking if one["score"] >= _MIN_CLOSE)
+            closest = [f"  See [{place}]" for place in dict.fromkeys(filter(None, near))]
         frame = nlu(nlp.make_doc(text))._.frame if nlu is not None else {}
         if not frame.get("intent"):
             buttons = (f"  {key} {question}" for key, question in offered.items())
-            return [default_text("utter_default", str(nlp.lang)), *buttons]
+            return [default_text("utter_default", str(nlp.lang)), *buttons, *closest[:_MAX_CLOSE]]
         slots = [
             f"{slot['role'] or slot['name']}={_json(slot['value'])}" for slot in frame["slots"]
         ]

@@ -24,8 +24,9 @@ _INLINE = frozenset(
     """a abbr b bdi bdo big br cite code data del dfn em font i img ins kbd label mark q s samp
     small span strong sub sup time tt u var wbr""".split()  # noqa: SIM905
 )
+# Not the whole head: libxml2 leaves HTML5's elements in it if a page omits its optional tags.
 _NOT_CONTENT = """
-    //head | //script | //style | //template | //noscript | //svg | //nav | //button | //select
+    //title | //script | //style | //template | //noscript | //svg | //nav | //button | //select
     | //*[self::header or self::footer or self::aside][not(ancestor::main or ancestor::article
           or ancestor::section or ancestor::*[@role="main"] or .//h1)]
     | //*[@hidden or @aria-hidden="true" or @role="navigation" or @role="search"]
@@ -52,7 +53,9 @@ class Block(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The items, a line each."""
+        """The items, a line each. A table has Markdown's delimiter row after its header."""
+        if self.kind == "table" and self.items and (n_bars := self.items[0].count(" | ")):
+            return "\n".join([self.items[0], "---" + " | ---" * n_bars, *self.items[1:]])
         return "\n".join(self.items)
 
 

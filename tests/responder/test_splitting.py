@@ -3,6 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from spacy_nlpext.core.errors import DataError
 from spacy_nlpext.responder.formats import read_entries
@@ -95,7 +96,13 @@ def test_each_part_of_a_long_table_has_its_lead_in_and_header(tmp_path):
     entries = split(tmp_path, "a.md", "\n".join(["The codes:\n", "Code | Means", "--|--", *rows]))
     assert len(entries) > 1
     assert all(entry.answer.startswith("The codes:\n\nCode | Means\n") for entry in entries)
-    assert [row for entry in entries for row in entry.answer.split("\n")[3:]] == rows
+    assert [row for entry in entries for row in entry.answer.split("\n")[4:]] == rows
+    assert all("<table>" in MarkdownIt().enable("table").render(e.answer) for e in entries)
+
+
+def test_a_page_may_omit_its_head_and_body_tags(tmp_path):
+    page = "<!doctype html><title>Tab</title><main><h1>Fuses</h1><p>Use 3 A.</p></main>"
+    assert [entry.answer for entry in split(tmp_path, "a.html", page)] == ["Use 3 A."]
 
 
 def test_a_page_that_cannot_be_read_to_its_end_is_refused(tmp_path):
