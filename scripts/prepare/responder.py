@@ -14,6 +14,8 @@ import srsly
 from spacy_nlpext.formats.files import read_json, read_lines
 from spacy_nlpext.responder.formats import read_pairs
 
+from .science import passages
+
 
 def faq(corpora: Path, output: Path) -> None:
     """COVID-Q, with a question's class as its answer; also with each third of the classes gone."""
@@ -33,7 +35,8 @@ def faq(corpora: Path, output: Path) -> None:
 
 
 def arc(corpora: Path, output: Path) -> None:
-    """ARC's training pairs, and the facts that come with EntailmentBank as passages."""
+    """ARC's training pairs, the facts that come with EntailmentBank, and the science passages."""
+    srsly.write_jsonl(output / "passages.jsonl", passages(corpora))
     facts = read_json(corpora / "entailment_bank/worldtree_corpus_sentences_extended.json.gz")
     del facts["ET_addon:0"]  # a placeholder
     rows = ({"id": key, "passage": text} for key, text in facts.items() if text.strip())

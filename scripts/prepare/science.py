@@ -4,7 +4,7 @@
 
 The articles have no categories, so ridge regression picks them, from weak labels: an article is
 science if the textbooks' glossaries define its title or its first sentence names a scientific
-kind.
+kind. Its score is raised or lowered by which subjects the article's static vector is near.
 """
 
 import re
@@ -19,8 +19,10 @@ import numpy as np
 import srsly
 from scipy.sparse import hstack
 from scipy.sparse.linalg import lsqr
+from scipy.special import logsumexp
 
 from spacy_nlpext.formats.files import read_jsonl
+from spacy_nlpext.subwords.vectors import StaticVectors
 from spacy_nlpext.text.tfidf import Tfidf
 
 PAIRS = Path(__file__).parents[2] / "assets/science/en.csv"
@@ -45,8 +47,58 @@ _OTHER = re.compile(
         "station|university|school|building|award|holiday|currency|program|software|dish|hurricane"
     )
 )
+_SCIENCE_SUBJECTS = (
+    "animals, mammals, birds, fish and insects",
+    "plants, trees, flowers and seeds",
+    "cells, genes, bacteria and evolution",
+    "the human body, its organs, skin, hair and muscles",
+    "diseases, symptoms and medical treatment",
+    "the brain, the senses, sleep and memory",
+    "nutrition, vitamins and digestion",
+    "chemical elements, compounds and reactions",
+    "materials, metals, plastic and glass",
+    "physics: force, motion, energy and pressure",
+    "light, sound, waves and heat",
+    "electricity, magnets and circuits",
+    "atoms, particles and radiation",
+    "engines, machines and how devices work",
+    "planets, stars, galaxies and spaceflight",
+    "rocks, minerals, volcanoes and earthquakes",
+    "weather, clouds, wind and climate",
+    "oceans, water, ice, erosion and landforms",
+    "ecosystems, pollution and the environment",
+    "fossils and prehistoric life",
+    "scientists, experiments and discoveries",
+    "units of measurement and instruments",
+)
+_OTHER_SUBJECTS = (
+    "music, songs, bands and instruments",
+    "movies, television and actors",
+    "books, poems and fictional characters",
+    "sports, teams and players",
+    "games, toys and video games",
+    "politics, government and elections",
+    "law, crime and courts",
+    "money, business, companies and economics",
+    "religion, gods and mythology",
+    "history, kings, wars and empires",
+    "armies, weapons and military aircraft",
+    "cities, towns, countries and regions",
+    "buildings, monuments and architecture",
+    "roads, railways, stations and car models",
+    "language, words and grammar",
+    "cooking, recipes, dishes and desserts",
+    "clothes, fashion and furniture",
+    "art, painting and crafts",
+    "software, websites and programming",
+    "mathematics, algebra and geometry",
+    "philosophy, society and culture",
+    "schools, jobs and organizations",
+    "holidays, festivals and customs",
+    "a hurricane of one season",
+)
 _LEAD_LENGTH, _MIN_PARAGRAPH_LENGTH = 700, 40
-_MIN_SCORE = 0.5
+_MIN_SCORE, _SUBJECT_WEIGHT, _SHARPNESS = 0.45, 2, 20
 
 
 def science_articles(articles: list[dict[str, str]], terms: set[str]) -> list[dict[str, str]]:
@@ -65,13 +117,31 @@ def science_articles(articles: list[dict[str, str]], terms: set[str]) -> list[di
     rows = tfidf.transform_many(leads).to_scipy(len(tfidf))
     rows = hstack([rows, np.ones((len(leads), 1))], "csr")
     weights = lsqr(rows[labelled], is_science[labelled].astype(float), damp=2, iter_lim=100)[0]
-    kept = (rows @ weights > _MIN_SCORE) | (is_science & (rows @ weights > _MIN_SCORE / 2))
+    scores = rows @ weights
+    titled = [f"{article['title']}. {lead}" for article, lead in zip(articles, leads, strict=True)]
+    both = scores + _SUBJECT_WEIGHT * subject_margins(titled)
+    # Either may keep an article that the other has some doubt of.
+    kept = (both > _MIN_SCORE) | ((scores > _MIN_SCORE) & (both > _MIN_SCORE / 2))
     return list(compress(articles, kept))
 
 
-def passages(corpora: Path) -> Iterator[dict[str, Any]]:
-    """Yield each passage with its source and section."""
+def subject_margins(texts: list[str]) -> np.ndarray:
+    """Return how much nearer each text is to a subject of science than to any other."""
+    static = StaticVectors.default()
+    vectors = static.embed_many(texts)
+    science, other = (
+        logsumexp(_SHARPNESS * vectors @ static.embed_many(subjects).T, 1) / _SHARPNESS
+        for subjects in (_SCIENCE_SUBJECTS, _OTHER_SUBJECTS)
+    )
+    return science - other
 
+
+def passages(corpora: Path) -> list[dict[str, Any]]:
+    """Return each distinct passage with its source and section."""
+    return list({row["passage"]: row for row in _all_passages(corpora)}.values())
+
+
+def _all_passages(corpora: Path) -> Iterator[dict[str, Any]]:
     def rows(name: str) -> list[dict[str, str]]:
         return [row for _, row in read_jsonl(corpora / name)]
 
@@ -99,8 +169,8 @@ def passages(corpora: Path) -> Iterator[dict[str, Any]]:
 
 def main(corpora: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
-    distinct = {row["passage"]: row for row in passages(corpora)}
-    srsly.write_jsonl(output / "passages.jsonl", distinct.values())
+    distinct = passages(corpora)
+    srsly.write_jsonl(output / "passages.jsonl", distinct)
     shutil.copyfile(PAIRS, output / "pairs.csv")
     print(f"Wrote {len(distinct):,} passages to {output}")
 
