@@ -143,14 +143,14 @@ commands:
     script:
       - python -m scripts.prepare "${vars.corpora}" openstax wikipedia_simple entailment_bank
       - python -m scripts.prepare.science "${vars.corpora}" training/science-data
-      - python -m spacy_nlpext train responder training/science-data --encoder all-MiniLM-L6-v2 --sentences 2 --generate false --output training/science --overwrite
+      - python -m spacy_nlpext train responder training/science-data --encoder all-MiniLM-L6-v2 --reranker thorough --sentences 2 --generate false --output training/science --overwrite
       - python -m scripts.science_writer "${vars.corpora}" training/science metrics/science-writer.json
       - python -m scripts.evaluate.answers training/science assets/science_test/everyday_test.jsonl metrics/science.json
     outputs: [training/science, metrics/science.json, metrics/science-writer.json]
   - name: arc
-    help: Answer ARC-Easy from its training pairs and EntailmentBank's facts
+    help: Answer ARC-Easy from its training pairs, EntailmentBank's facts and the science passages
     script:
-      - python -m scripts.prepare "${vars.corpora}" arc entailment_bank
+      - python -m scripts.prepare "${vars.corpora}" arc entailment_bank openstax wikipedia_simple
       - python -m scripts.prepare.responder arc "${vars.corpora}" training/arc-data
       - python -m spacy_nlpext train responder training/arc-data --encoder all-MiniLM-L6-v2 --reranker none --generate false --output training/arc --overwrite
       - python -m spacy_nlpext evaluate training/arc "${vars.corpora}/arc/easy_test.jsonl.gz" --output metrics/arc.json --overwrite

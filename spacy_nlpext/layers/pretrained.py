@@ -38,6 +38,7 @@ REVISIONS = {
     "distilbert/distilbert-base-cased-distilled-squad": "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/qnli-electra-base": "c7dea87c98b2269a935686c31336e97e837cbbeb",
 }
 
 _ONNX_CLASSES: tuple[type[OnnxNetwork], ...] = (BertNetwork, ModernBertNetwork, Gpt2Network)

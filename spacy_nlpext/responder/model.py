@@ -78,7 +78,7 @@ class Responder(Stored):
                 language's encoder, unless there are 2,000 pairs or more in English or Chinese.
             reader: A pretrained reader's name or folder, or True for the English default.
             lang: The language. Entries that are mostly Chinese are taken as "zh".
-            reranker: "auto", None, or a cross-encoder that reranks passages.
+            reranker: "auto", "thorough", None, or a cross-encoder that reranks passages.
             sentences: The most sentences of a passage to answer with, or None for all of it.
         """
         from .retrieval.retriever import Retriever
@@ -117,7 +117,7 @@ class Responder(Stored):
                 language's encoder, unless there are 2,000 pairs or more in English or Chinese.
             reader: A pretrained reader's name or folder, or True for the English default.
             lang: The language. Entries that are mostly Chinese are taken as "zh".
-            reranker: "auto", None, or a cross-encoder that reranks passages.
+            reranker: "auto", "thorough", None, or a cross-encoder that reranks passages.
             sentences: The most sentences of a passage to answer with, or None for all of it.
         """
         entries = read_entries(data, None, encoding, to_read=bool(reader))

@@ -4,8 +4,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import spacy
+import srsly
+from typer.testing import CliRunner
 
+from scripts.evaluate.answers import evaluate
 from spacy_nlpext import Responder
+from spacy_nlpext.cli.main import app
 from spacy_nlpext.core.errors import ModelError, NlpextError
 from spacy_nlpext.responder.decision import Candidate
 from spacy_nlpext.responder.entries import Entry
@@ -43,6 +47,49 @@ def test_an_answer_has_its_code_and_cites_its_section(root):
     assert doc._.citation == "kettle.md:17, Kettle > Backups > Excluding files"
     doc = nlp("Who won the World Cup?")
     assert (doc._.response, doc._.citation) == (None, None)
+
+
+@pytest.fixture(scope="module")
+def one_page(root):
+    return Responder.from_file(root / "assets/small_manuals/test/gym.txt", encoder=None)
+
+
+def test_a_one_page_manual_answers_and_refuses(root, one_page):
+    rows = srsly.read_jsonl(root / "assets/manual_questions/small.jsonl")
+    rows = [row for row in rows if row["manual"] == "gym.txt"]
+    scores = evaluate(one_page, rows)
+    assert scores["questions"]["right"] > 0.4 and scores["others"]["refused"] > 0.8
+
+
+def test_chat_names_the_closest_section_when_it_refuses(root, tmp_path):
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("nlpext_responder", config={"threshold": 1.0})
+    pipe.initialize(data=root / "assets/manual", encoder=None)
+    nlp.to_disk(tmp_path)
+    asked = "How do I exclude log files?\nWho won the World Cup?\n"
+    first, *others, last = (
+        CliRunner().invoke(app, ["chat", str(tmp_path)], asked).stdout.splitlines()
+    )
+    assert first == last and first.startswith("Sorry")
+    assert others[0] == "  See [kettle.md:17, Kettle > Backups > Excluding files]"
+
+
+def test_the_verifier_decides_between_excerpts_and_is_saved(tmp_path):
+    entries = [Entry(None, text, meta={"title": title}) for title, text in ARTICLES.items()]
+    responder = Responder.from_entries(entries, None, sentences=1)
+    search = responder.passages
+    search.reranker = SimpleNamespace(score_many=lambda pairs: np.zeros(len(pairs)))
+    for word in ("smell", "balloons"):
+        search.verifier = SimpleNamespace(
+            score_many=lambda pairs, word=word: np.array([50.0 * (word in p) for _, p in pairs])
+        )
+        assert word in responder.respond("tell me about helium").ranking[0]["text"]
+    folder = save_bert(tmp_path, "BertForSequenceClassification", num_labels=1)
+    search.reranker = search.verifier = Reranker.load(folder)
+    copy = Responder.from_bytes(responder.to_bytes())
+    assert copy.respond("what is helium").ranking == responder.respond("what is helium").ranking
+    with pytest.raises(NlpextError, match="is for 'en'"):
+        Responder.from_entries(entries, None, lang="de", reranker="thorough")
 
 
 def test_bm25_follows_its_formula(encyclopedia):
@@ -83,6 +130,17 @@ def test_passages_come_and_go_and_are_saved(manual):
         (["what is helium?", "A gas."], "what is it used for", "what is helium used for"),
         (["what is helium", "A gas.", "is it light", "Yes."], "who found it", "who found helium"),
         (["what is helium", "A gas."], "and why is the sky blue", "and why is the sky blue"),
+        (
+            ["what is the melting point of helium"],
+            "and of tin?",
+            "what is the melting point of tin",
+        ),
+        (["what is the speed of sound"], "and light?", "what is the speed of light"),
+        (["what is the boiling point of helium"], "is it light", "is helium light"),
+        (["what is the mass of helium"], "and the density?", "what is the density of helium"),
+        (["what causes rain"], "what about malaria?", "what causes malaria"),
+        (["what is a black hole"], "and a white one?", "what is a white hole"),
+        (["what is the lightest gas"], "does it burn", "does the lightest gas burn"),
         ([], "and in animals?", "and in animals?"),
     ],
 )

@@ -15,6 +15,8 @@ from ...layers.vocabulary import check_ids, special_pieces, split_text
 from ...subwords.model import SubwordModel
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+#: Fine-tuned on QNLI, to say whether a sentence holds the answer to a question.
+VERIFIER = "cross-encoder/qnli-electra-base"
 MAX_QUESTION_PIECES, MAX_PASSAGE_PIECES = 64, 160
 # The two layers of a classifier's head in BERT, and in RoBERTa and its relatives.
 _HEADS = (("bert.pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj"))

@@ -1,7 +1,8 @@
 """Finding the passage, or the sentences of one, that answer a question.
 
 The index shortlists passages, a confidence model scores their excerpts, and a cross-encoder, if
-there is one, reads the best of those. Each stage gives the log-odds that an excerpt is right.
+there is one, reads the best of those. A second and larger one, the verifier, may read the best few
+again. Each stage gives the log-odds that an excerpt is right.
 """
 
 from collections import Counter
@@ -19,29 +20,27 @@ from ...layers.choice import AUTO, NONE
 from ...layers.encoder import Encoder
 from ...learn.calibration import sigmoid
 from ...learn.softmax import softmax
+from ...text.index import top_k
 from ..confidence import ConfidenceModel
 from ..decision import Candidate
 from ..entries import Entry, Question
 from . import follow_ups
-from .excerpts import FEATURES, Excerpt, agreement, describe, snippet
+from .excerpts import Excerpt, snippet
+from .features import FEATURES, describe
 from .index import PassageIndex, can_encode, heading_of, section_of, with_section
-from .reranker import DEFAULT_RERANKER, Reranker
+from .reranker import DEFAULT_RERANKER, VERIFIER, Reranker
+from .support import describe_reranked, describe_verified, relevance_model
 from .terms import Analyzer
 from .writer import AnswerWriter
 
 if TYPE_CHECKING:
     from ..retrieval.retriever import Retriever
 
-# The first is the log-odds from the excerpt's own features. Code and tables score low with a
-# cross-encoder that was trained on prose, so those have a weight of their own.
-RERANKED_FEATURES = (
-    *("first_stage", "agreement", "reranker", "reranker_gap"),
-    *("has_structure", "reranker_of_structure"),
-)
-N_HITS, N_RERANKED = 40, 16
+THOROUGH = "thorough"
+N_HITS, N_RERANKED, N_VERIFIED = 40, 24, 10
 #: Of one passage's excerpts, the cross-encoder reads at most this many.
 MAX_EXCERPTS_OF_PASSAGE = 3
-_VOTE_TEMPERATURE = 3
+_BM25_SHARPNESS = 8
 _MAX_QUESTION_LENGTH, _MAX_TURNS = 2000, 8
 
 
@@ -53,18 +52,31 @@ class Ranked(NamedTuple):
     logits: Array
 
 
+class Rerankers(NamedTuple):
+    """The cross-encoders of a search."""
+
+    #: Scores how relevant an excerpt is.
+    reranker: Reranker | None = None
+    #: Scores whether each of the best few holds the answer.
+    verifier: Reranker | None = None
+
+
 def load_reranker(
     name: PathLike | None, entries: Sequence[Entry], encoder: Encoder | None, lang: str
-) -> Reranker | None:
+) -> Rerankers:
     """Load what a ``reranker`` setting names.
 
     "auto" is the default one for English passages that are too many for their encoder. Beside an
-    encoder's vectors it gains nothing.
+    encoder's vectors it gains little. "thorough" is the default one with the verifier.
     """
+    if name == THOROUGH:
+        if lang != "en":
+            raise NlpextError(f"the {THOROUGH!r} reranker is for 'en', not {lang!r}")
+        return Rerankers(Reranker.load(DEFAULT_RERANKER), Reranker.load(VERIFIER))
     if name == AUTO:
         is_needed = lang == "en" and encoder is not None and not can_encode(entries)
         name = DEFAULT_RERANKER if is_needed else None
-    return None if name is None or name == NONE else Reranker.load(name)
+    return Rerankers(None if name is None or name == NONE else Reranker.load(name))
 
 
 def citation_of(entry: Entry) -> str:
@@ -82,12 +94,13 @@ class PassageSearch:
         self,
         store: "Retriever",
         lang: str = "en",
-        reranker: Reranker | None = None,
+        rerankers: Rerankers | None = None,
         n_sentences: int | None = None,
     ) -> None:
         if n_sentences is not None and (not isinstance(n_sentences, int) or n_sentences < 1):
             raise NlpextError(f"sentences must be a whole number from 1, got {n_sentences!r}")
-        self.store, self.reranker, self.n_sentences = store, reranker, n_sentences
+        self.store, self.n_sentences = store, n_sentences
+        self.reranker, self.verifier = rerankers or Rerankers()
         self.analyzer = Analyzer(lang)
         #: Writes the best excerpt anew, where that has been shown to give better answers.
         self.writer: AnswerWriter | None = None
@@ -179,21 +192,32 @@ class PassageSearch:
             taken[id(excerpts[i].entry)] += 1
             if taken[id(excerpts[i].entry)] <= MAX_EXCERPTS_OF_PASSAGE and len(best) < N_RERANKED:
                 best.append(i)
+        chosen, index = [excerpts[i] for i in best], self.index
+        bm25 = index.bm25(list(dict.fromkeys(self.analyzer.terms(text))))
+        places = top_k(bm25, N_HITS)
+        texts = [with_section(one, one.answer) for one in self.passages(places)]
+        relevant = relevance_model(texts, softmax(_BM25_SHARPNESS * bm25[places]), index)
+        scores = self._read(self.reranker, text, chosen)
+        found = text, chosen, logits[best], scores, relevant
+        return chosen, describe_reranked(*found, index, self.store.static)
+
+    def verify(
+        self, text: str, excerpts: Sequence[Excerpt], features: Array, logits: Array
+    ) -> tuple[list[Excerpt], Array]:
+        """Have the verifier read the best of the reranked. Return them with `VERIFIED_FEATURES`."""
+        assert self.verifier is not None
+        best = top_k(logits, N_VERIFIED)
         chosen = [excerpts[i] for i in best]
-        read = (with_section(e.entry, snippet(text, e.text, self.index)) for e in chosen)
-        scores = self.reranker.score_many([(text, one) for one in read])
-        support = agreement(text, chosen, softmax(scores / _VOTE_TEMPERATURE), self.index)
-        has_structure = np.array([excerpt.has_structure for excerpt in chosen])
-        columns = [logits[best], support, scores, scores.max() - scores]
-        return chosen, np.column_stack([*columns, has_structure, scores * has_structure])
+        scores = self._read(self.verifier, f"{text.rstrip('? ')}?", chosen)
+        return chosen, describe_verified(features[best], scores)
 
     def to_record(self) -> Record:
         """Return the settings, the index and the models."""
         rows, index = self._current()
         record = Record({"lang": self.analyzer.lang, "sentences": self.n_sentences}, {"rows": rows})
         record.add_part("index", index.to_record())
-        for name, part in (("reranker", self.reranker), ("writer", self.writer)):
-            if part is not None:
+        for name in (*Rerankers._fields, "writer"):
+            if (part := getattr(self, name)) is not None:
                 record.add_part(name, part.to_record())
         return record
 
@@ -201,8 +225,8 @@ class PassageSearch:
     def from_record(cls, record: Record, store: "Retriever") -> Self:
         """Undo `to_record`."""
         meta = record.meta
-        reranker = Reranker.from_record(record.part("reranker")) if "reranker" in meta else None
-        self = cls(store, meta["lang"], reranker, meta["sentences"])
+        parts = {n: Reranker.from_record(record.part(n)) for n in Rerankers._fields if n in meta}
+        self = cls(store, meta["lang"], Rerankers(**parts), meta["sentences"])
         index = PassageIndex.from_record(record.part("index"), self.analyzer)
         rows = record.array("rows", np.int64, (len(index),), within=(0, len(store.entries)))
         self._indexed = rows, index
@@ -226,8 +250,15 @@ class PassageSearch:
         if self.reranker is not None and excerpts:
             excerpts, features = self.rerank(text, excerpts, logits)
             logits = ConfidenceModel.bundled("passages-reranked").logits(features)
+            if self.verifier is not None:
+                excerpts, features = self.verify(text, excerpts, features, logits)
+                logits = ConfidenceModel.bundled("passages-verified").logits(features)
         order = np.argsort(-logits, kind="stable")
         return Ranked([excerpts[i] for i in order], logits[order])
+
+    def _read(self, model: Reranker, text: str, excerpts: Sequence[Excerpt]) -> Array:
+        read = (with_section(e.entry, snippet(text, e.text, self.index)) for e in excerpts)
+        return model.score_many([(text, one) for one in read])
 
     def _asked_headings(self, text: str) -> list[set[str]]:
         """Return the terms of each heading, among the passages found, that a text has in full."""

@@ -22,7 +22,7 @@ def save_gpt2(folder, positions=32):
     return folder
 
 
-def save_bert(folder, head="BertForMaskedLM", positions=32):
+def save_bert(folder, head="BertForMaskedLM", positions=32, **settings):
     transformers = pytest.importorskip("transformers")
     transformers.BertTokenizer({piece: i for i, piece in enumerate(PIECES)}).save_pretrained(folder)
     config = transformers.BertConfig(
@@ -33,6 +33,7 @@ def save_bert(folder, head="BertForMaskedLM", positions=32):
         intermediate_size=16,
         max_position_embeddings=positions,
         initializer_range=0.3,
+        **settings,
     )
     transformers.set_seed(0)
     network = getattr(transformers, head)(config)
