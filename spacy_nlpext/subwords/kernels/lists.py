@@ -2,7 +2,7 @@
 
 Taking objects from an array and slicing the result counts each reference three times, and
 the garbage collector walks the lists while later ones are made. Here all lists are made
-first, with their length set to 0, and each item is written once.
+first, while they have no items to follow, and then each item is set once.
 """
 
 from typing import Any
@@ -14,9 +14,6 @@ from numba.extending import intrinsic
 
 from ...core.arrays import Array
 from ...core.kernel import kernel
-
-# A list ends in three fields, which CPython's own macros read: length, items and capacity.
-_LENGTH, _ITEMS = (list.__basicsize__ // np.dtype(np.intp).itemsize - back for back in (3, 2))
 
 
 def lists_of(objects: Array, ids: Array, bounds: Array) -> list[list[Any]]:
@@ -58,10 +55,6 @@ def _build(typing_context: Any, rows: Any, objects: Any, ids: Any, bounds: Any) 
             start = read(bounds.data, row)
             return start, builder.sub(read(bounds.data, builder.add(row, one)), start)
 
-        def field(made: Any, place: int, kind: Any) -> Any:
-            fields = builder.bitcast(made, kind.as_pointer())
-            return builder.gep(fields, [cgutils.intp_t(place)])
-
         def make_number(index: Any) -> None:
             number = api.long_from_ssize_t(builder.sext(index, cgutils.intp_t))
             with builder.if_else(cgutils.is_null(builder, number)) as (no_memory, made):
@@ -79,12 +72,10 @@ def _build(typing_context: Any, rows: Any, objects: Any, ids: Any, bounds: Any) 
                 api.err_clear()
                 builder.store(cgutils.true_bit, failed)
                 row.do_break()
-            builder.store(cgutils.intp_t(0), field(made, _LENGTH, cgutils.intp_t))
             api.list_setitem(rows, row.index, made)
         done = builder.not_(builder.load(failed))
         with builder.if_then(done), cgutils.for_range(builder, n_rows) as row:
             made, (start, length) = api.list_getitem(rows, row.index), start_and_length(row.index)
-            items = builder.load(field(made, _ITEMS, api.pyobjptr))
             with cgutils.for_range(builder, length) as place:
                 index = read(ids.data, builder.add(start, place.index))
                 is_none = builder.icmp_unsigned("==", read(objects, index), api.borrow_none())
@@ -92,8 +83,7 @@ def _build(typing_context: Any, rows: Any, objects: Any, ids: Any, bounds: Any) 
                     make_number(index)
                 item = read(objects, index)
                 api.incref(item)
-                builder.store(item, builder.gep(items, [place.index]))
-            builder.store(length, field(made, _LENGTH, cgutils.intp_t))
+                api.list_setitem(made, place.index, item)
         api.gil_release(gil)
         return builder.not_(builder.load(failed))
 
