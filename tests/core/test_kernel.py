@@ -48,7 +48,9 @@ def toy(tmp_path, monkeypatch):
 
     def load(factor=2):
         source = f"{HEADER}@kernel\ndef times(x):\n    return {factor} * x\n"
-        (tmp_path / "toy_kernel.py").write_text(source)
+        file = tmp_path / "toy_kernel.py"
+        if not file.exists() or file.read_text() != source:  # older Numbas go by the file's time
+            file.write_text(source)
         sys.modules.pop("toy_kernel", None)
         importlib.invalidate_caches()
         return importlib.import_module("toy_kernel").times
