@@ -4,8 +4,8 @@
 
 SCIENCE_DATA is the output of ``scripts.prepare.science``, OWN_DOCS the docs of release 0.2.0, and
 MKDOCS the user guide that ``assets/manual_questions/README.md`` names. The questions are the
-development sets for those three and for ``assets/small_manuals/train``, and
- those on every fourth article of XQuAD.
+development sets for those three and for ``assets/small_manuals/train``, and those on
+every fourth article of XQuAD.
 """
 
 import sys

@@ -8,7 +8,6 @@ kind. Its score is raised or lowered by which subjects the article's static vect
 """
 
 import re
-import shutil
 import sys
 from collections.abc import Iterator
 from itertools import compress
@@ -22,10 +21,12 @@ from scipy.sparse.linalg import lsqr
 from scipy.special import logsumexp
 
 from spacy_nlpext.formats.files import read_jsonl
+from spacy_nlpext.responder.formats import read_entries
 from spacy_nlpext.subwords.vectors import StaticVectors
 from spacy_nlpext.text.tfidf import Tfidf
 
 PAIRS = Path(__file__).parents[2] / "assets/science/en.csv"
+OURS = "spacy-nlpext's model-labelled pairs"
 _KIND = (
     r"^[^.]{{0,120}}?\b(?:is|are|was|were) (?:an?|the|any|one)? ?(?:[\w-]+,? ){{0,3}}?(?:{})s?\b"
 )
@@ -171,7 +172,9 @@ def main(corpora: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
     distinct = passages(corpora)
     srsly.write_jsonl(output / "passages.jsonl", distinct)
-    shutil.copyfile(PAIRS, output / "pairs.csv")
+    pairs = ((entry.question, entry.answer) for entry in read_entries(PAIRS))
+    cited = ({"question": asked, "answer": answer, "source": OURS} for asked, answer in pairs)
+    srsly.write_jsonl(output / "pairs.jsonl", cited)
     print(f"Wrote {len(distinct):,} passages to {output}")
 
 

@@ -112,7 +112,7 @@ def _with_components(nlp: "Language", name: str) -> Callable[[str], list[str]]:
         closest: list[str] = []
         if responder is not None:
             earlier = [] if responder.engine.always_generates else list(history)
-            text = offered.get(text, text)
+            text = offered.get(text) or offered.get(f"#{text}", text)
             response = responder.engine.respond(
                 text, history=earlier, threshold=responder.threshold, decoding=responder.decoding
             )

@@ -33,6 +33,7 @@ _NOT_CONTENT = """
     | //a[starts-with(@href, "#")][contains("#¶§🔗", normalize-space())]
 """
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n[\w\"'-]+ *[:=].*?\n\1[ \t]*$", re.S | re.M)
+_FRONT_FIELD = re.compile(r"""^(title|description) *[:=] *(["']?)([^\s|>"'].*?)\2 *$""", re.M)
 # MkDocs' admonitions and tabs indent their content, which CommonMark would read as code.
 _ADMONITION = re.compile(
     r"""^(?:(?:!!!|\?\?\?\+?) +(\w+)|===(?= "))(?: +"(.*)")?.*\n((?:(?:    .*|[ \t]*)\n)*)""", re.M
@@ -48,7 +49,7 @@ class Block(NamedTuple):
     items: list[str]
     #: Where it starts in the file, from 1.
     line: int
-    #: For a heading: 1 to 6, and more for the term of a definition list.
+    #: For a heading: 1 to 6, 0 for the title in front matter, and more for a definition's term.
     level: int = 0
 
     @property
@@ -60,10 +61,19 @@ class Block(NamedTuple):
 
 
 def markdown_blocks(text: str) -> list[Block]:
-    """Parse CommonMark with tables. Front matter is left out."""
-    text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text)
+    """Parse CommonMark with tables. Front matter gives the title and description that it lacks."""
+    front = match[0] if (match := _FRONT_MATTER.match(text)) else ""
+    text = "\n" * front.count("\n") + text.removeprefix(front)
     text = _ADMONITION.sub(_without_indent, text + "\n")
-    return _parse(_rendered(MarkdownIt("commonmark").enable("table"), text), is_rendered=True)
+    blocks = _parse(_rendered(MarkdownIt("commonmark").enable("table"), text), is_rendered=True)
+    fields = {
+        field[1]: ([field[3]], front.count("\n", 0, field.start()) + 1)
+        for field in _FRONT_FIELD.finditer(front)
+    }
+    if "title" not in fields or (blocks and blocks[0].level == 1):
+        return blocks
+    summary = [Block("paragraph", *fields["description"])] if "description" in fields else []
+    return [Block("heading", *fields["title"], level=0), *summary, *blocks]
 
 
 def text_blocks(text: str) -> list[Block]:

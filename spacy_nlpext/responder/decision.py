@@ -15,6 +15,8 @@ from .generator.model import Attention
 THRESHOLD = 0.5
 MAX_SUGGESTIONS = 3
 MIN_SUGGESTION_PROBABILITY = 0.05
+#: The most log-odds of a candidate that fails an exact check. It can be suggested, but not given.
+MAX_CONFLICT_LOGIT = -1.5
 _PROBABILITY = attrgetter("probability")
 
 
@@ -42,6 +44,8 @@ class Candidate(NamedTuple):
             "id": None if entry is None else entry.id,
             "meta": _copy(entry.meta) if entry is not None and entry.meta else {},
         }
+        if entry is not None and entry.question is not None and entry.meta.get("source"):
+            item["citation"] = str(entry.meta["source"])
         return item | dict(details) if details else item
 
 

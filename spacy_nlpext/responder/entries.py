@@ -86,7 +86,7 @@ class Response(NamedTuple):
 
     @property
     def citation(self) -> str | None:
-        """The file and section, or the source, of an answer that comes from a passage."""
+        """Where the answer is from: a passage's file and section, or an entry's ``source``."""
         return None if self.text is None else self.ranking[0].get("citation") or None
 
 

@@ -53,7 +53,7 @@ def make_responder(
         doc._.response: The answer, or None.
         doc._.responses: The candidates, best first, each with its probability as ``score``.
         doc._.suggestions: With no answer, up to three stored questions that may be the one meant.
-        doc._.citation: Where an answer from a passage is from.
+        doc._.citation: Where an answer is from: a passage's place, or a pair's ``source``.
         doc._.response_attention: A generated answer's attention weights, if they are kept.
 
     Example:

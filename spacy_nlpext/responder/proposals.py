@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from .decision import Candidate
 from .entries import Question
 from .generator.decoding import Decoding
+from .passages.follow_ups import MAX_FOLLOW_UP_LENGTH, is_elliptical
+from .passages.search import PassageSearch
 from .reading import stage
 
 if TYPE_CHECKING:
@@ -27,8 +29,10 @@ def propose(
     retriever, passages, reader = responder.retriever, responder.passages, responder.reader
     assert retriever is not None
     assert passages is not None
-    pools = retriever.search_many(questions, n_best)
-    if reader is not None or len(passages.index):
+    has_passages = bool(len(passages.index))
+    whole = [_completed(one, passages) for one in questions] if has_passages else questions
+    pools = retriever.search_many(whole, n_best)
+    if reader is not None or has_passages:
         for question, pool in zip(questions, pools, strict=True):
             if question.passage is not None:
                 pool.clear()
@@ -49,3 +53,11 @@ def propose(
         for i, more in zip(unsure, generated, strict=True):
             pools[i] += more
     return pools
+
+
+def _completed(question: Question, passages: PassageSearch) -> Question:
+    """Spell out "what about oxygen?", which as it is would find any pair about oxygen."""
+    text, history = question.text, question.history
+    if history and len(text) <= MAX_FOLLOW_UP_LENGTH and is_elliptical(text):
+        return Question(passages.standalone(text, history))
+    return question

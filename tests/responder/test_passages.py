@@ -14,6 +14,7 @@ from spacy_nlpext.core.errors import ModelError, NlpextError
 from spacy_nlpext.responder.decision import Candidate
 from spacy_nlpext.responder.entries import Entry
 from spacy_nlpext.responder.generator.model import Output
+from spacy_nlpext.responder.passages.codes import names_other_code
 from spacy_nlpext.responder.passages.reranker import DEFAULT_RERANKER, Reranker
 from spacy_nlpext.responder.passages.terms import Analyzer
 from spacy_nlpext.responder.passages.writer import AnswerWriter
@@ -75,7 +76,11 @@ def test_chat_names_the_closest_section_when_it_refuses(root, tmp_path):
 
 
 def test_the_verifier_decides_between_excerpts_and_is_saved(tmp_path):
-    entries = [Entry(None, text, meta={"title": title}) for title, text in ARTICLES.items()]
+    # Only three of a passage's excerpts reach the verifier.
+    articles = ARTICLES | {
+        "Helium": "Helium is a noble gas. Helium fills balloons. It has no smell."
+    }
+    entries = [Entry(None, text, meta={"title": title}) for title, text in articles.items()]
     responder = Responder.from_entries(entries, None, sentences=1)
     search = responder.passages
     search.reranker = SimpleNamespace(score_many=lambda pairs: np.zeros(len(pairs)))
@@ -141,11 +146,47 @@ def test_passages_come_and_go_and_are_saved(manual):
         (["what causes rain"], "what about malaria?", "what causes malaria"),
         (["what is a black hole"], "and a white one?", "what is a white hole"),
         (["what is the lightest gas"], "does it burn", "does the lightest gas burn"),
+        (["how do fish breathe"], "and insects?", "how do insects breathe"),
+        (["why do cats purr"], "what about a lion?", "why do lion purr"),
         ([], "and in animals?", "and in animals?"),
     ],
 )
 def test_a_follow_up_is_rewritten(encyclopedia, history, text, expected):
     assert encyclopedia.passages.standalone(text, history) == expected
+
+
+def test_a_follow_up_finds_the_pair_that_it_means():
+    pairs = [
+        Entry("What is oxygen?", "A gas."),
+        Entry("What is the boiling point of oxygen?", "90 K.", meta={"source": "Tables"}),
+    ]
+    responder = Responder.from_entries([*pairs, Entry(None, "Rain is wet.")], None)
+    found = responder.respond("what about oxygen?", history=["what is the boiling point of neon"])
+    assert (found.text, found.citation) == ("90 K.", "Tables")
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "is_other"),
+    [
+        ("what is error E40", "Error E12 means no paper.", True),
+        ("what does f-3 mean", "E3 means no paper.", True),
+        ("I get error 404", "Error code 500 is a crash.", True),
+        ("what is e-12", "E11 and E12 mean no paper.", False),
+        ("what is error 4", "Errors 3 and 4 mean no paper.", False),
+        ("can I return it after 45 days", "Return it within 30 days.", False),
+        ("does it speak http2", "It speaks HTTP/1 and HTTP/2.", False),
+        ("how do I clear E40", "Hold the button to clear any error.", False),
+    ],
+)
+def test_codes_are_compared(question, text, is_other):
+    assert names_other_code(question, text) == is_other
+
+
+def test_a_passage_about_another_code_is_not_given():
+    texts = ["Error E12 means that the tray is empty.", "Clean the rollers every month."]
+    printer = Responder.from_entries([Entry(None, text) for text in texts], None)
+    assert printer.respond("What does error E12 mean?").text == texts[0]
+    assert printer.respond("What does error E13 mean?").text is None
 
 
 def test_the_answer_is_the_sentence_that_is_asked_for(encyclopedia):

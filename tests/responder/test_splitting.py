@@ -129,3 +129,16 @@ def test_no_text_is_lost_or_moved(tmp_path_factory, blocks):
     entries = split(tmp_path_factory.getbasetemp(), "a.md", text)
     found = re.findall(r"w\d+", " ".join(entry.answer for entry in entries))
     assert found == [f"w{i}" for i in range(len(blocks))]
+
+
+def test_front_matter_gives_a_missing_title_and_the_contents_are_no_section(tmp_path):
+    page = """---
+description: "Remove what is unused."
+title: prune
+---
+## Table of contents
+### Usage
+Run it.
+"""
+    found = [(e.meta["section"], e.meta["line"], e.answer) for e in split(tmp_path, "a.md", page)]
+    assert found == [("prune", 2, "Remove what is unused."), ("prune > Usage", 7, "Run it.")]

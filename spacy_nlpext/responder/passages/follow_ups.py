@@ -26,6 +26,8 @@ _SUPERLATIVE = regex.compile(r"(?i)\bthe (?:\w{3,}est|most \w+) \w+")
 _QUESTION_START = regex.compile(
     r"(?i)(?:wh(?:at|o|y|en|ere|ich)|how|is|are|do|does|did|can|could|will|should)\b"
 )
+_DO_QUESTION = regex.compile(r"(?i)(?:\w+ ){0,2}(?:do|does|did|can) (?!(?:I|we|you|it|they)\b)")
+_PLURAL = regex.compile(r"[^s]s$")
 _PREPOSITIONS = ("in", "on", "of", "for", "at", "with", "from", "to")
 _LEADING_OF = regex.compile(r"(?i)^(?:of|for)\s+")
 _ARTICLE = regex.compile(r"(?i)\b(?:the|an?) ")
@@ -79,6 +81,10 @@ def _substitute(phrase: str, earlier: str, topic: str, static: StaticVectors) ->
     new = new[:-1] if keeps_noun else new
     if not content or not new:
         return f"{earlier} {phrase}"
+    # In "how do fish breathe", a noun can only stand for the subject.
+    is_noun = len(new) < len(_WORD.findall(phrase)) or _PLURAL.search(new[-1])
+    if is_noun and len(content) == 2 and _DO_QUESTION.match(earlier):
+        content = content[:1]
     vectors = static.embed_many([" ".join(new), *(words[i] for i in content)])
     follows = [preposition in [w.lower() for w in words[max(i - 2, 0) : i]] for i in content]
     cosines = vectors[1:] @ vectors[0]

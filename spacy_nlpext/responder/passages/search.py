@@ -22,9 +22,10 @@ from ...learn.calibration import sigmoid
 from ...learn.softmax import softmax
 from ...text.index import top_k
 from ..confidence import ConfidenceModel
-from ..decision import Candidate
+from ..decision import MAX_CONFLICT_LOGIT, Candidate
 from ..entries import Entry, Question
 from . import follow_ups
+from .codes import names_other_code
 from .excerpts import Excerpt, snippet
 from .features import FEATURES, describe
 from .index import PassageIndex, can_encode, heading_of, section_of, with_section
@@ -253,6 +254,9 @@ class PassageSearch:
             if self.verifier is not None:
                 excerpts, features = self.verify(text, excerpts, features, logits)
                 logits = ConfidenceModel.bundled("passages-verified").logits(features)
+        for i in np.flatnonzero(logits > MAX_CONFLICT_LOGIT):
+            if names_other_code(text, f"{section_of(excerpts[i].entry)}\n{excerpts[i].text}"):
+                logits[i] = MAX_CONFLICT_LOGIT
         order = np.argsort(-logits, kind="stable")
         return Ranked([excerpts[i] for i in order], logits[order])
 

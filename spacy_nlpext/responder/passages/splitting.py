@@ -30,8 +30,9 @@ _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)]?\s*$""")
 _LEAD_IN = re.compile(r"(?:[:：]|\.\.\.|…)$")
 _CONTINUATION = re.compile(
     r"(?:For (?:example|instance)|E\.g|Examples?|Or|And|But|However|Alternatively|Otherwise|Then"
-    r"|This|These|That|Note|Default)\b|[a-z]+ |\.\.\.|例如|比如|或者|然后|但是"
+    r"|This|These|That|Note|Default|See)\b|[a-z]+ |\.\.\.|例如|比如|或者|然后|但是"
 )
+_CONTENTS = re.compile(r"(?i)(?:table of )?contents|on this page|目录")
 
 
 def read_passages(path: Path, name: str, encoding: str) -> list[Entry]:
@@ -75,7 +76,9 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[str], list[Block]]
     for block in blocks:
         if block.kind == "heading":
             yield [heading.text for heading in headings], section
-            headings, section = [*(one for one in headings if one.level < block.level), block], []
+            # The heading of a page's contents is not over the lesser headings that follow it.
+            above = (one for one in headings if not _CONTENTS.fullmatch(one.text))
+            headings, section = [*(one for one in above if one.level < block.level), block], []
         else:
             section.append(block)
     yield [heading.text for heading in headings], section

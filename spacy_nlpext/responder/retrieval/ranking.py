@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ..confidence import ConfidenceModel
-from ..decision import MAX_SUGGESTIONS, Candidate
+from ..decision import MAX_CONFLICT_LOGIT, MAX_SUGGESTIONS, Candidate
 from ..entries import Entry, Question
 from .history import after_like_turn, complete
 from .numbers import conflict, numbers_of
@@ -17,8 +17,6 @@ from .similarity import SYNONYM
 
 #: The logit of a stored question with the very words that were asked.
 _SAME_LOGIT = 50.0
-#: The most that one may have if it fails an exact check. It can be suggested, but not given.
-_MAX_CONFLICT_LOGIT = -1.5
 #: A floor under the logit, by the cosine. It is far too low to give an answer, but ranks a question
 #: that looks alike above an unrelated one, and lets it be suggested.
 _FLOOR_BIAS, _FLOOR_SLOPE = -8.0, 6.5
@@ -121,13 +119,13 @@ def _logits(
     logits[related] = np.maximum(logits[related], _RELATED_LOGIT)
     weakest = np.minimum(feature("asked_weakest"), feature("stored_weakest"))
     conflicts = (feature("other_negation") > 0) & (weakest >= SYNONYM)
-    for n, k in np.argwhere(logits > _MAX_CONFLICT_LOGIT).tolist():
+    for n, k in np.argwhere(logits > MAX_CONFLICT_LOGIT).tolist():
         own = rows[n, k].tolist()
         stored = [searcher.numbers_in(row) for row in own if row >= 0]
         if all(stored):
             asked = numbers_of(texts[n])
             conflicts[n, k] |= all(conflict(asked, numbers) for numbers in stored)
-    logits[conflicts] = np.minimum(logits[conflicts], _MAX_CONFLICT_LOGIT)
+    logits[conflicts] = np.minimum(logits[conflicts], MAX_CONFLICT_LOGIT)
     # Candidates that only a large `n_best` brings in must not change the decision.
     judged, further = logits[:, :N_CANDIDATES], logits[:, N_CANDIDATES:]
     np.minimum(further, judged.min(1, keepdims=True), out=further)
