@@ -12,7 +12,7 @@ _CLAUSES = ("ccomp", "csubj", "acl")
 def is_negated(tree: Tree, chain: Sequence[int]) -> bool:
     """Say whether a trigger, or one of the supports that follow it in the chain, is negated."""
     is_refused = any(tree.words[word] in words.NEGATING for word in chain[1:])
-    is_refused |= tree.marker(chain[-1]) == "without"
+    is_refused |= tree.marker(chain[-1]) == "without" or _is_blocked(tree, chain[-1])
     return is_refused or any(_has_negation(tree, word) for word in chain)
 
 
@@ -41,6 +41,14 @@ def is_open(tree: Tree, chain: Sequence[int]) -> bool:
         if is_clause and word not in chain[:-1] and _is_doubting(tree, tree.heads[word]):
             return True
     return False
+
+
+def _is_blocked(tree: Tree, word: int) -> bool:
+    """Say whether an event is as in "vetoed the sale" or "was barred from buying"."""
+    verb = tree.heads[word]
+    if verb == ROOT or tree.words[verb] not in words.BLOCKING or _has_negation(tree, verb):
+        return False
+    return tree.labels[word] in ("obj", "nsubj:pass") or tree.marker(word) == "from"
 
 
 def _is_doubting(tree: Tree, word: int) -> bool:

@@ -12,6 +12,7 @@ from .scene import BY_PARSE, Scene, either
 
 _DATES = ("date", "date_range", "time", "time_range")
 _NOT_WHEN = words.ASIDES | {"by", "for", "over", "to"}
+_PER = ("a", "an", "per")
 _MODIFIERS = ("obl", "nmod", "advmod", "obj", "compound", "nummod", "amod")
 
 
@@ -39,6 +40,8 @@ def values_of(doc: Doc, mentions: Sequence[Mention]) -> dict[int, Value]:
         ):
             continue
         ending = [token.lower_ for token in doc[span.end - 1 : span.end + 2] if token.text != "-"]
+        if mention.unit == "pound" and span.start and doc[span.start - 1].lower_ in words.PAYING:
+            mention = mention._replace(unit="GBP")
         unit = mention.unit or ""
         is_money = len(unit) == 3 and unit.isupper()
         if is_amount and not is_money and words.RELATIVE.intersection(ending[:2]):
@@ -47,6 +50,14 @@ def values_of(doc: Doc, mentions: Sequence[Mention]) -> dict[int, Value]:
         values |= dict.fromkeys(
             range(span.start, span.end), Value(mention, span.start, span.end, kind)
         )
+    # In "for $5 a share, or $300 million", the first sum stands for the second.
+    for total in [value for word, value in values.items() if word == value.start]:
+        before = [
+            token for token in doc[max(total.start - 5, 0) : total.start] if token.text != ","
+        ]
+        is_after_rate = len(before) >= 4 and before[-1].lower_ == "or" and before[-3].lower_ in _PER
+        if is_after_rate and (rate := values.get(before[-4].i)) and rate.kind == total.kind:
+            values |= dict.fromkeys(range(rate.start, rate.end), total)
     return values
 
 

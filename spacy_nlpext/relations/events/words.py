@@ -14,6 +14,8 @@ def _inflected(text: str) -> frozenset[str]:
 
 #: These say that the event below them did not take place.
 NEGATING = _inflected(" ".join(word_list("negations", "verbs")))
+#: These keep their object from taking place: "regulators blocked the acquisition".
+BLOCKING = _inflected("block veto prohibit prevent bar ban thwart foil avert scrap cancel")
 #: These put the event below them in the future.
 PLANNING = _inflected("plan intend intention expect schedule set due")
 #: These leave open whether the event below them takes place.
@@ -45,6 +47,8 @@ robbery death visit
 #: The owner of one of these undergoes it: "Palme's murder".
 UNDERGONE = _inflected("murder assassination killing arrest appointment dismissal death")
 PRICING = _inflected("value worth price total cost")
+#: After one of these, pounds are money and no weight.
+PAYING = _words("for worth") | _inflected("pay cost spend raise fine invest")
 #: "not only bought" denies nothing.
 FOCUSING = _words("only just merely simply")
 FUTURE = _words("will 'll wo shall would may might could")

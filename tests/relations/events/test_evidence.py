@@ -128,6 +128,8 @@ def test_by_marks_an_agent_only_after_a_passive():
 @pytest.mark.parametrize(
     "parse",
     [
+        "Brown/nsubj/2 blocked/ROOT/2 the/det/4 sale/obj/2 of/case/6 Acme/nmod/4",
+        "Ann/nsubj:pass/3 was/aux:pass/3 barred/ROOT/3 from/mark/5 buying/advcl/3 Acme/obj/5",
         "Neither/cc:preconj/2 Ann/nsubj/5 nor/cc/4 Brown/conj/2 bought/ROOT/5 Acme/obj/5",
         "Ann/nsubj/2 bought/ROOT/2 neither/preconj/4 Acme/dobj/2 nor/cc/4 Palme/conj/4",
         "Ann/nsubj/2 left/ROOT/2 without/mark/4 buying/advcl/2 Acme/obj/4",
@@ -161,3 +163,18 @@ def test_what_is_ruled_out_takes_no_part():
         ["Ann", "Acme"],
         False,
     )
+
+
+@pytest.mark.parametrize(
+    ("price", "amount"),
+    [
+        ("300/nummod/6 pounds/obl/2", (300, "GBP")),
+        (
+            "5/nummod/6 euros/obl/2 a/det/8 share/nmod/6 or/cc/11 90/nummod/11 euros/conj/6",
+            (90, "EUR"),
+        ),
+    ],
+)
+def test_the_amount_is_the_whole_price(price, amount):
+    [event] = annotated(f"{BOUGHT} for/case/6 {price}")._.events
+    assert (event.amount["value"], event.amount["unit"]) == amount
