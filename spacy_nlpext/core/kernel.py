@@ -58,8 +58,8 @@ class _CompileNotice(event.Listener):
         if _is_ours(started) and not self.said:
             self.said = True
             logging.getLogger(__name__).warning(
-                "Compiling spacy-nlpext's kernels for this machine. That can take a minute, the "
-                "first time only; 'nlpext compile' builds them all."
+                "Compiling spacy-nlpext's kernels for this machine. That can take a minute, once "
+                "for each feature; 'nlpext compile' builds them all."
             )
 
     def on_end(self, ended: Any) -> None:
