@@ -1,5 +1,6 @@
 """Timing one pipeline through the class, spaCy, the command and HTTP."""
 
+import gc
 import pickle
 import sys
 import tempfile
@@ -105,6 +106,7 @@ def _save_peer(feature: Feature, pipe: object, folder: Path) -> tuple[Path, Call
 
 def _mean(work: Callable, inputs: Iterator, clock: Callable = processor_seconds) -> float:
     """Return the time of one call, from enough calls for the clock to resolve."""
+    gc.collect()  # one that earlier work has made due would be half of the time
     start, n_calls = clock(), 0
     while (spent := clock() - start) < _MIN_SECONDS:
         work(next(inputs))

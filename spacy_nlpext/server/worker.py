@@ -4,6 +4,7 @@ It says that it is ready, then answers each ``(operation, texts)`` with a list o
 message None cancels the request under way, which is then answered with None.
 """
 
+import gc
 import os
 import shutil
 import signal
@@ -35,6 +36,7 @@ def main(server: Connection, name: str, folder: Path, code: Sequence[Path], gpu_
     for path in code:
         import_file(f"nlpext_code_{path.stem}", path)
     pipeline = Pipeline(load_pipeline(name, gpu_id))
+    gc.freeze()  # or each full collection walks the whole pipeline
     with suppress(EOFError, ConnectionError):
         server.send("ready")
         while True:
