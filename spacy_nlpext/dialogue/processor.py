@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from .context import Context
 from .conversation import Conversation
 from .events import Event
 from .manager import Manager
+from .message import Message
 from .stores import Snapshot, Store, Update
 from .stores.base import hash_key
 from .turn import Turn
@@ -64,7 +66,8 @@ class MessageProcessor:
     def __init__(self, manager: Manager, store: Store) -> None:
         self.manager, self.store = manager, store
         self._short_readers = threading.Semaphore(MAX_SHORT_READERS)
-        self._long_reader = threading.Semaphore(1)
+        # One thread, since malloc would keep a long message's memory for each that read one.
+        self._long_reader = ThreadPoolExecutor(1, "nlpext-long-messages")
 
     @staticmethod
     def check_message(text: str, sender: str) -> None:
@@ -88,11 +91,16 @@ class MessageProcessor:
         """
         self.check_message(text, envelope.sender)
 
+        def read(conversation: Conversation) -> Message:
+            _stop_if_abandoned(envelope)
+            return self.manager.read(text, conversation)
+
         def step(conversation: Conversation, context: Context) -> Turn:
-            is_short = len(text) <= MAX_SHORT_MESSAGE
-            with self._short_readers if is_short else self._long_reader:
-                _stop_if_abandoned(envelope)
-                message = self.manager.read(text, conversation)
+            if len(text) > MAX_SHORT_MESSAGE:
+                message = self._long_reader.submit(read, conversation).result()
+            else:
+                with self._short_readers:
+                    message = read(conversation)
             return self.manager.handle_message(conversation, message, context)
 
         return self._play_once(step, ["message", text], envelope)

@@ -47,12 +47,13 @@ def test_slow_actions_and_a_long_queue_hold_up_nobody_else(serve, bot, counter, 
         assert say(url, "ann", "one more") == ["2"]  # the messages that had not begun were dropped
 
 
-def test_long_messages_are_read_one_at_a_time(bot, monkeypatch):
-    assistant, reading, most = Assistant.load(bot), [], []
+def test_long_messages_are_read_one_at_a_time_on_one_thread(bot, monkeypatch):
+    assistant, reading, most, threads = Assistant.load(bot), [], [], set()
     read = assistant.manager.read
 
     def slowly(text, conversation):
-        reading.append(threading.get_ident())
+        reading.append(text)
+        threads.add(threading.get_ident())
         time.sleep(0.02)
         most.append(len(reading))
         reading.pop()
@@ -62,6 +63,7 @@ def test_long_messages_are_read_one_at_a_time(bot, monkeypatch):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda n: assistant.reply("a " * 5000, str(n)), range(6)))
     assert most == [1] * 6
+    assert len(threads) == 1
 
 
 def test_a_retry_with_an_id_gets_the_same_reply_from_any_replica(serve, bot, counter, tmp_path):
