@@ -12,7 +12,8 @@ MINE = ["notes.md", "code.py", ".git/HEAD", "vocab/mine.txt", "nlpext_ngram/back
 
 
 def files_in(folder):
-    return {path for path in Path(folder).rglob("*") if path.is_file()}
+    """Every file but the bytecode that Python writes beside a module that it imports."""
+    return {path for path in Path(folder).rglob("*") if path.is_file() and path.suffix != ".pyc"}
 
 
 def write(path, content="# mine"):
