@@ -12,8 +12,7 @@ MINE = ["notes.md", "code.py", ".git/HEAD", "vocab/mine.txt", "nlpext_ngram/back
 
 
 def files_in(folder):
-    """Every file but the bytecode that Python writes beside a module that it imports."""
-    return {path for path in Path(folder).rglob("*") if path.is_file() and path.suffix != ".pyc"}
+    return {path for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def write(path, content="# mine"):
@@ -32,7 +31,8 @@ def test_every_file_of_an_earlier_releases_pipelines_is_known(archive, root, tmp
 
 
 @pytest.mark.slow
-def test_a_users_files_stay(nlpext):
+def test_a_users_files_stay(nlpext, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # or --code adds lm/__pycache__
     write("text.txt", "owls hunt mice\n")
     nlpext("train", "ngram", "text.txt", "-o", "lm")
     for name in MINE:
