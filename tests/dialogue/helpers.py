@@ -1,6 +1,7 @@
 from pathlib import Path
 
 CAFE = Path(__file__).with_name("cafe")
+BIKES = Path(__file__).with_name("bikes")
 DESK = Path(__file__).with_name("desk")
 
 

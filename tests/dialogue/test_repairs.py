@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 from spacy_nlpext import Assistant, Dialogue, Nlu, action
-from tests.dialogue.helpers import DESK, talk
+from tests.dialogue.helpers import BIKES, DESK, talk
 
 THREE = "Book 3 tickets to Beijing tomorrow"
 FROM = "Where are you leaving from?"
@@ -117,3 +117,26 @@ def test_one_setting_turns_repairs_off(cafe):
     for assistant in cafe("repairs: false"), cafe(repairs=False):
         talk(assistant, '/order{"drink": "tea"}', "oh, never mind")
         assert assistant.slots()["requested_slot"] == "cups"
+
+
+@pytest.fixture(scope="module")
+def bike_models():
+    with warnings.catch_warnings(action="ignore"):
+        return Dialogue.train(BIKES), Nlu.train(BIKES, encoder=None)
+
+
+@pytest.mark.parametrize(
+    "correction, changes",
+    [
+        ("change the shop to Riverside", {"shop": "Riverside"}),
+        ("change the name to Robert", {}),
+        ("sorry, I meant Robert", {}),
+    ],
+)
+def test_an_unknown_name_corrects_no_other_slot(bike_models, correction, changes):
+    assistant = Assistant(*bike_models)
+    rental = '/rent_bike{"bike_type": "city", "count": 2, "date": "2027-01-05", "shop": "Harbour"}'
+    assert "Book it?" in talk(assistant, rental, "Bob")[-1]
+    before = assistant.slots()
+    assistant.reply(correction)
+    assert assistant.slots() == before | changes

@@ -208,6 +208,8 @@ class Answer:
             return False
         if self._is_guess(entity) and (self._stray(lead) or (n_stray and not lead)):
             return False  # the unknown name belongs to other words: "ask Maria", "Tom is calling"
+        if name != self._asked and self._is_guess(entity) and self._is_for_another(name, entity):
+            return False
         is_remark = self._is_remark or self._stray(_OWNED.findall(fold(" ".join(self._around))))
         if name == self._asked:
             return not is_remark
@@ -222,6 +224,20 @@ class Answer:
         if held in (None, self._own[name].initial_value):
             return n_stray <= len(self._given)
         return n_stray <= bool(REPLACEMENT.search(text) or self._conversation.is_rejected)
+
+    def _is_for_another(self, name: str, entity: Entity) -> bool:
+        """Say whether a value is for a slot that is named before it, or corrects a free text."""
+        before = self._before(entity)
+        if named := [other for other in self._own if self._is_named(other, before)]:
+            return name not in named
+        message, latest = self._message, self._conversation.slots_set(turns_back=1)
+        follows_text = any(
+            mapping.type == "from_text" and latest.get(other) is not None
+            for other, slot in self._own.items()
+            for mapping in slot.mappings
+        )
+        is_marked = name in self._refused or self._lexicon.marked_roles(message.text, entity, [])
+        return follows_text and self._slots[name] is not None and not is_marked
 
     def _is_in_time(self, entity: Entity) -> bool:
         """Say whether an unknown value is a part of a time that the form takes: "April 2"."""

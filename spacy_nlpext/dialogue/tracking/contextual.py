@@ -138,6 +138,7 @@ class ContextualExtractor:
         if form is not None and not message.act and not self._takes_text(message, conversation):
             wanted = list(dict.fromkeys([*asked, *self._entities(form.required_slots)]))
             informing = [own[0] for name in wanted if (own := self.lexicon.intents[name])]
+            message.entities = [one for one in message.entities if self._is_allowed(one, asked)]
             found = self._values(message, wanted, asked, informing) if informing else []
             if found:
                 message.entities = sorted(found, key=lambda entity: entity["start"])
@@ -176,13 +177,25 @@ class ContextualExtractor:
             or not lexicon.has_shape_of(name, text[first["start"] : second["end"]])
         ):
             return False
-        slots = [s for s in self.domain.slots.values() if any(m.entity == name for m in s.mappings)]
+        slots = self._slots_of(name)
         if any(slot.type not in ("text", "any") for slot in slots):
             return False
         if not all(lexicon.knows(name, text[e["start"] : e["end"]]) for e in (first, second)):
             return True
         # Two known values are two, unless one slot takes them and its values may have two words.
         return len(slots) == 1 and any(" " in known for known in lexicon.values[name])
+
+    def _slots_of(self, name: str) -> list[Slot]:
+        return [s for s in self.domain.slots.values() if any(m.entity == name for m in s.mappings)]
+
+    def _is_allowed(self, entity: dict[str, Any], asked: list[str]) -> bool:
+        """An unknown word is no value of a closed list, unless it answers the question for one."""
+        name, value = entity["entity"], entity["value"]
+        slots = self._slots_of(name)
+        if name in asked or not slots or name in self.nlu.values.kinds:
+            return True
+        is_unlisted = all(slot.feature(value) == "__other__" for slot in slots)
+        return not is_unlisted or self.lexicon.knows(name, str(value))
 
     def _takes_text(self, message: Message, conversation: Conversation) -> bool:
         """Say whether the open question takes this whole message, and no entity."""
@@ -302,7 +315,8 @@ class ContextualExtractor:
         for (start, end), name in product(spans, names):
             entity = {"entity": name, "value": text[start:end], "start": start, "end": end}
             is_marked = bool(lexicon.marked_roles(text, entity, []) or CORRECTION.search(text))
-            if (is_marked or name in asked) and self._resembles(name, text, start, end, is_marked):
+            is_wanted = name in asked or (is_marked and self._is_allowed(entity, asked))
+            if is_wanted and self._resembles(name, text, start, end, is_marked):
                 yield entity
         # An unknown name alone may be out of scope for the NLU, with the right intent ranked first.
         likeliest = message.ranking[0]["name"] if message.ranking else message.intent
