@@ -66,3 +66,23 @@ def test_it_reaches_the_scores_on_its_card(nlp, corpus):
     assert found["upos"] > 0.94
     assert found["las"] > 0.78
     assert found["names"] > 0.8
+
+
+@pytest.mark.parametrize(
+    "text, day",
+    [
+        ("他于1月3日抵达了北京。", "2027-01-03"),
+        ("他曾在3月5日访问上海。", "2026-03-05"),
+        ("他周五已經離開了台北。", "2027-01-01"),
+        ("会议将于3月5日举行。", "2027-03-05"),
+        ("展览已推迟到3月5日。", "2027-03-05"),
+        ("我买了周五的票。", "2027-01-08"),
+        ("我周五吃了饭就去。", "2027-01-08"),
+        ("我周五不去了。", "2027-01-08"),
+        ("周五已经没有票了。", "2027-01-08"),
+    ],
+)
+def test_a_date_is_past_if_its_verb_is_marked_as_done(nlp, text, day):
+    doc = nlp.make_doc(text)
+    doc._.reference_time = "2027-01-04"  # a Monday
+    assert [found["value"] for found in nlp(doc)._.dates] == [day]

@@ -1,19 +1,19 @@
 """The ``nlpext_dates`` pipe."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from ...pipeline.base import Annotator
 from ...pipeline.reference import reference_of, register_reference
 from ...pipeline.results import ResultKind
 from ...text.dates.reader import DateReader, Mention
-from .tense import is_past
+from .tense import IS_PAST
 
 _IN_TIME = ("date", "time", "date_range", "time_range")
 
@@ -46,13 +46,13 @@ class DateAnnotator(Annotator):
     ) -> None:
         super().__init__(nlp, name, spans_key)
         self.reader = reader
-        self.reads_tense = reads_tense
+        self._is_past = IS_PAST.get(nlp.lang or "") if reads_tense else None
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         for doc in docs:
             mentions = self.reader.find(doc.text, *reference_of(doc))
-            if self.reads_tense and mentions and doc.has_annotation("DEP"):
-                mentions = self._in_their_tense(doc, mentions)
+            if self._is_past and mentions and doc.has_annotation("DEP"):
+                mentions = self._in_their_tense(doc, mentions, self._is_past)
             RESULTS.store(doc, self.name, [tuple(mention) for mention in mentions])
             if self.spans_key is not None:
                 spans = (
@@ -61,7 +61,9 @@ class DateAnnotator(Annotator):
                 )
                 doc.spans[self.spans_key] = [span for span in spans if span is not None]
 
-    def _in_their_tense(self, doc: Doc, mentions: list[Mention]) -> list[Mention]:
+    def _in_their_tense(
+        self, doc: Doc, mentions: list[Mention], is_past: Callable[[Token], bool]
+    ) -> list[Mention]:
         """Return the mentions, with those of past clauses read as the latest such day."""
         past = set()
         for found in mentions:

@@ -33,7 +33,8 @@ def make_dates(
         reference: The ISO time or date from which "tomorrow" is counted. By default, now.
         timezone: A zone's name, or an offset. By default the reference's, or else the machine's.
         prefer: Whether a bare "Tuesday" is in the ``future`` or the ``past``. With ``tense`` it is
-            in the past if its clause is, which takes an English parse, and else in the future.
+            in the past if its clause is, which takes an English or Chinese parse, and else in
+            the future.
         day_first: Whether 3/4/2027 is 3 April. By default, as in the language.
         lang: A code such as ``pt`` or ``en-GB``. By default the pipeline's.
         spans_key: The key in ``doc.spans``, or None for no spans.
@@ -58,4 +59,4 @@ def make_dates(
         raise NlpextError(f"prefer must be 'tense', 'future' or 'past', got {prefer!r}")
     side = "past" if prefer == "past" else "future"
     reader = DateReader(reference, timezone, side, day_first, lang or nlp.lang)
-    return DateAnnotator(nlp, name, reader, spans_key, prefer == "tense" and nlp.lang == "en")
+    return DateAnnotator(nlp, name, reader, spans_key, prefer == "tense")
