@@ -88,3 +88,16 @@ def test_a_date_is_read_in_the_tense_of_its_clause(nlp, text, day):
     doc = nlp.make_doc(text)
     doc._.reference_time = "2027-03-03"  # a Wednesday
     assert [found["value"] for found in nlp(doc)._.dates] == [day]
+
+
+@pytest.mark.parametrize(
+    "text, trigger, stranger",
+    [
+        ("Mary Smith met John Brown in London. He told her the news.", "told", "Mary Smith"),
+        ("Siemens expects the deal to close in March.", "close", "Siemens"),
+        ("Siemens expects Ann Lee to resign in March.", "resign", "Siemens"),
+    ],
+)
+def test_an_event_is_not_given_to_an_earlier_subject(nlp, text, trigger, stranger):
+    events = [event for event in nlp(text)._.events if event.trigger.text == trigger]
+    assert stranger not in [part.span.text for event in events for part in event.participants]

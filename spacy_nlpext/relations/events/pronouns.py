@@ -32,8 +32,20 @@ def referent(scene: Scene, pronoun: int) -> tuple[Name, float] | None:
                 or is_person != (name.label in words.PERSON_LABELS)
             ):
                 return None
-            return None if _is_quoted(scene, pronoun, name) else (name, score)
+            is_unclear = is_person and _has_rival(scene, pronoun, name)
+            return None if is_unclear or _is_quoted(scene, pronoun, name) else (name, score)
     return None
+
+
+def _has_rival(scene: Scene, pronoun: int, name: Name) -> bool:
+    """Say whether another person is named in between. Coreference knows no name's gender."""
+    texts = scene.tree.words
+    others = {scene.names[word] for word in range(name.end, pronoun) if word in scene.names}
+    return any(
+        other.label in words.PERSON_LABELS
+        and not set(texts[other.start : other.end]) <= set(texts[name.start : name.end])
+        for other in others
+    )
 
 
 def _is_quoted(scene: Scene, pronoun: int, name: Name) -> bool:

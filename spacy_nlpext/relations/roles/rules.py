@@ -45,8 +45,12 @@ def roles_by_rule(tree: Tree, predicate: int) -> dict[int, str]:
     elif label in ("conj", "xcomp") and not tree.children(predicate, "nsubj"):
         role = "ARG1" if tree.children(predicate, "aux:pass") else "ARG0"
         for above in tree.ancestors(predicate):
-            if subjects := tree.children(above, "nsubj"):
-                return {subjects[0]: role} | roles
-            if tree.labels[above] not in ("conj", "xcomp"):
+            # Object control: in "expects Bob to win", Bob wins.
+            objects = tree.children(above, "obj", "iobj") if label == "xcomp" else []
+            if controllers := [w for w in objects if w < predicate] or tree.children(
+                above, "nsubj"
+            ):
+                return {controllers[0]: role} | roles
+            if (label := tree.labels[above]) not in ("conj", "xcomp"):
                 break
     return roles

@@ -65,3 +65,9 @@ def test_a_predicted_cycle_is_hung_beside_the_word_before_it():
     arcs = [(0, 0), (0, 1), (4, 2), (4, 3), (3, 4)]
     syntax = Arcs.of((doc[head : head + 1], doc[i : i + 1], "dep") for head, i in arcs)
     assert sorted(tree_of(doc, syntax).below([0])) == [0, 1, 2, 3, 4]
+
+
+def test_an_object_is_the_subject_of_the_infinitive_after_it():
+    labels = ["nsubj", "root", "obj", "mark", "xcomp"]
+    tree = Tree.universal(["Ann", "expects", "Bob", "to", "win"], [1, ROOT, 1, 4, 1], labels)
+    assert roles_by_rule(tree, 4) == {2: "ARG0"}
