@@ -42,21 +42,27 @@ def test_one_senders_turns_never_interleave(counter, tmp_path, kind):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_killed_process_loses_no_answered_turn_and_holds_no_lock(counter, tmp_path):
-    receiver, sender = multiprocessing.Pipe(duplex=False)
+@pytest.mark.parametrize("is_in_action", [False, True])
+def test_a_killed_process_loses_no_answered_turn_and_holds_no_lock(counter, tmp_path, is_in_action):
+    def die(call=None):
+        os.kill(os.getpid(), signal.SIGKILL)
 
     def serve():
         assistant = counter(store=tmp_path / "db")
-        while True:
-            sender.send(int(assistant.reply("/add")[0]))
+        talk(assistant, *["/add"] * 20)
+        if is_in_action:
+            action("action_add")(die)
+            assistant.reply("/add")
+        die()
 
     process = multiprocessing.get_context("fork").Process(target=serve)
     process.start()
-    sender.close()
-    answered = [receiver.recv() for _ in range(20)][-1]
-    os.kill(process.pid, signal.SIGKILL)
     process.join()
-    assert int(counter(store=tmp_path / "db").reply("/add")[0]) > answered == 20
+    assert process.exitcode == -signal.SIGKILL
+    assistant = counter(store=tmp_path / "db")
+    assert assistant.slots()["n"] == 20
+    (reply,) = assistant.reply("/add")
+    assert reply.startswith("I can't tell whether" if is_in_action else "21")
 
 
 def test_a_form_goes_on_after_a_restart(cafe, tmp_path):

@@ -124,6 +124,7 @@ def test_a_torch_layer_takes_the_steps_of_clipped_adamw():
     torch = pytest.importorskip("torch")
     from spacy_nlpext.layers.shim import torch_layer
 
+    torch.manual_seed(0)
     ours, theirs = torch.nn.Linear(3, 2), torch.nn.Linear(3, 2)
     layer = torch_layer(theirs)
     layer = torch_layer(ours).from_bytes(layer.to_bytes())
