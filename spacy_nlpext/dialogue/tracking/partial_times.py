@@ -9,6 +9,7 @@ from ...text.dates.values import Interval, When
 from ..conversation import Conversation
 from ..domain import CLEAR_FORM, START_AGAIN
 from ..message import Message
+from ..phrases import FROM_TODAY
 from ..times import DAY, Period, read_period
 from .entities import time_value
 from .mappings import Match
@@ -31,6 +32,8 @@ def complete_time(
     reference = Reference.of(dates.reference, dates.timezone)
     try:
         period = _merged(old, new, stated, reference)
+        if conversation.slots[match.slot] and _is_bare_weekday(stated, message.text, dates):
+            period = _nearest_weekday(period, _start(old), reference)
     except (ValueError, OverflowError):  # at the ends of the calendar
         return match
     if period == new:
@@ -54,8 +57,7 @@ def _earlier_value(conversation: Conversation, slot: str) -> Any:
 
 
 def _merged(old: Period, new: Period, stated: When | Interval, reference: Reference) -> Period:
-    whens = [stated] if isinstance(stated, When) else [stated.first, stated.last]
-    said = [when for when in whens if when is not None]
+    said = _whens(stated)
     if all(when.clock is None and when.part is None for when in said):
         is_one_day = len(new.ends) == 1 and not new.has_clock and not _is_longer(said[0])
         return _moved(old, _start(new), reference) if is_one_day and old.has_clock else new
@@ -65,6 +67,29 @@ def _merged(old: Period, new: Period, stated: When | Interval, reference: Refere
         # Midnight is the end of the day that was named.
         return _moved(new, _start(old) + DAY * (not new.has_clock), reference)
     return new
+
+
+def _is_bare_weekday(stated: When | Interval, text: str, dates: DateReader) -> bool:
+    """Say whether a weekday is named without its week, in a language that we can tell that in."""
+    if FROM_TODAY.search(text) or (dates.lang or "en")[:2] not in ("en", "zh"):
+        return False
+    days = [when._replace(**_CLOCK_FIELDS) for when in _whens(stated)]
+    return any(day.weekday is not None for day in days) and all(
+        day._replace(weekday=None) == When() for day in days
+    )
+
+
+def _nearest_weekday(period: Period, old: datetime, reference: Reference) -> Period:
+    """Read "Saturday" as the one beside the old day, if that is over a week away."""
+    if (old.date() - reference.wall.date()).days <= 7:
+        return period
+    day = old + DAY * ((_start(period).weekday() - old.weekday() + 3) % 7 - 3)
+    return _moved(period, day, reference)._replace(has_clock=period.has_clock)
+
+
+def _whens(stated: When | Interval) -> list[When]:
+    whens = [stated] if isinstance(stated, When) else [stated.first, stated.last]
+    return [when for when in whens if when is not None]
 
 
 def _is_longer(when: When) -> bool:
