@@ -10,7 +10,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 import typer
@@ -61,7 +61,8 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
     def run(*args: Any, **kwargs: Any) -> None:
         try:
             with warnings.catch_warnings(), ExitStack() as stack:
-                warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+                say_once = lru_cache(say)  # training may read a file twice
+                warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
                 _show_log(stack)
                 tracker = _Bars(stack).track if sys.stderr.isatty() else _track_in_log
                 stack.enter_context(tracking(tracker))

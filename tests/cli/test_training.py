@@ -182,6 +182,14 @@ def test_a_gpu_needs_its_extra(nlpext, corpus_file, command, monkeypatch):
     assert "'gpu' extra" in error_of(nlpext(*command, corpus_file, "--gpu-id", 0, status=1))
 
 
+@pytest.mark.filterwarnings("always")
+def test_a_files_warning_is_shown_once(nlpext):
+    rows = [f"where is my {team} for order {n};{team}" for n in range(8) for team in ("fee", "box")]
+    Path("tickets.csv").write_text("\n".join(["Tickets;", "Customer message;Team", *rows]))
+    result = nlpext("train", "textcat", "tickets.csv", "-o", "model")
+    assert result.stderr.count("taken as a title") == 1
+
+
 def test_a_log_shows_steps_and_the_time_left(monkeypatch, capsys):
     clock = itertools.count(0, 10)
     monkeypatch.setattr(console, "time", SimpleNamespace(monotonic=lambda: next(clock)))
