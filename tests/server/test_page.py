@@ -135,6 +135,8 @@ def test_a_turn_shows_its_intent_actions_and_changed_slots(page, url):
     say(page, "Oslo")
     say(page, "No, to Paris instead")
     expect(page.locator(".details").last).to_contain_text("Slot destination: Beijing → Paris")
+    say(page, "What is photosynthesis?")
+    expect(page.locator(".details").last).to_contain_text("the responder took it")
     say(page, MARKUP)
     expect(page.locator(".user").last).to_have_text(MARKUP)
     assert page.locator("#turns img").count() == 0

@@ -61,7 +61,9 @@ function showMessage(said, turn) {
   $("welcome").hidden = true;
   add($("turns"), "li", said, "user");
   const details = add($("turns"), "li", "", "details");
-  if (turn.intent) add(details, "div", `Intent: ${withConfidence(turn.intent, turn.confidence)}`);
+  // An FAQ's question is out of the NLU's scope, and is not a failure.
+  if (turn.intent === "nlu_fallback" && turn.actions.includes("action_answer")) add(details, "div", "Intent: none, so the responder took it");
+  else if (turn.intent) add(details, "div", `Intent: ${withConfidence(turn.intent, turn.confidence)}`);
   const guess = turn.ranking.find(({ name }) => name !== "nlu_fallback");
   if (guess && turn.intent === "nlu_fallback") add(details, "div", `Best guess: ${withConfidence(guess.name, guess.confidence)}`);
   const entities = turn.entities.map(({ entity, role, value }) => `${role ?? entity} = ${written(value)}`);
