@@ -3,9 +3,10 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from ...text.dates.locales import NATIVE_LANGUAGES, base_language
 from ...text.dates.reader import DateReader
 from ...text.dates.reference import Reference
-from ...text.dates.values import Interval, When
+from ...text.dates.values import Interval, When, stated_ends
 from ..conversation import Conversation
 from ..domain import CLEAR_FORM, START_AGAIN
 from ..message import Message
@@ -57,7 +58,7 @@ def _earlier_value(conversation: Conversation, slot: str) -> Any:
 
 
 def _merged(old: Period, new: Period, stated: When | Interval, reference: Reference) -> Period:
-    said = _whens(stated)
+    said = stated_ends(stated)
     if all(when.clock is None and when.part is None for when in said):
         is_one_day = len(new.ends) == 1 and not new.has_clock and not _is_longer(said[0])
         return _moved(old, _start(new), reference) if is_one_day and old.has_clock else new
@@ -71,9 +72,9 @@ def _merged(old: Period, new: Period, stated: When | Interval, reference: Refere
 
 def _is_bare_weekday(stated: When | Interval, text: str, dates: DateReader) -> bool:
     """Say whether a weekday is named without its week, in a language that we can tell that in."""
-    if FROM_TODAY.search(text) or (dates.lang or "en")[:2] not in ("en", "zh"):
+    if FROM_TODAY.search(text) or base_language(dates.lang or "en") not in NATIVE_LANGUAGES:
         return False
-    days = [when._replace(**_CLOCK_FIELDS) for when in _whens(stated)]
+    days = [when._replace(**_CLOCK_FIELDS) for when in stated_ends(stated)]
     return any(day.weekday is not None for day in days) and all(
         day._replace(weekday=None) == When() for day in days
     )
@@ -85,11 +86,6 @@ def _nearest_weekday(period: Period, old: datetime, reference: Reference) -> Per
         return period
     day = old + DAY * ((_start(period).weekday() - old.weekday() + 3) % 7 - 3)
     return _moved(period, day, reference)._replace(has_clock=period.has_clock)
-
-
-def _whens(stated: When | Interval) -> list[When]:
-    whens = [stated] if isinstance(stated, When) else [stated.first, stated.last]
-    return [when for when in whens if when is not None]
 
 
 def _is_longer(when: When) -> bool:

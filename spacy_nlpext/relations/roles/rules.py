@@ -47,9 +47,8 @@ def roles_by_rule(tree: Tree, predicate: int) -> dict[int, str]:
         for above in tree.ancestors(predicate):
             # Object control: in "expects Bob to win", Bob wins.
             objects = tree.children(above, "obj", "iobj") if label == "xcomp" else []
-            if controllers := [w for w in objects if w < predicate] or tree.children(
-                above, "nsubj"
-            ):
+            controllers = [w for w in objects if w < predicate] or tree.children(above, "nsubj")
+            if controllers:
                 return {controllers[0]: role} | roles
             if (label := tree.labels[above]) not in ("conj", "xcomp"):
                 break

@@ -9,7 +9,7 @@ from .calendars import DAY, add
 from .chart import Match
 from .occurrences import cycle_of
 from .resolve import Resolved, Resolver
-from .values import Duration, Interval, When
+from .values import Duration, Interval, When, stated_ends
 
 #: The most tokens between a date and the day that counts from it.
 MAX_DISTANCE = 12
@@ -44,8 +44,7 @@ class Discourse:
                 ends_absence = returns and isinstance(before.value, Interval)
                 value = _counted_from(value, day, returns, ends_absence)
         found, self._antecedent = self._resolver.resolve(value), None
-        ends = (value.first, value.last) if isinstance(value, Interval) else (value,)
-        if found and any(when and when.month and when.day for when in ends):
+        if found and any(when.month and when.day for when in stated_ends(value)):
             day = date.fromisoformat(found.value.strip("./").rpartition("/")[2][:10])
             # "I joined on 5 June 2019, and am paid on the 15th" goes back to the present.
             today = self._resolver.reference.moment.date()

@@ -194,6 +194,12 @@ class Interval:
     past: bool = False
 
 
+def stated_ends(value: When | Interval) -> list[When]:
+    """Return an interval's ends that are not open, or else the one day or time."""
+    ends = (value.first, value.last) if isinstance(value, Interval) else (value,)
+    return [when for when in ends if when is not None]
+
+
 @dataclass(frozen=True, slots=True)
 class Repeat:
     """Every so many units, on some days or at some time."""
