@@ -149,8 +149,6 @@ REPLACEMENT = re.compile(
     r"should be)\b|^no\b|改|换|错了|不对|不是|其实|应该是|我是说",
     re.IGNORECASE,
 )
-#: Words that count a weekday from today. Chinese names the week itself.
-FROM_TODAY = re.compile(r"\b(?:this|(?:up)?coming)\b", re.IGNORECASE)
 #: Signs that a text tells of other people, of the past or of hearsay.
 NARRATIVE = re.compile(
     r"\b(?:he|she|they|his|her|him|friends?|sister|brother|mother|mum|mom|father|dad|son|daughter|"

@@ -3,14 +3,12 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from ...text.dates.locales import NATIVE_LANGUAGES, base_language
 from ...text.dates.reader import DateReader
 from ...text.dates.reference import Reference
 from ...text.dates.values import Interval, When, stated_ends
 from ..conversation import Conversation
 from ..domain import CLEAR_FORM, START_AGAIN
 from ..message import Message
-from ..phrases import FROM_TODAY
 from ..times import DAY, Period, read_period
 from .entities import time_value
 from .mappings import Match
@@ -33,8 +31,6 @@ def complete_time(
     reference = Reference.of(dates.reference, dates.timezone)
     try:
         period = _merged(old, new, stated, reference)
-        if conversation.slots[match.slot] and _is_bare_weekday(stated, message.text, dates):
-            period = _nearest_weekday(period, _start(old), reference)
     except (ValueError, OverflowError):  # at the ends of the calendar
         return match
     if period == new:
@@ -68,24 +64,6 @@ def _merged(old: Period, new: Period, stated: When | Interval, reference: Refere
         # Midnight is the end of the day that was named.
         return _moved(new, _start(old) + DAY * (not new.has_clock), reference)
     return new
-
-
-def _is_bare_weekday(stated: When | Interval, text: str, dates: DateReader) -> bool:
-    """Say whether a weekday is named without its week, in a language that we can tell that in."""
-    if FROM_TODAY.search(text) or base_language(dates.lang or "en") not in NATIVE_LANGUAGES:
-        return False
-    days = [when._replace(**_CLOCK_FIELDS) for when in stated_ends(stated)]
-    return any(day.weekday is not None for day in days) and all(
-        day._replace(weekday=None) == When() for day in days
-    )
-
-
-def _nearest_weekday(period: Period, old: datetime, reference: Reference) -> Period:
-    """Read "Saturday" as the one beside the old day, if that is over a week away."""
-    if (old.date() - reference.wall.date()).days <= 7:
-        return period
-    day = old + DAY * ((_start(period).weekday() - old.weekday() + 3) % 7 - 3)
-    return _moved(period, day, reference)._replace(has_clock=period.has_clock)
 
 
 def _is_longer(when: When) -> bool:
